@@ -1,0 +1,138 @@
+#include "base/files.hpp"
+
+#include <fmt/format.h>
+
+#include <fstream>
+#include <sstream>
+
+#include "base/blob.hpp"
+#include "base/error.hpp"
+#include "base/hash.hpp"
+
+namespace provision {
+
+std::string read_file(const Path& file, size_t limit) {
+  FileBlob blob(file);
+  return blob.read(0, std::min<uint64_t>(blob.size(), limit));
+}
+
+std::string read_if_present(const Path& file) {
+  // A stream, because files under /proc report a size of zero.
+  std::ostringstream text;
+  if (is_file(file)) text << std::ifstream(file, std::ios::binary).rdbuf();
+  return text.str();
+}
+
+void write_file(const Path& file, std::string_view text, bool executable) {
+  const os::FileInfo present = os::info(file);
+  if (present.kind == os::FileInfo::Kind::file && present.size == text.size() &&
+      (os::windows || !executable || present.executable) && read_file(file) == text) {
+    return;
+  }
+  fs::create_directories(file.parent_path());
+  const Path draft = file.parent_path() / (".draft-" + random_id());
+  try {
+    {
+      const os::File out(draft, os::File::Mode::replace);
+      out.write(text);
+      out.flush();
+    }
+    if (executable) fs::permissions(draft, fs::perms(0111), fs::perm_options::add);
+    fs::rename(draft, file);
+  } catch (const fs::filesystem_error& problem) {
+    remove_tree(draft);
+    throw fs::filesystem_error("cannot write", file, problem.code());
+  }
+}
+
+bool is_file(const Path& path) {
+  std::error_code ignored;
+  return fs::is_regular_file(path, ignored);
+}
+
+bool is_folder(const Path& path) {
+  std::error_code ignored;
+  return fs::is_directory(path, ignored);
+}
+
+std::vector<Path> list_folder(const Path& folder) {
+  std::error_code absent;
+  std::vector<Path> paths;
+  for (const auto& entry : fs::directory_iterator(folder, absent)) paths.push_back(entry.path());
+  std::sort(paths.begin(), paths.end());
+  return paths;
+}
+
+std::vector<Path> list_tree(const Path& folder) {
+  std::vector<Path> paths;
+  for (const Path& path : list_folder(folder)) {
+    if (os::info(path).kind == os::FileInfo::Kind::folder) {
+      append(paths, list_tree(path));
+    } else {
+      paths.push_back(path);
+    }
+  }
+  return paths;
+}
+
+uint64_t tree_size(const Path& folder) {
+  uint64_t bytes = 0;
+  for (const Path& path : list_tree(folder)) bytes += os::info(path).size;
+  return bytes;
+}
+
+void remove_tree(const Path& path) {
+  const os::FileInfo::Kind kind = os::info(path).kind;
+  if (kind == os::FileInfo::Kind::missing) return;
+  std::error_code shown_by_remove;
+  if (kind == os::FileInfo::Kind::folder || os::windows) {
+    fs::permissions(path, fs::perms::owner_all, fs::perm_options::add, shown_by_remove);
+  }
+  if (kind == os::FileInfo::Kind::folder) {
+    for (const Path& child : list_folder(path)) remove_tree(child);
+  }
+  fs::remove(os::long_path(path));
+}
+
+void retire_tree(const Path& path, const Path& trash_folder) {
+  if (os::info(path).kind == os::FileInfo::Kind::missing) return;
+  fs::create_directories(trash_folder);
+  const Path trash = trash_folder / ("old-" + random_id());
+  fs::rename(path, trash);
+  remove_tree(trash);
+}
+
+bool is_safe_relative(std::string_view name) {
+  if (name.empty() || name.size() > 1024) return false;
+  if (std::any_of(name.begin(), name.end(), [](unsigned char c) { return c < ' ' || c == '\\'; })) {
+    return false;
+  }
+  const bool has_drive = name.size() > 1 && name[1] == ':';
+  if (has_drive || (os::windows && has_text(name, ":"))) return false;
+  const std::string enclosed = fmt::format("/{}/", name);
+  return !has_text(enclosed, "//") && !has_text(enclosed, "/./") && !has_text(enclosed, "/../") &&
+         !has_text(enclosed, "/.. ");
+}
+
+bool is_inside(const Path& path, const Path& folder) {
+  const Path relative = path.lexically_normal().lexically_relative(folder.lexically_normal());
+  return !relative.empty() && *relative.begin() != "..";
+}
+
+Path normal_path(const Path& path) {
+  const Path normal = fs::absolute(path).lexically_normal();
+  return normal.has_filename() ? normal : normal.parent_path();
+}
+
+void require_space(const Path& folder, uint64_t bytes, const std::string& hint) {
+  std::error_code unknown;
+  const uint64_t free = fs::space(folder, unknown).available;
+  if (!unknown && free < bytes) {
+    throw Error(
+        "not enough disk space in " + folder.string(),
+        fmt::format("about {} is needed, and {} is free", human_size(bytes), human_size(free)),
+        hint);
+  }
+}
+
+}  // namespace provision

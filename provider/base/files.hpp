@@ -1,0 +1,42 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/os.hpp"
+
+namespace provision {
+
+// At most `limit` bytes of it.
+std::string read_file(const Path& file, size_t limit = SIZE_MAX);
+// Empty when the file is absent or unreadable.
+std::string read_if_present(const Path& file);
+
+// Flushed and renamed into place, and left untouched when it already holds the text.
+void write_file(const Path& file, std::string_view text, bool executable = false);
+
+// Follows links. Unlike the standard calls, these take "no permission" for "no".
+bool is_file(const Path& path);
+bool is_folder(const Path& path);
+
+// Sorted, and empty when the folder is absent.
+std::vector<Path> list_folder(const Path& folder);
+// Every file and link below the folder, sorted.
+std::vector<Path> list_tree(const Path& folder);
+uint64_t tree_size(const Path& folder);
+
+// Also takes read-only files.
+void remove_tree(const Path& path);
+// Takes the name away first, so that a kill leaves nothing that looks whole.
+void retire_tree(const Path& path, const Path& trash_folder);
+
+// A relative name with `/` between its parts that stays inside its folder on every system.
+bool is_safe_relative(std::string_view name);
+bool is_inside(const Path& path, const Path& folder);
+Path normal_path(const Path& path);
+
+// Throws unless the file system of `folder` has room.
+void require_space(const Path& folder, uint64_t bytes, const std::string& hint);
+
+}  // namespace provision

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "base/blob.hpp"
+#include "base/text.hpp"
+
+struct evp_md_ctx_st;
+
+namespace provision {
+
+class Digest {
+ public:
+  enum class Algorithm { sha256, md5 };
+
+  explicit Digest(Algorithm algorithm = Algorithm::sha256);
+  void update(std::string_view bytes);
+  std::string finish();
+
+ private:
+  std::unique_ptr<evp_md_ctx_st, void (*)(evp_md_ctx_st*)> context_;
+};
+
+std::string sha256_of(std::string_view bytes);
+std::string digest_of(Blob& blob, Digest::Algorithm algorithm = Digest::Algorithm::sha256);
+std::string sha256_of_file(const Path& file);
+bool is_sha256(std::string_view text);
+
+// A short name for a list of facts.
+std::string short_id(const Strings& facts);
+std::string random_id();
+
+}  // namespace provision

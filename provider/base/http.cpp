@@ -1,0 +1,226 @@
+#include "base/http.hpp"
+
+#include <curl/curl.h>
+#include <fmt/format.h>
+
+#include <array>
+#include <cstdlib>
+
+#include "base/files.hpp"
+#include "base/version.hpp"
+
+namespace provision::http {
+namespace {
+
+constexpr int max_redirects = 10;
+constexpr int patient_attempts = 7;
+constexpr int brief_attempts = 3;
+
+struct Exchange {
+  CURL* curl;
+  const Get& request;
+  std::string content_range{};
+  bool announced = false;
+  std::exception_ptr thrown{};
+};
+
+template <typename Value>
+Value curl_info(CURL* curl, CURLINFO what) {
+  Value value{};
+  curl_easy_getinfo(curl, what, &value);
+  return value;
+}
+
+void announce_head(Exchange& exchange, long status) {
+  Head head;
+  head.partial = status == 206;
+  if (head.partial) {
+    head.offset =
+        std::strtoull(text_after(exchange.content_range, "bytes", "-").c_str(), nullptr, 10);
+    const uint64_t total =
+        std::strtoull(text_after(exchange.content_range, "/", "\r\n").c_str(), nullptr, 10);
+    if (total != 0) head.total = total;
+  } else if (const auto length =
+                 curl_info<curl_off_t>(exchange.curl, CURLINFO_CONTENT_LENGTH_DOWNLOAD_T);
+             length >= 0) {
+    head.total = static_cast<uint64_t>(length);
+  }
+  exchange.announced = true;
+  if (exchange.request.on_head) exchange.request.on_head(head);
+}
+
+size_t receive_header(char* data, size_t /*one*/, size_t count, void* context) {
+  const std::string line = lower({data, count});
+  if (line.starts_with("content-range:")) static_cast<Exchange*>(context)->content_range = line;
+  return count;
+}
+
+size_t receive_body(char* data, size_t /*one*/, size_t count, void* context) {
+  Exchange& exchange = *static_cast<Exchange*>(context);
+  const auto status = curl_info<long>(exchange.curl, CURLINFO_RESPONSE_CODE);
+  if (status / 100 == 3) return count;
+  if (status != 200 && status != 206) return 0;
+  try {
+    if (!exchange.announced) announce_head(exchange, status);
+    exchange.request.on_data({data, count});
+    return count;
+  } catch (...) {
+    exchange.thrown = std::current_exception();
+    return 0;
+  }
+}
+
+int check_cancelled(void* context, curl_off_t /*total*/, curl_off_t /*now*/,
+                    curl_off_t /*up_total*/, curl_off_t /*up_now*/) {
+  const Get& request = static_cast<Exchange*>(context)->request;
+  return request.cancelled && request.cancelled() ? 1 : 0;
+}
+
+long stall_seconds() {
+  const int seconds = Version::leading(os::env("CUDA_PROVISION_STALL_SECONDS")).part(0);
+  return seconds > 0 ? seconds : 30;
+}
+
+// The curl program reads these variables; the library leaves that to us.
+void apply_trust_settings(CURL* curl) {
+  std::string authorities;
+  for (const char* variable : {"CURL_CA_BUNDLE", "SSL_CERT_FILE"}) {
+    const std::string file = os::env(variable);
+    if (file.empty()) continue;
+    if (!is_file(file)) {
+      throw Error("cannot read the certificates in " + file,
+                  fmt::format("{} names no file", variable),
+                  fmt::format("correct or unset {}", variable));
+    }
+    authorities += read_file(file) + "\n";
+  }
+  curl_blob blob{authorities.data(), authorities.size(), CURL_BLOB_COPY};
+  if (!authorities.empty()) curl_easy_setopt(curl, CURLOPT_CAINFO_BLOB, &blob);
+  if (const std::string folder = os::env("SSL_CERT_DIR"); !folder.empty()) {
+    curl_easy_setopt(curl, CURLOPT_CAPATH, folder.c_str());
+  }
+  curl_easy_setopt(curl, CURLOPT_NETRC, long{CURL_NETRC_OPTIONAL});
+  if (const std::string netrc = os::env("NETRC"); !netrc.empty()) {
+    curl_easy_setopt(curl, CURLOPT_NETRC_FILE, netrc.c_str());
+  }
+}
+
+Failure status_failure(CURL* curl, long status) {
+  const std::string cause = fmt::format("the server answered HTTP {}", status);
+  if (status == 404 || status == 410)
+    return {Error::Kind::lacking, cause, "check CUDA_PROVISION_MIRROR, if it is set"};
+  if (status == 401 || status == 403 || status == 407) {
+    return {Error::Kind::unavailable, cause + ", which refuses access or wants a login",
+            "put the credentials for that host in ~/.netrc, or the proxy's in https_proxy"};
+  }
+  const bool passing = status == 408 || status == 429 || status >= 500;
+  return {Error::Kind::unavailable,
+          cause,
+          "try again later, or set CUDA_PROVISION_MIRROR",
+          passing ? patient_attempts : 1,
+          std::chrono::seconds(curl_info<curl_off_t>(curl, CURLINFO_RETRY_AFTER)),
+          status == 416};
+}
+
+Failure transport_failure(CURL* curl, CURLcode code, const std::string& message) {
+  const std::string check_network =
+      "check the network and the proxy variables, or set CUDA_PROVISION_MIRROR";
+  const auto tunnel = curl_info<long>(curl, CURLINFO_HTTP_CONNECTCODE);
+  if (tunnel >= 300) {
+    return {Error::Kind::unavailable, fmt::format("the proxy answered HTTP {}", tunnel),
+            check_network, tunnel >= 500 ? brief_attempts : 1};
+  }
+  switch (code) {
+    case CURLE_PEER_FAILED_VERIFICATION:
+    case CURLE_SSL_CACERT_BADFILE:
+      return {Error::Kind::failed, "the server's TLS certificate is not trusted: " + message,
+              "if your site has its own certificate authority, name its file in SSL_CERT_FILE"};
+    case CURLE_SSL_CONNECT_ERROR:
+      return {Error::Kind::failed, "the TLS handshake failed: " + message, check_network,
+              brief_attempts};
+    case CURLE_URL_MALFORMAT:
+      return {Error::Kind::failed, "the address is malformed", "correct CUDA_PROVISION_MIRROR"};
+    case CURLE_COULDNT_RESOLVE_HOST:
+    case CURLE_COULDNT_RESOLVE_PROXY:
+    case CURLE_COULDNT_CONNECT:
+      return {Error::Kind::unavailable, message, check_network, brief_attempts};
+    case CURLE_OPERATION_TIMEDOUT:
+      return {Error::Kind::unavailable,
+              fmt::format("the transfer stalled: nothing arrived for {} s", stall_seconds()),
+              check_network, brief_attempts};
+    default:
+      return {Error::Kind::unavailable, "the connection broke: " + message, check_network,
+              patient_attempts};
+  }
+}
+
+void* new_curl_handle() {
+  static const CURLcode initialised = curl_global_init(CURL_GLOBAL_DEFAULT);
+  void* handle = initialised == CURLE_OK ? curl_easy_init() : nullptr;
+  if (handle == nullptr)
+    throw Error("cannot start libcurl", curl_easy_strerror(initialised), "reinstall libcurl");
+  return handle;
+}
+
+}  // namespace
+
+Connection::Connection() : handle_(new_curl_handle(), curl_easy_cleanup) {
+  CURL* curl = handle_.get();
+  curl_easy_setopt(curl, CURLOPT_USERAGENT, "cuda-provision/" PROVISION_VERSION);
+  curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);
+  curl_easy_setopt(curl, CURLOPT_BUFFERSIZE, 512L << 10);
+  curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT, stall_seconds());
+  curl_easy_setopt(curl, CURLOPT_LOW_SPEED_LIMIT, 1L);
+  curl_easy_setopt(curl, CURLOPT_LOW_SPEED_TIME, stall_seconds());
+  curl_easy_setopt(curl, CURLOPT_HEADERFUNCTION, receive_header);
+  curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, receive_body);
+  curl_easy_setopt(curl, CURLOPT_XFERINFOFUNCTION, check_cancelled);
+  curl_easy_setopt(curl, CURLOPT_NOPROGRESS, 0L);
+  apply_trust_settings(curl);
+}
+
+std::optional<Failure> Connection::get(const Get& request) {
+  CURL* curl = handle_.get();
+  const std::string range =
+      fmt::format("{}-{}", request.from, request.until ? std::to_string(*request.until - 1) : "");
+  curl_easy_setopt(curl, CURLOPT_RANGE, range == "0-" ? nullptr : range.c_str());
+
+  // Redirects are followed here, because libcurl cannot forbid only the step from TLS to none.
+  std::string url = request.url;
+  for (int hops = 0; hops <= max_redirects; ++hops) {
+    Exchange exchange{curl, request};
+    std::array<char, CURL_ERROR_SIZE> message{};
+    curl_easy_setopt(curl, CURLOPT_URL, url.c_str());
+    curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, message.data());
+    for (const CURLoption option : {CURLOPT_HEADERDATA, CURLOPT_WRITEDATA, CURLOPT_XFERINFODATA}) {
+      curl_easy_setopt(curl, option, &exchange);
+    }
+    const CURLcode code = curl_easy_perform(curl);
+    curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, nullptr);
+    if (exchange.thrown) std::rethrow_exception(exchange.thrown);
+
+    const auto status = curl_info<long>(curl, CURLINFO_RESPONSE_CODE);
+    const char* location = curl_info<char*>(curl, CURLINFO_REDIRECT_URL);
+    if (status / 100 == 3 && location != nullptr) {
+      const bool secure = lower(location).starts_with("https://");
+      if (!secure &&
+          !(lower(url).starts_with("http://") && lower(location).starts_with("http://"))) {
+        return Failure{Error::Kind::failed,
+                       fmt::format("it redirects to {}, which is not HTTPS", location),
+                       "ask the server's owner to keep its redirects on HTTPS"};
+      }
+      url = location;
+    } else if (status >= 300) {
+      return status_failure(curl, status);
+    } else if (code != CURLE_OK) {
+      return transport_failure(curl, code,
+                               message[0] != 0 ? message.data() : curl_easy_strerror(code));
+    } else {
+      return std::nullopt;
+    }
+  }
+  return Failure{Error::Kind::failed, "it redirects without end",
+                 "check whether the server wants a login"};
+}
+
+}  // namespace provision::http

@@ -1,0 +1,67 @@
+#pragma once
+
+// The only door to libcurl: one GET, with no retry.
+
+#include <chrono>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "base/error.hpp"
+
+namespace provision::http {
+
+struct Head {
+  bool partial = false;           // the server honoured the range
+  uint64_t offset = 0;            // of the body's first byte in the file
+  std::optional<uint64_t> total;  // of the whole file
+};
+
+struct Get {
+  std::string url;
+  uint64_t from = 0;
+  std::optional<uint64_t> until{};  // exclusive
+  std::function<void(const Head&)> on_head{};
+  std::function<void(std::string_view)> on_data{};
+  std::function<bool()> cancelled{};
+};
+
+struct Failure {
+  Error::Kind kind;
+  std::string cause;
+  std::string hint;
+  int attempts = 1;  // worth making in a row while nothing arrives
+  std::chrono::seconds retry_after{0};
+  bool range_refused = false;
+};
+
+// Keeps its connection open from one request to the next.
+class Connection {
+ public:
+  Connection();
+  // Nothing on success. What a callback throws comes out of here.
+  std::optional<Failure> get(const Get& request);
+
+ private:
+  std::unique_ptr<void, void (*)(void*)> handle_;
+};
+
+// Back-off between attempts. Progress wipes the slate, so a transfer that keeps moving keeps going.
+class Retry {
+ public:
+  explicit Retry(std::string url) : url_(std::move(url)) {}
+  // Sleeps until the next attempt is due, or throws the failure.
+  void after(const Failure& failure, bool progressed, const std::function<bool()>& cancelled = {});
+
+ private:
+  std::string url_;
+  int fruitless_ = 0;
+};
+
+// A small document, retried. It is cut just past `limit` bytes.
+std::string get_text(const std::string& url, size_t limit);
+
+}  // namespace provision::http

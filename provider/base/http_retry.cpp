@@ -1,0 +1,55 @@
+#include <fmt/format.h>
+
+#include <thread>
+
+#include "base/http.hpp"
+#include "base/report.hpp"
+
+namespace provision::http {
+namespace {
+
+constexpr std::chrono::milliseconds first_pause{200};
+constexpr std::chrono::minutes longest_pause{10};
+
+}  // namespace
+
+void Retry::after(const Failure& failure, bool progressed, const std::function<bool()>& cancelled) {
+  fruitless_ = progressed ? 0 : fruitless_ + 1;
+  const bool asks_too_much = failure.retry_after > longest_pause;
+  if (failure.attempts == 1 || fruitless_ >= failure.attempts || asks_too_much) {
+    const std::string wait =
+        fmt::format(", and asks for a wait of {} s", failure.retry_after.count());
+    throw Error(failure.kind, "cannot download " + url_,
+                failure.cause + (asks_too_much ? wait : ""), failure.hint);
+  }
+  const std::chrono::milliseconds pause = std::max<std::chrono::milliseconds>(
+      failure.retry_after, progressed ? first_pause * 0 : first_pause * (1 << (fruitless_ - 1)));
+  const std::string line = fmt::format("{}: {}; trying again in {:.1f} s", url_, failure.cause,
+                                       std::chrono::duration<double>(pause).count());
+  (pause >= std::chrono::seconds(1) ? report::say : report::detail)(line);
+  const auto due = std::chrono::steady_clock::now() + pause;
+  while (std::chrono::steady_clock::now() < due && !(cancelled && cancelled())) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(20));
+  }
+}
+
+std::string get_text(const std::string& url, size_t limit) {
+  report::detail("reading " + url);
+  Connection connection;
+  Retry retry(url);
+  std::string text;
+  for (size_t furthest = 0;; furthest = std::max(furthest, text.size())) {
+    const auto failure = connection.get({
+        .url = url,
+        .from = text.size(),
+        .on_head =
+            [&](const Head& head) { text.resize(std::min<uint64_t>(head.offset, text.size())); },
+        .on_data = [&](std::string_view bytes) { text += text.size() > limit ? "" : bytes; },
+        .cancelled = [&] { return text.size() > limit; },
+    });
+    if (!failure || text.size() > limit) return text;
+    retry.after(*failure, text.size() > furthest);
+  }
+}
+
+}  // namespace provision::http

@@ -1,0 +1,106 @@
+#pragma once
+
+// What differs between operating systems: os_posix.cpp and os_windows.cpp each define all of it.
+
+#include <cstdint>
+#include <filesystem>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "base/text.hpp"
+
+namespace provision {
+
+namespace fs = std::filesystem;
+using Path = fs::path;
+
+namespace os {
+
+#ifdef _WIN32
+constexpr bool windows = true;
+#else
+constexpr bool windows = false;
+#endif
+constexpr const char* path_separator = windows ? ";" : ":";
+constexpr const char* program_suffix = windows ? ".exe" : "";
+constexpr const char* library_path_variable = windows ? "PATH" : "LD_LIBRARY_PATH";
+
+// Failures throw std::filesystem::filesystem_error.
+class File {
+ public:
+  enum class Mode { read, replace, append };
+  enum class Lock { taken, busy, unsupported };
+
+  File(Path path, Mode mode);
+  File(const File&) = delete;
+  File& operator=(const File&) = delete;
+  ~File();
+
+  size_t read_at(uint64_t offset, std::span<char> into) const;
+  void write(std::string_view bytes) const;
+  [[nodiscard]] uint64_t size() const;
+  void flush() const;
+  // Starts writing to the disk now, so that a later flush has little to wait for.
+  void start_flush() const;
+  // Held until the file is closed or the process dies.
+  [[nodiscard]] Lock try_lock() const;
+
+ private:
+  Path path_;
+  intptr_t handle_;
+};
+
+struct FileInfo {
+  enum class Kind { missing, file, folder, link, other };
+  Kind kind = Kind::missing;
+  uint64_t size = 0;
+  int64_t modified_ns = 0;
+  bool executable = false;
+  bool sealed = false;
+};
+
+// Does not follow a link.
+FileInfo info(const Path& path);
+
+// Gives a file our fixed time, so that any later write shows, and makes it read-only.
+void seal(const Path& file, bool executable);
+constexpr int64_t sealed_time = 946684800;
+
+// False where the file system has no reflinks.
+bool clone_file(const Path& from, const Path& to);
+// Flushes everything below the folder to the disk.
+void flush_tree(const Path& folder);
+// Also false for root when the folder's mode lets nobody write.
+bool can_write(const Path& folder);
+// An absolute spelling that works past Windows' old length limit.
+Path long_path(const Path& path);
+
+// Empty when unset.
+std::string env(const std::string& name);
+StringMap environment();
+
+// Those this process may use.
+unsigned cores();
+bool stderr_is_terminal();
+Path cache_home();
+Path own_executable();
+// As uname spells it.
+std::string machine();
+// Empty where the C library is not glibc.
+std::string glibc_version();
+
+// A shared library, which stays loaded until the process ends.
+class Library {
+ public:
+  explicit Library(const std::string& name);
+  [[nodiscard]] bool loaded() const { return handle_ != nullptr; }
+  [[nodiscard]] void* symbol(const char* name) const;
+  [[nodiscard]] Path file() const;
+
+ private:
+  void* handle_;
+};
+
+}  // namespace os
+}  // namespace provision

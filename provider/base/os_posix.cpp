@@ -1,0 +1,191 @@
+#include <dlfcn.h>
+#include <fcntl.h>
+#include <link.h>
+#include <linux/fs.h>
+#include <pwd.h>
+#include <sched.h>
+#include <sys/file.h>
+#include <sys/ioctl.h>
+#include <sys/stat.h>
+#include <sys/utsname.h>
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+#include <charconv>
+#include <fstream>
+
+#include "base/os.hpp"
+
+namespace provision::os {
+namespace {
+
+[[noreturn]] void throw_errno(const char* action, const Path& path) {
+  throw fs::filesystem_error(action, path, std::error_code(errno, std::generic_category()));
+}
+
+int descriptor(intptr_t handle) { return static_cast<int>(handle); }
+
+int open_flags(File::Mode mode) {
+  if (mode == File::Mode::read) return O_RDONLY;
+  return O_WRONLY | O_CREAT | (mode == File::Mode::append ? O_APPEND : O_TRUNC);
+}
+
+// A container's CPU quota, which the affinity mask does not show.
+unsigned cgroup_cores() {
+  uint64_t quota = 0;
+  uint64_t period = 0;
+  std::ifstream("/sys/fs/cgroup/cpu.max") >> quota >> period;
+  return period == 0 ? ~0U : static_cast<unsigned>((quota + period - 1) / period);
+}
+
+}  // namespace
+
+File::File(Path path, Mode mode)
+    : path_(std::move(path)), handle_(::open(path_.c_str(), open_flags(mode) | O_CLOEXEC, 0666)) {
+  if (handle_ < 0) throw_errno("cannot open", path_);
+}
+
+File::~File() { ::close(descriptor(handle_)); }
+
+size_t File::read_at(uint64_t offset, std::span<char> into) const {
+  const ssize_t got =
+      ::pread(descriptor(handle_), into.data(), into.size(), static_cast<off_t>(offset));
+  if (got < 0) throw_errno("cannot read", path_);
+  return static_cast<size_t>(got);
+}
+
+void File::write(std::string_view bytes) const {
+  while (!bytes.empty()) {
+    const ssize_t written = ::write(descriptor(handle_), bytes.data(), bytes.size());
+    if (written < 0) throw_errno("cannot write", path_);
+    bytes.remove_prefix(static_cast<size_t>(written));
+  }
+}
+
+uint64_t File::size() const {
+  struct stat status {};
+  if (::fstat(descriptor(handle_), &status) != 0) throw_errno("cannot examine", path_);
+  return static_cast<uint64_t>(status.st_size);
+}
+
+void File::flush() const {
+  if (::fsync(descriptor(handle_)) != 0 && errno != EINVAL) throw_errno("cannot flush", path_);
+}
+
+void File::start_flush() const {
+  ::sync_file_range(descriptor(handle_), 0, 0, SYNC_FILE_RANGE_WRITE);
+}
+
+File::Lock File::try_lock() const {
+  if (::flock(descriptor(handle_), LOCK_EX | LOCK_NB) == 0) return Lock::taken;
+  return errno == EWOULDBLOCK ? Lock::busy : Lock::unsupported;
+}
+
+FileInfo info(const Path& path) {
+  struct stat status {};
+  if (::lstat(path.c_str(), &status) != 0) return {};
+  FileInfo result;
+  result.kind = S_ISREG(status.st_mode)   ? FileInfo::Kind::file
+                : S_ISDIR(status.st_mode) ? FileInfo::Kind::folder
+                : S_ISLNK(status.st_mode) ? FileInfo::Kind::link
+                                          : FileInfo::Kind::other;
+  result.size = static_cast<uint64_t>(status.st_size);
+  result.modified_ns = status.st_mtim.tv_sec * 1'000'000'000 + status.st_mtim.tv_nsec;
+  result.executable = (status.st_mode & S_IXUSR) != 0;
+  result.sealed = status.st_mtim.tv_sec == sealed_time;
+  return result;
+}
+
+void seal(const Path& file, bool executable) {
+  const std::array<timespec, 2> times{{{0, UTIME_OMIT}, {sealed_time, 0}}};
+  if (::utimensat(AT_FDCWD, file.c_str(), times.data(), 0) != 0 ||
+      ::chmod(file.c_str(), executable ? 0555 : 0444) != 0) {
+    throw_errno("cannot set the mode of", file);
+  }
+}
+
+bool clone_file(const Path& from, const Path& to) {
+  const int source = ::open(from.c_str(), O_RDONLY | O_CLOEXEC);
+  const int target = ::open(to.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+  const bool cloned = source >= 0 && target >= 0 && ::ioctl(target, FICLONE, source) == 0;
+  if (source >= 0) ::close(source);
+  if (target >= 0) ::close(target);
+  if (target >= 0 && !cloned) ::unlink(to.c_str());
+  return cloned;
+}
+
+void flush_tree(const Path& folder) {
+  // One call for the file system: an fsync for each of thousands of headers takes far longer.
+  const int handle = ::open(folder.c_str(), O_RDONLY | O_CLOEXEC);
+  if (handle < 0) throw_errno("cannot open", folder);
+  const int problem = ::syncfs(handle) == 0 ? 0 : errno;
+  ::close(handle);
+  errno = problem;
+  if (problem != 0 && problem != ENOSYS) throw_errno("cannot flush", folder);
+}
+
+bool can_write(const Path& folder) {
+  struct stat status {};
+  return ::access(folder.c_str(), W_OK) == 0 && ::stat(folder.c_str(), &status) == 0 &&
+         (status.st_mode & 0222) != 0;
+}
+
+Path long_path(const Path& path) { return path; }
+
+std::string env(const std::string& name) {
+  const char* value = std::getenv(name.c_str());
+  return value == nullptr ? "" : value;
+}
+
+StringMap environment() {
+  StringMap variables;
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    const std::string_view text = *entry;
+    const size_t equals = text.find('=');
+    if (equals != std::string_view::npos) {
+      variables.emplace(text.substr(0, equals), text.substr(equals + 1));
+    }
+  }
+  return variables;
+}
+
+unsigned cores() {
+  cpu_set_t allowed{};
+  ::sched_getaffinity(0, sizeof allowed, &allowed);
+  return std::max(1U, std::min(static_cast<unsigned>(CPU_COUNT(&allowed)), cgroup_cores()));
+}
+
+bool stderr_is_terminal() { return ::isatty(STDERR_FILENO) == 1; }
+
+Path cache_home() {
+  if (Path folder = env("XDG_CACHE_HOME"); folder.is_absolute()) return folder;
+  if (const Path home = env("HOME"); !home.empty()) return home / ".cache";
+  const passwd* user = ::getpwuid(::getuid());
+  return user == nullptr ? Path() : Path(user->pw_dir) / ".cache";
+}
+
+Path own_executable() { return fs::read_symlink("/proc/self/exe"); }
+
+std::string machine() {
+  utsname names{};
+  ::uname(&names);
+  return names.machine;
+}
+
+std::string glibc_version() {
+  std::array<char, 64> text{};
+  ::confstr(_CS_GNU_LIBC_VERSION, text.data(), text.size());
+  return text_after(text.data(), "glibc ", " ");
+}
+
+Library::Library(const std::string& name) : handle_(::dlopen(name.c_str(), RTLD_NOW)) {}
+
+void* Library::symbol(const char* name) const { return ::dlsym(handle_, name); }
+
+Path Library::file() const {
+  link_map* map = nullptr;
+  return ::dlinfo(handle_, RTLD_DI_LINKMAP, &map) == 0 ? Path(map->l_name) : Path();
+}
+
+}  // namespace provision::os

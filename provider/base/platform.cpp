@@ -1,0 +1,69 @@
+#include "base/platform.hpp"
+
+#include "base/error.hpp"
+#include "base/files.hpp"
+
+namespace provision {
+
+const Platform& Platform::named(const std::string& name) {
+  static const std::vector<Platform> platforms{
+      {"linux-x86_64", "x86_64", "linux-64", "amd64", "x86_64-linux-gnu", {"x86_64-linux"}, 62},
+      {"linux-sbsa",
+       "aarch64",
+       "linux-aarch64",
+       "arm64",
+       "aarch64-linux-gnu",
+       {"sbsa-linux", "aarch64-linux"},
+       183},
+      {"linux-aarch64",
+       "aarch64",
+       "",
+       "",
+       "aarch64-linux-gnu",
+       {"aarch64-linux", "sbsa-linux"},
+       183},
+      {"linux-ppc64le",
+       "ppc64le",
+       "linux-ppc64le",
+       "ppc64el",
+       "powerpc64le-linux-gnu",
+       {"ppc64le-linux"},
+       21},
+      {"windows-x86_64", "x86_64", "win-64", "", "", {}, 0},
+      {"windows-arm64", "aarch64", "win-arm64", "", "", {}, 0},
+  };
+  Strings names;
+  for (const Platform& platform : platforms) {
+    if (platform.name == name) return platform;
+    names.push_back(platform.name);
+  }
+  throw Error(Error::Kind::usage, "unknown platform '" + name + "'",
+              "NVIDIA builds CUDA for " + join(names),
+              "did you mean " + nearest(name, names) + "?");
+}
+
+const Platform& Platform::detect(bool windows, const std::string& machine, bool jetson) {
+  if (machine != "aarch64") return named((windows ? "windows-" : "linux-") + machine);
+  if (windows) return named("windows-arm64");
+  return named(jetson ? "linux-aarch64" : "linux-sbsa");
+}
+
+const Platform& Platform::host() {
+  static const Platform& platform =
+      detect(os::windows, os::machine(),
+             is_file("/etc/nv_tegra_release") ||
+                 has_text(read_if_present("/proc/device-tree/compatible"), "nvidia,tegra"));
+  return platform;
+}
+
+Distribution Distribution::host() {
+  const std::string text = "\n" + replace_all(read_if_present("/etc/os-release"), "\"", "");
+  const auto value = [&](const std::string& key) {
+    return text_after(text, "\n" + key + "=", "\n");
+  };
+  const std::string ubuntu = value("UBUNTU_CODENAME");
+  return {value("ID"), value("VERSION_ID"), ubuntu.empty() ? value("VERSION_CODENAME") : ubuntu,
+          !ubuntu.empty()};
+}
+
+}  // namespace provision

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <string>
+
+#include "base/text.hpp"
+
+namespace provision {
+
+// A platform under NVIDIA's name, with the other ecosystems' names for it.
+struct Platform {
+  std::string name;
+  std::string processor;  // as uname and CMake spell it
+  std::string conda_subdir;
+  std::string debian_architecture;
+  std::string triplet;
+  Strings target_folders;  // below targets/
+  int elf_machine = 0;
+
+  [[nodiscard]] bool windows() const { return name.starts_with("windows"); }
+  // Whether one's programs run on the other.
+  [[nodiscard]] bool same_machine(const Platform& other) const {
+    return processor == other.processor && windows() == other.windows();
+  }
+
+  static const Platform& named(const std::string& name);
+  // Jetson boards and Arm servers share a processor and differ in their CUDA builds.
+  static const Platform& detect(bool windows, const std::string& machine, bool jetson);
+  static const Platform& host();
+};
+
+struct Distribution {
+  std::string id;
+  std::string version;
+  std::string codename;
+  bool ubuntu_family = false;
+
+  [[nodiscard]] std::string name() const {
+    return id + "-" + (version.empty() ? codename : version);
+  }
+  static Distribution host();
+};
+
+}  // namespace provision

@@ -1,0 +1,111 @@
+#include <fcntl.h>
+#include <poll.h>
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <array>
+#include <csignal>
+#include <thread>
+
+#include "base/process.hpp"
+
+namespace provision::os {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+std::vector<char*> c_strings(Strings& strings) {
+  std::vector<char*> pointers;
+  for (std::string& text : strings) pointers.push_back(text.data());
+  pointers.push_back(nullptr);
+  return pointers;
+}
+
+Strings assignments(const StringMap& variables) {
+  Strings lines;
+  for (const auto& [name, value] : variables) lines.push_back((name + "=").append(value));
+  return lines;
+}
+
+// Reads both pipes until they close or the deadline passes.
+void collect_output(std::array<pollfd, 2> pipes, Clock::time_point deadline, Outcome& outcome) {
+  std::string buffer(size_t{64} << 10, '\0');
+  while ((pipes[0].fd >= 0 || pipes[1].fd >= 0) && Clock::now() < deadline) {
+    if (::poll(pipes.data(), pipes.size(), 100) <= 0) continue;
+    for (pollfd& pipe : pipes) {
+      if (pipe.revents == 0) continue;
+      const ssize_t got = ::read(pipe.fd, buffer.data(), buffer.size());
+      std::string& text = &pipe == pipes.data() ? outcome.out : outcome.err;
+      if (got > 0) {
+        text.append(buffer, 0, static_cast<size_t>(got));
+      } else {
+        pipe.fd = -1;
+      }
+    }
+  }
+}
+
+void await_exit(pid_t child, Clock::time_point deadline, Outcome& outcome) {
+  int status = 0;
+  while (::waitpid(child, &status, WNOHANG) == 0) {
+    if (Clock::now() >= deadline) {
+      // Not waited for: a process stuck inside the driver does not die even of this.
+      ::kill(child, SIGKILL);
+      outcome.timed_out = true;
+      return;
+    }
+    std::this_thread::sleep_for(std::chrono::microseconds(200));
+  }
+  outcome.crashed = WIFSIGNALED(status);
+  outcome.status = outcome.crashed ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
+}
+
+}  // namespace
+
+Outcome spawn(const Path& program, const Command& command, const StringMap& variables) {
+  std::array<int, 2> out{};
+  std::array<int, 2> err{};
+  if (::pipe2(out.data(), O_CLOEXEC) != 0 || ::pipe2(err.data(), O_CLOEXEC) != 0) {
+    throw fs::filesystem_error("cannot start", program, {errno, std::generic_category()});
+  }
+  posix_spawn_file_actions_t actions{};
+  posix_spawn_file_actions_init(&actions);
+  posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+  posix_spawn_file_actions_adddup2(&actions, out[1], STDOUT_FILENO);
+  posix_spawn_file_actions_adddup2(&actions, err[1], STDERR_FILENO);
+  if (!command.folder.empty())
+    posix_spawn_file_actions_addchdir_np(&actions, command.folder.c_str());
+
+  Strings words = command.words;
+  Strings lines = assignments(variables);
+  pid_t child = 0;
+  const int problem = ::posix_spawn(&child, program.c_str(), &actions, nullptr,
+                                    c_strings(words).data(), c_strings(lines).data());
+  posix_spawn_file_actions_destroy(&actions);
+  ::close(out[1]);
+  ::close(err[1]);
+
+  Outcome outcome;
+  if (problem == 0) {
+    const auto deadline =
+        command.limit.count() == 0 ? Clock::time_point::max() : Clock::now() + command.limit;
+    collect_output({{{out[0], POLLIN, 0}, {err[0], POLLIN, 0}}}, deadline, outcome);
+    await_exit(child, deadline, outcome);
+  } else {
+    outcome.status = 127;
+    outcome.err = program.string() + ": " + std::generic_category().message(problem);
+  }
+  ::close(out[0]);
+  ::close(err[0]);
+  return outcome;
+}
+
+int replace_process(const Path& program, const Command& command, const StringMap& variables) {
+  Strings words = command.words;
+  Strings lines = assignments(variables);
+  ::execve(program.c_str(), c_strings(words).data(), c_strings(lines).data());
+  throw fs::filesystem_error("cannot run", program, {errno, std::generic_category()});
+}
+
+}  // namespace provision::os

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <map>
+#include <string_view>
+
+namespace provision {
+
+// The data files and templates that are built into the helper, by their path in the repository.
+const std::map<std::string_view, std::string_view>& resources();
+
+inline std::string_view resource(std::string_view name) { return resources().at(name); }
+
+}  // namespace provision

@@ -1,0 +1,54 @@
+#include "base/scratch.hpp"
+
+#include "base/files.hpp"
+#include "base/hash.hpp"
+#include "base/report.hpp"
+
+namespace provision {
+namespace {
+
+Path owner_file(Path folder) { return folder += ".owner"; }
+
+void discard_scratch(const Path& folder, std::unique_ptr<FileLock> owner) {
+  try {
+    remove_tree(folder);
+    owner.reset();
+    fs::remove(owner_file(folder));
+  } catch (const fs::filesystem_error& problem) {
+    report::detail(std::string("left for a later sweep: ") + problem.what());
+  }
+}
+
+}  // namespace
+
+Scratch::Scratch(const Path& parent) : path_(parent / random_id()) {
+  // A sweep must not meet an owner file that is not locked yet.
+  const FileLock sweeping(parent / "sweep", "temporary folders");
+  owner_ = std::make_unique<FileLock>(owner_file(path_), "a temporary folder");
+  fs::create_directory(path_);
+}
+
+Scratch::~Scratch() { discard_scratch(path_, std::move(owner_)); }
+
+std::vector<Path> Scratch::sweep(const Path& parent) {
+  std::vector<Path> alive;
+  std::vector<std::pair<Path, std::unique_ptr<FileLock>>> dead;
+  if (!is_folder(parent)) return alive;
+  {
+    const FileLock sweeping(parent / "sweep", "temporary folders");
+    for (Path path : list_folder(parent)) {
+      if (path.extension() != ".owner") continue;
+      auto owner = FileLock::try_take(path);
+      path.replace_extension();
+      if (owner) {
+        dead.emplace_back(path, std::move(owner));
+      } else {
+        alive.push_back(path);
+      }
+    }
+  }
+  for (auto& [path, owner] : dead) discard_scratch(path, std::move(owner));
+  return alive;
+}
+
+}  // namespace provision

@@ -1,0 +1,82 @@
+#include "base/version.hpp"
+
+#include <charconv>
+#include <cstdlib>
+#include <functional>
+
+#include "base/text.hpp"
+
+namespace provision {
+namespace {
+
+constexpr size_t max_version_parts = 6;
+
+Version take_version(std::string_view& text) {
+  std::vector<int> parts;
+  while (parts.size() < max_version_parts && (parts.empty() || text.starts_with('.'))) {
+    const std::string_view digits = text.substr(parts.empty() ? 0 : 1);
+    int number = 0;
+    const auto [end, problem] =
+        std::from_chars(digits.data(), digits.data() + digits.size(), number);
+    if (problem != std::errc() || digits.starts_with('-')) break;
+    parts.push_back(number);
+    text = digits.substr(static_cast<size_t>(end - digits.data()));
+  }
+  return Version(parts);
+}
+
+}  // namespace
+
+std::optional<Version> Version::parse(std::string_view text) {
+  Version version = take_version(text);
+  if (version.empty() || !text.empty()) return std::nullopt;
+  return version;
+}
+
+Version Version::leading(std::string_view text) { return take_version(text); }
+
+Version Version::first(size_t count) const {
+  return Version(
+      {parts_.begin(), parts_.begin() + static_cast<ptrdiff_t>(std::min(count, size()))});
+}
+
+std::string Version::str() const {
+  Strings pieces;
+  for (const int number : parts_) pieces.push_back(std::to_string(number));
+  return join(pieces, ".");
+}
+
+bool Version::covers(const Version& other) const {
+  return size() <= other.size() && std::equal(parts_.begin(), parts_.end(), other.parts_.begin());
+}
+
+Versions newest_first(Versions versions) {
+  std::sort(versions.begin(), versions.end(), std::greater<>());
+  versions.erase(std::unique(versions.begin(), versions.end()), versions.end());
+  return versions;
+}
+
+std::string join(const Versions& versions) {
+  Strings pieces;
+  for (const Version& version : versions) add_once(pieces, version.str());
+  return join(pieces);
+}
+
+Version nearest(const Version& wanted, const Versions& known) {
+  Version best;
+  std::vector<int64_t> best_distance;
+  for (const Version& candidate : newest_first(known)) {
+    // Once a part differs, the later ones no longer say how near it is.
+    std::vector<int64_t> distance(wanted.size());
+    for (size_t i = 0; i < wanted.size() && (i == 0 || distance[i - 1] == 0); ++i) {
+      distance[i] = std::abs(int64_t{candidate.part(i)} - wanted.part(i));
+    }
+    if (best.empty() || distance < best_distance) {
+      best = candidate;
+      best_distance = distance;
+    }
+  }
+  return best.first(std::max<size_t>(wanted.size(), 2));
+}
+
+}  // namespace provision

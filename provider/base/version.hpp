@@ -1,0 +1,50 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace provision {
+
+// Dotted numbers. The empty version stands for "any".
+class Version {
+ public:
+  Version() = default;
+  explicit Version(std::vector<int> parts) : parts_(std::move(parts)) {}
+
+  // The whole text must be a version.
+  static std::optional<Version> parse(std::string_view text);
+  // The version that the text starts with, as in "11.8.89~deb12"; empty if there is none.
+  static Version leading(std::string_view text);
+
+  [[nodiscard]] bool empty() const { return parts_.empty(); }
+  [[nodiscard]] size_t size() const { return parts_.size(); }
+  [[nodiscard]] int part(size_t index) const { return index < size() ? parts_[index] : 0; }
+  [[nodiscard]] Version first(size_t count) const;
+  [[nodiscard]] std::string str() const;
+
+  // Part by part: 9.1 covers 9.1.1, and not 9.10.
+  [[nodiscard]] bool covers(const Version& other) const;
+  [[nodiscard]] bool overlaps(const Version& other) const {
+    return covers(other) || other.covers(*this);
+  }
+
+  bool operator==(const Version& other) const { return parts_ == other.parts_; }
+  bool operator<(const Version& other) const { return parts_ < other.parts_; }
+  bool operator>(const Version& other) const { return other < *this; }
+  bool operator<=(const Version& other) const { return !(other < *this); }
+  bool operator>=(const Version& other) const { return !(*this < other); }
+
+ private:
+  std::vector<int> parts_;
+};
+
+using Versions = std::vector<Version>;
+
+Versions newest_first(Versions versions);
+std::string join(const Versions& versions);
+// The known version to suggest for one that does not exist.
+Version nearest(const Version& wanted, const Versions& known);
+
+}  // namespace provision

@@ -1,0 +1,117 @@
+#include "catalog/components.hpp"
+
+#include "base/json.hpp"
+#include "base/resource.hpp"
+
+namespace provision {
+namespace {
+
+Component read_component(const std::string& name, const Json& row) {
+  const auto list = [&](const char* key) { return row.value(key, Strings()); };
+  const std::map<std::string, Component::Role> roles{{"", Component::Role::library},
+                                                     {"core", Component::Role::core},
+                                                     {"tool", Component::Role::tool},
+                                                     {"product", Component::Role::product}};
+  Component component{
+      .name = name,
+      .title = row.value("title", name),
+      .role = roles.at(text_at(row, "role")),
+      .since = Version::leading(text_at(row, "since")),
+      .folded_before = Version::leading(text_at(row, "folded_before")),
+      .linux_only = row.value("linux_only", false),
+      .windows_only = row.value("windows_only", false),
+      .only_static = row.value("only_static", false),
+      .needs = {},
+      .stems = list("stems"),
+      .required = list("required"),
+      .headers = list("headers"),
+      .library = text_at(row, "library"),
+      .companions = list("companions"),
+      .cmake = list("cmake"),
+      .nvidia = list("nvidia"),
+      .conda = list("conda"),
+      .conda_static = text_at(row, "conda_static"),
+      .pip = list("pip"),
+      .apt = list("apt"),
+      .licence = text_at(row, "licence"),
+  };
+  for (const auto& [needed, since] : row.value("needs", StringMap())) {
+    component.needs[needed] = Version::leading(since);
+  }
+  for (const std::string& file : component.required) {
+    if (file.starts_with("include/")) add_once(component.headers, text_after(file, "/", ""));
+  }
+  return component;
+}
+
+}  // namespace
+
+bool Component::exists_in(const Version& cuda, const Platform& platform) const {
+  return cuda >= since && !(platform.windows() ? linux_only : windows_only);
+}
+
+const std::vector<Component>& components() {
+  static const std::vector<Component> all = [] {
+    std::vector<Component> rows;
+    const Json data = Json::parse(resource("provider/catalog/data/components.json"));
+    for (const auto& [name, row] : data.items()) rows.push_back(read_component(name, row));
+    return rows;
+  }();
+  return all;
+}
+
+const Component* find_component(std::string_view name) {
+  for (const Component& component : components()) {
+    if (component.name == name || contains(component.nvidia, name)) return &component;
+  }
+  return nullptr;
+}
+
+const Component* owner_of(std::string_view prefix_path) {
+  const Strings parts = split(prefix_path, "/");
+  if (parts.size() < 2 || parts[0] == "nvvm" || parts[0] == "licenses") return nullptr;
+  // A folder of headers has one owner; libraries sit in subfolders such as stubs/ and x64/.
+  const bool by_folder = parts[0] == "include" || parts[1] == "cmake";
+  std::string name = lower(parts[0] == "include"           ? parts[1]
+                           : by_folder && parts.size() > 2 ? parts[2]
+                                                           : parts.back());
+  if (parts[0] == "compute-sanitizer") name = parts[0];
+  if (name.starts_with("lib")) name.erase(0, 3);
+
+  const Component* owner = nullptr;
+  size_t longest = 0;
+  for (const Component& component : components()) {
+    for (const std::string& stem : component.stems) {
+      if (stem.size() > longest && name.starts_with(stem)) {
+        owner = &component;
+        longest = stem.size();
+      }
+    }
+  }
+  return owner;
+}
+
+Strings with_dependencies(const Strings& names, const Version& cuda, const Platform& platform) {
+  Strings all;
+  for (const Component& component : components()) {
+    if (component.role == Component::Role::core) all.push_back(component.name);
+  }
+  for (const std::string& name : names) add_once(all, name);
+  for (size_t i = 0; i < all.size(); ++i) {
+    const bool wants_static = all[i].ends_with(static_suffix);
+    const std::string base =
+        all[i].substr(0, all[i].size() - (wants_static ? static_suffix.size() : 0));
+    const Component* component = find_component(base);
+    add_once(all, base);
+    if (component == nullptr) continue;
+    if (component->only_static) add_once(all, base + std::string(static_suffix));
+    if (wants_static && !component->only_static && !platform.windows()) add_once(all, "culibos");
+    for (const auto& [needed, since] : component->needs) {
+      if (cuda >= since) add_once(all, needed + std::string(wants_static ? static_suffix : ""));
+    }
+  }
+  std::sort(all.begin(), all.end());
+  return all;
+}
+
+}  // namespace provision

@@ -1,0 +1,41 @@
+#include "catalog/series.hpp"
+
+#include "base/json.hpp"
+#include "base/resource.hpp"
+#include "base/text.hpp"
+
+namespace provision {
+
+const std::vector<Series>& all_series() {
+  static const std::vector<Series> all = [] {
+    std::vector<Series> rows;
+    const Json data = Json::parse(resource("provider/catalog/data/series.json"));
+    for (const auto& [version, row] : data.items()) {
+      Series series;
+      series.version = Version::leading(version);
+      row.at("sm").get_to(series.architectures);
+      for (const char* family : {"gcc", "clang", "msvc"}) {
+        series.compilers[family] = {row.at(family)[0], row.at(family)[1]};
+      }
+      series.preferred_gcc = row.value("gcc_preferred", series.compilers["gcc"].second);
+      series.glibc_breaks = Version::leading(text_at(row, "glibc_breaks"));
+      rows.push_back(series);
+    }
+    std::sort(rows.begin(), rows.end(),
+              [](const auto& a, const auto& b) { return a.version < b.version; });
+    return rows;
+  }();
+  return all;
+}
+
+const Series& series_of(const Version& cuda) {
+  const Series* found = &all_series().front();
+  for (const Series& series : all_series()) {
+    if (series.version <= cuda) found = &series;
+  }
+  return *found;
+}
+
+bool is_known_series(const Version& cuda) { return series_of(cuda).version.covers(cuda); }
+
+}  // namespace provision
