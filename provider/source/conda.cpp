@@ -1,0 +1,176 @@
+#include "source/conda.hpp"
+
+#include <fmt/format.h>
+
+#include "catalog/components.hpp"
+#include "catalog/releases.hpp"
+
+namespace provision {
+namespace {
+
+// In the catalog, `@` stands for the target's subdir and a leading `?` marks a package that only
+// some releases have.
+std::string conda_package_name(const std::string& pattern, const Platform& platform) {
+  return replace_all(replace_all(pattern, "?", ""), "@", platform.conda_subdir);
+}
+
+Version cuda_of_package(const CondaPackage& package) {
+  for (const char* marker : {"cuda-version", "cudatoolkit"}) {
+    const std::string limit = package.constraint_on(marker);
+    const size_t digit = limit.find_first_of("0123456789");
+    if (digit != std::string::npos) return Version::leading(limit.substr(digit));
+  }
+  return {};
+}
+
+}  // namespace
+
+Versions CondaSource::releases(const std::string& product, const Version& /*wanted*/,
+                               const Version& cuda, const Platform& platform) {
+  Versions found;
+  if (product != "cuda") {
+    for (const CondaPackage& package : product_packages(product, cuda, platform))
+      found.push_back(package.version);
+    return newest_first(found);
+  }
+  Versions labels = known_labels("cuda");
+  for (const CondaPackage& package : client_.builds("cuda-compiler", platform))
+    labels.push_back(package.version.first(3));
+  for (const CondaPackage& nvcc : client_.builds("cuda-nvcc-tools", platform)) {
+    for (const Version& label : labels) {
+      if (version_in_release(label, "nvcc", platform) == nvcc.version) found.push_back(label);
+    }
+  }
+  return newest_first(found);
+}
+
+// The channel holds versions from several updates side by side, so a release is pinned part by
+// part: from the catalog, else from the channel's own metapackages of that release.
+Version CondaSource::version_in_release(const Version& release, const std::string& component,
+                                        const Platform& platform) {
+  if (Version known = component_version(release, component); !known.empty()) return known;
+  const Component& part = *find_component(component);
+  if (!part.folded_before.empty()) return version_in_release(release, "nvcc", platform);
+
+  Strings names{replace_all(part.nvidia.front(), "_", "-")};
+  names.push_back(names.front() + "-dev");
+  for (const std::string& pattern : part.conda)
+    names.push_back(conda_package_name(pattern, platform));
+  for (const char* group :
+       {"cuda-compiler", "cuda-libraries-dev", "cuda-command-line-tools", "cuda-toolkit"}) {
+    for (const CondaPackage& package : client_.builds(group, platform)) {
+      for (const std::string& name : names) {
+        Version pinned = Version::leading(package.constraint_on(name));
+        if (package.version == release && !pinned.empty()) return pinned;
+      }
+    }
+  }
+  return {};
+}
+
+Archives CondaSource::packages_of(const Version& release, const std::string& component,
+                                  const Strings& names, const Platform& platform) {
+  const Version version = version_in_release(release, component, platform);
+  Archives archives;
+  for (const std::string& pattern : names) {
+    const std::string name = conda_package_name(pattern, platform);
+    const auto builds = client_.builds(name, platform);
+    const auto build = std::find_if(builds.begin(), builds.end(),
+                                    [&](const auto& b) { return b.version == version; });
+    if (build != builds.end()) {
+      archives.push_back(build->archive);
+      archives.back().release = release.str();
+    } else if (!pattern.starts_with('?')) {
+      throw lacking(fmt::format("has no {} {} (CUDA {})", name, version.str(), release.str()));
+    }
+  }
+  return archives;
+}
+
+Archives CondaSource::toolkit_archives(const Version& release, const std::string& component,
+                                       const Platform& platform) {
+  const Component* known = find_component(component);
+  if (known == nullptr || known->conda.empty()) throw lacking("has no " + component);
+  return packages_of(release, component, known->conda, platform);
+}
+
+Archives CondaSource::static_archives(const Version& release, const std::string& component,
+                                      const Platform& platform) {
+  const Component& known = *find_component(component);
+  if (known.only_static) return {};
+  if (known.conda_static.empty()) throw lacking("has no static " + known.title);
+  return packages_of(release, component, {known.conda_static}, platform);
+}
+
+// The packages that hold the product's shared library, best first.
+std::vector<CondaPackage> CondaSource::product_packages(const std::string& product,
+                                                        const Version& cuda,
+                                                        const Platform& platform) {
+  const Strings& names = find_component(product)->conda;
+  std::vector<CondaPackage> packages;
+  for (const std::string& name : names) {
+    for (const CondaPackage& package : client_.builds(name, platform)) {
+      const Version built_for = cuda_of_package(package);
+      const bool only_points_on = !package.constraint_on(names.front()).empty();
+      // Before CUDA 11 a library fits one minor only.
+      const size_t digits = cuda.part(0) < 11 ? 2 : 1;
+      if (!only_points_on && !built_for.empty() && built_for.first(digits).covers(cuda))
+        packages.push_back(package);
+    }
+  }
+  return packages;
+}
+
+Offer CondaSource::product_offer(const std::string& product, const Version& release,
+                                 const Version& cuda, const Platform& platform) {
+  const Component& component = *find_component(product);
+  for (const CondaPackage& package : product_packages(product, cuda, platform)) {
+    if (package.version != release) continue;
+    const std::string headers = package.archive.name + "-dev";
+    if (!contains(component.conda, headers)) return {release, {package.archive}};
+    for (const CondaPackage& dev : client_.builds(headers, platform)) {
+      if (dev.version == release &&
+          dev.constraint_on(package.archive.name).ends_with(package.build)) {
+        return {release, {package.archive, dev.archive}};
+      }
+    }
+  }
+  throw lacking(fmt::format("has no {} {} with headers for CUDA {}", component.title, release.str(),
+                            cuda.part(0)));
+}
+
+Archives CondaSource::gcc_archives(int major) {
+  const Platform& platform = Platform::host();
+  // The driver names the exact builds of the other parts.
+  const std::function<bool(const CondaPackage&, Archives&)> collect =
+      [&](const CondaPackage& package, Archives& archives) {
+        add_archive(archives, package.archive, "gcc");
+        for (const char* part : {"gcc_impl_", "libgcc-devel_", "libstdcxx-devel_"}) {
+          const std::string name = part + platform.conda_subdir;
+          const std::string exact = package.constraint_on(name);
+          if (exact.empty()) continue;
+          const auto builds = client_.builds(name, platform);
+          const auto build = std::find_if(builds.begin(), builds.end(), [&](const CondaPackage& b) {
+            return b.version == package.version &&
+                   (!has_text(exact, " ") || exact.ends_with(b.build));
+          });
+          if (build == builds.end() || !collect(*build, archives)) return false;
+        }
+        return true;
+      };
+  for (const CondaPackage& driver : client_.builds("gxx_impl_" + platform.conda_subdir, platform)) {
+    Archives archives;
+    if (driver.version.part(0) == major && collect(driver, archives)) return archives;
+  }
+  return PackageSource::gcc_archives(major);
+}
+
+Archives CondaSource::sysroot_archives(const Version& older_than) {
+  for (const CondaPackage& package :
+       client_.builds("sysroot_" + Platform::host().conda_subdir, Platform::host())) {
+    if (package.version < older_than) return {package.archive};
+  }
+  throw lacking("has no sysroot older than glibc " + older_than.str());
+}
+
+}  // namespace provision

@@ -1,0 +1,41 @@
+#pragma once
+
+#include "source/conda_client.hpp"
+#include "source/source.hpp"
+
+namespace provision {
+
+// conda-forge's repackaging of NVIDIA's archives, and its compilers.
+class CondaSource : public PackageSource {
+ public:
+  explicit CondaSource(FolderMaker make_folder) : client_(std::move(make_folder)) {}
+
+  [[nodiscard]] std::string name() const override { return "conda"; }
+  Versions releases(const std::string& product, const Version& wanted, const Version& cuda,
+                    const Platform& platform) override;
+  Archives toolkit_archives(const Version& release, const std::string& component,
+                            const Platform& platform) override;
+  Archives static_archives(const Version& release, const std::string& component,
+                           const Platform& platform) override;
+  Offer product_offer(const std::string& product, const Version& release, const Version& cuda,
+                      const Platform& platform) override;
+  Path download(const Archive& archive, const Path& folder) override {
+    return client_.download(archive, folder);
+  }
+  Archives gcc_archives(int major) override;
+
+  // The headers of an older glibc, for a toolkit that this machine's clash with.
+  Archives sysroot_archives(const Version& older_than);
+
+ private:
+  Version version_in_release(const Version& release, const std::string& component,
+                             const Platform& platform);
+  Archives packages_of(const Version& release, const std::string& component, const Strings& names,
+                       const Platform& platform);
+  std::vector<CondaPackage> product_packages(const std::string& product, const Version& cuda,
+                                             const Platform& platform);
+
+  CondaClient client_;
+};
+
+}  // namespace provision

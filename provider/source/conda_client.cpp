@@ -1,0 +1,149 @@
+#include "source/conda_client.hpp"
+
+#include <fmt/format.h>
+
+#include <tuple>
+
+#include "base/files.hpp"
+#include "base/hash.hpp"
+#include "base/json.hpp"
+#include "base/report.hpp"
+
+namespace provision {
+namespace {
+
+Error conda_unavailable(const std::string& why, const std::string& hint) {
+  return {Error::Kind::unavailable, "cannot use the source conda", why, hint};
+}
+
+Path conda_program() {
+  for (const std::string& name :
+       Strings{"micromamba", "mamba", "conda", os::env("MAMBA_EXE"), os::env("CONDA_EXE")}) {
+    if (Path program = find_program(name); !program.empty()) return program;
+  }
+  throw conda_unavailable("none of micromamba, mamba and conda is on PATH",
+                          "install one of them, or choose another source");
+}
+
+// The clients note every environment in ~/.conda, so they get a home that only links to the
+// user's settings and credentials.
+void link_conda_settings(const Path& home) {
+  const Path real_home = os::env("HOME");
+  if (os::windows || real_home.empty()) return;
+  for (const char* name : {".condarc", ".mambarc", ".netrc", ".config", ".conda/.condarc",
+                           ".conda/condarc", ".conda/condarc.d", ".mamba/auth", ".continuum",
+                           "micromamba/.condarc", "micromamba/.mambarc"}) {
+    if (os::info(real_home / name).kind == os::FileInfo::Kind::missing) continue;
+    fs::create_directories((home / name).parent_path());
+    fs::create_symlink(real_home / name, home / name);
+  }
+}
+
+// mamba answers {"result": {"pkgs": [...]}}, and conda {"name": [...], ...}.
+std::vector<CondaPackage> read_search_answer(const Json& answer) {
+  std::vector<CondaPackage> packages;
+  for (const Json& records : answer.contains("result") ? answer.at("result") : answer) {
+    if (!records.is_array()) continue;
+    for (const Json& record : records) {
+      const auto version = Version::parse(text_at(record, "version"));
+      const std::string file = text_at(record, "fn");
+      if (!version || !is_sha256(text_at(record, "sha256")) || !is_safe_relative(file)) continue;
+      const std::string build = text_at(record, "build");
+      packages.push_back({{.source = "conda",
+                           .name = text_at(record, "name"),
+                           .version = text_at(record, "version"),
+                           .file = file,
+                           .sha256 = text_at(record, "sha256"),
+                           .size = record.value("size", uint64_t{0}),
+                           .build = text_at(record, "subdir") + "/" + build},
+                          *version,
+                          build,
+                          record.value("build_number", int64_t{0}),
+                          record.value("depends", Strings())});
+    }
+  }
+  std::sort(packages.begin(), packages.end(), [](const CondaPackage& a, const CondaPackage& b) {
+    if (a.version != b.version) return a.version > b.version;
+    return std::tie(b.build_number, a.archive.file) < std::tie(a.build_number, b.archive.file);
+  });
+  return packages;
+}
+
+}  // namespace
+
+std::string CondaPackage::constraint_on(const std::string& name) const {
+  for (const std::string& dependency : depends) {
+    if (dependency == name) return "*";
+    if (dependency.starts_with(name + " ")) return dependency.substr(name.size() + 1);
+  }
+  return {};
+}
+
+Command CondaClient::command(Strings arguments, const std::string& subdir) {
+  arguments.insert(arguments.begin(), conda_program().string());
+  append(arguments, {"--override-channels", "-c", "conda-forge"});
+  if (home_.empty()) {
+    home_ = make_folder_();
+    link_conda_settings(home_);
+  }
+  return {arguments,
+          {{"HOME", home_.string()},
+           {"XDG_CACHE_HOME", (home_ / ".cache").string()},
+           {"CONDA_PKGS_DIRS", (home_ / "pkgs").string()},
+           {"CONDA_SUBDIR", subdir == "noarch" ? "" : subdir}}};
+}
+
+const std::vector<CondaPackage>& CondaClient::search(const std::string& pattern,
+                                                     const Platform& platform) {
+  const std::string key = platform.conda_subdir + "/" + pattern;
+  if (!searches_.contains(key)) {
+    const report::Task task("Asking conda for " + pattern);
+    const Outcome outcome = run(command({"search", "--json", pattern}, platform.conda_subdir));
+    const Json answer = Json::parse(outcome.out, nullptr, false);
+    const bool found_nothing = text_at(answer, "exception_name") == "PackagesNotFoundError";
+    if (!found_nothing && (!outcome.ok() || !answer.is_object())) {
+      throw conda_unavailable("its search failed: " + outcome.complaint(),
+                              "check that the client reaches conda-forge");
+    }
+    searches_[key] = read_search_answer(answer);
+  }
+  return searches_[key];
+}
+
+std::vector<CondaPackage> CondaClient::builds(const std::string& name, const Platform& platform) {
+  if (platform.conda_subdir.empty()) return {};
+  const std::lock_guard guard(busy_);
+  // A search takes seconds however much it finds, so one pattern serves a family of names.
+  const size_t family_end = name.starts_with("cuda-")                                ? 5
+                            : name.starts_with("libcu") || name.starts_with("libnv") ? 5
+                                                                                     : name.size();
+  std::vector<CondaPackage> found = search(name.substr(0, family_end) + "*", platform);
+  std::erase_if(found, [&](const CondaPackage& package) { return package.archive.name != name; });
+  return found;
+}
+
+Path CondaClient::download(const Archive& archive, const Path& folder) {
+  const std::lock_guard guard(busy_);
+  const std::string subdir = archive.build.substr(0, archive.build.find('/'));
+  const std::string spec = fmt::format("conda-forge/{}::{}=={}={}", subdir, archive.name,
+                                       archive.version, text_after(archive.build, "/", ""));
+  const Outcome outcome = run(command({"create", "--yes", "--quiet", "--download-only", "--no-deps",
+                                       "--prefix", (folder / "unused").string(), spec},
+                                      subdir));
+  Path file;
+  for (const Path& path : list_tree(home_ / "pkgs")) {
+    if (path.filename() == archive.file) file = path;
+  }
+  if (!outcome.ok() || file.empty()) {
+    throw conda_unavailable(
+        "it could not download " + archive.file + ": " + outcome.complaint(),
+        "check that the client reaches conda-forge, or run `cuda-provision lock --update`");
+  }
+  fs::rename(file, folder / archive.file);
+  // The client also unpacks it, in a folder named like the package.
+  remove_tree(file.parent_path() /
+              replace_all(replace_all(archive.file, ".conda", ""), ".tar.bz2", ""));
+  return folder / archive.file;
+}
+
+}  // namespace provision

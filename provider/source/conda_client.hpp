@@ -1,0 +1,42 @@
+#pragma once
+
+#include <map>
+#include <mutex>
+#include <vector>
+
+#include "base/process.hpp"
+#include "source/source.hpp"
+
+namespace provision {
+
+struct CondaPackage {
+  Archive archive;
+  Version version;
+  std::string build;
+  int64_t build_number = 0;
+  Strings depends;
+
+  // What follows the name in its dependency on that package; "*" if nothing does; empty if none.
+  [[nodiscard]] std::string constraint_on(const std::string& name) const;
+};
+
+// Runs micromamba, mamba or conda against conda-forge, with private state.
+class CondaClient {
+ public:
+  explicit CondaClient(FolderMaker make_folder) : make_folder_(std::move(make_folder)) {}
+
+  // Newest first.
+  std::vector<CondaPackage> builds(const std::string& name, const Platform& platform);
+  Path download(const Archive& archive, const Path& folder);
+
+ private:
+  Command command(Strings arguments, const std::string& subdir);
+  const std::vector<CondaPackage>& search(const std::string& pattern, const Platform& platform);
+
+  FolderMaker make_folder_;
+  Path home_;
+  std::mutex busy_;  // the runs share one package cache
+  std::map<std::string, std::vector<CondaPackage>> searches_;
+};
+
+}  // namespace provision

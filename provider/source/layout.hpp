@@ -1,0 +1,29 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "base/version.hpp"
+
+namespace provision {
+
+// Where a file of any archive, package, installer or hand-made folder goes in a prefix.
+struct Place {
+  std::string path;    // in the Linux spelling, with lib64/
+  int cuda_major = 0;  // set when the archive holds a copy of the file for each CUDA
+};
+
+// Nothing for a file that no prefix wants: drivers, samples, profilers, manuals, metadata.
+std::optional<Place> place_of(const std::string& name_in_archive);
+
+// The same path in a Windows prefix.
+std::string windows_path(const std::string& path);
+
+// The component, such as cublas_static, that must be asked for before this file is written.
+// Empty for every other file.
+std::string static_part_of(const std::string& prefix_path);
+
+// Whether the entry is itself an archive whose files belong to the outer one.
+bool is_nested_archive(const std::string& name_in_archive);
+
+}  // namespace provision

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <map>
+
+#include "source/manifest.hpp"
+#include "source/server.hpp"
+#include "source/source.hpp"
+
+namespace provision {
+
+// NVIDIA's redist manifests, and its installers for the releases before them.
+class NvidiaSource : public Source {
+ public:
+  explicit NvidiaSource(Server server) : server_(std::move(server)) {}
+
+  [[nodiscard]] std::string name() const override { return "nvidia"; }
+  Versions releases(const std::string& product, const Version& wanted, const Version& cuda,
+                    const Platform& platform) override;
+  Archives toolkit_archives(const Version& release, const std::string& component,
+                            const Platform& platform) override;
+  Offer product_offer(const std::string& product, const Version& release, const Version& cuda,
+                      const Platform& platform) override;
+
+ private:
+  const Manifest& manifest(const std::string& product, const Version& label);
+  const Versions& listed_labels(const std::string& product);
+
+  Server server_;
+  std::map<std::string, Manifest> manifests_;
+  std::map<std::string, Versions> listed_;
+};
+
+}  // namespace provision

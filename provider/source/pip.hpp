@@ -1,0 +1,40 @@
+#pragma once
+
+#include <map>
+
+#include "base/process.hpp"
+#include "source/source.hpp"
+
+namespace provision {
+
+// NVIDIA's own wheels. An index tells a wheel's size only by serving it, so looking one up
+// downloads it; the file is kept for the rest of the command.
+class PipSource : public PackageSource {
+ public:
+  explicit PipSource(FolderMaker make_folder) : make_folder_(std::move(make_folder)) {}
+
+  [[nodiscard]] std::string name() const override { return "pip"; }
+  Versions releases(const std::string& product, const Version& wanted, const Version& cuda,
+                    const Platform& platform) override;
+  Archives toolkit_archives(const Version& release, const std::string& component,
+                            const Platform& platform) override;
+  Archives static_archives(const Version& release, const std::string& component,
+                           const Platform& platform) override;
+  Offer product_offer(const std::string& product, const Version& release, const Version& cuda,
+                      const Platform& platform) override;
+  Path download(const Archive& archive, const Path& folder) override;
+
+ private:
+  Outcome pip(const Strings& arguments, const Platform& platform);
+  const Strings& versions_of(const std::string& package, const Platform& platform);
+  const Strings& toolkit_requirements(const Version& release, const Platform& platform);
+  Path fetch_wheel(const std::string& requirement, const Platform& platform, const Path& folder);
+  Archive wheel(const std::string& package, const std::string& version, const Platform& platform);
+
+  FolderMaker make_folder_;
+  std::map<std::string, Strings> answers_;
+  std::map<std::string, Archive> wheels_;
+  std::map<std::string, Path> kept_;
+};
+
+}  // namespace provision

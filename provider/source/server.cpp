@@ -1,0 +1,95 @@
+#include "source/server.hpp"
+
+#include "base/files.hpp"
+#include "base/http.hpp"
+#include "base/json.hpp"
+#include "catalog/releases.hpp"
+
+namespace provision {
+namespace {
+
+std::string url_path(const std::string& path) {
+  std::string escaped = replace_all(path, "%", "%25");
+  for (const auto& [plain, code] :
+       StringMap{{" ", "%20"}, {"#", "%23"}, {"?", "%3F"}, {"+", "%2B"}}) {
+    escaped = replace_all(escaped, plain, code);
+  }
+  return escaped;
+}
+
+}  // namespace
+
+Server::Server(const std::string& mirror, bool offline)
+    : root_(mirror.empty() ? "https://developer.download.nvidia.com" : trim(mirror)),
+      is_mirror_(!mirror.empty()),
+      offline_(offline) {
+  if (root_.starts_with("file://")) root_ = replace_all(root_.substr(7), "%20", " ");
+  if (!has_text(root_, "://")) {
+    is_folder_ = true;
+    root_ = normal_path(root_).string();
+  } else if (!glob_match_any({"http://*", "https://*"}, lower(root_))) {
+    throw Error(Error::Kind::usage, "cannot use the mirror " + root_,
+                "a mirror is an https:// or http:// URL, or a folder",
+                "correct CUDA_PROVISION_MIRROR");
+  }
+  while (root_.ends_with('/')) root_.pop_back();
+}
+
+std::string Server::address(const std::string& path) const {
+  const bool on_portal =
+      !is_mirror_ &&
+      std::any_of(installers().begin(), installers().end(), [&](const Installer& installer) {
+        return installer.on_portal && installer.path == path;
+      });
+  return (on_portal ? "https://developer.nvidia.com" : root_) + "/" +
+         (is_folder_ ? path : url_path(path));
+}
+
+std::string Server::read(const std::string& path, size_t limit) const {
+  if (!is_folder_ && offline_) {
+    throw Error(Error::Kind::unavailable, "cannot read " + address(path),
+                "CUDA_PROVISION_OFFLINE is set",
+                "run once with the network, or set CUDA_PROVISION_MIRROR to a folder made by "
+                "`cuda-provision mirror`");
+  }
+  if (!is_folder_) return http::get_text(address(path), limit);
+  if (!provision::is_folder(root_)) {
+    throw Error(Error::Kind::unavailable, "cannot read the mirror " + root_,
+                "there is no such folder",
+                "correct CUDA_PROVISION_MIRROR; a URL starts with https://");
+  }
+  if (!is_file(address(path))) {
+    throw Error(Error::Kind::lacking, "cannot read " + address(path), "the mirror has no such file",
+                "add it to the mirror");
+  }
+  return read_file(address(path), limit + 1);
+}
+
+std::string Server::index(const std::string& path) const {
+  if (!is_folder_) return read(path + "/", max_json_bytes);
+  std::string names;
+  for (const Path& file : list_folder(address(path))) names += file.filename().string() + "\n";
+  return names;
+}
+
+std::string redist_folder(const std::string& product) { return "compute/" + product + "/redist"; }
+
+std::string server_path(const Archive& archive) {
+  std::string path = "cuda-provision/archives/" + archive.sha256 + "/" + archive.file;
+  if (archive.installer) {
+    path = archive.relative_path;
+  } else if (archive.source == "nvidia") {
+    path = Path(redist_folder(archive.product) + "/" + archive.relative_path)
+               .lexically_normal()
+               .generic_string();
+  }
+  if (!is_safe_relative(path) || archive.relative_path.starts_with('/') ||
+      has_text(archive.relative_path, ":")) {
+    throw Error("refusing the path '" + archive.relative_path + "' of " + archive.name,
+                "it leads outside the server's folder",
+                "the manifest or lock is damaged or forged; get a good copy");
+  }
+  return path;
+}
+
+}  // namespace provision

@@ -1,0 +1,72 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+
+#include "base/error.hpp"
+#include "base/os.hpp"
+#include "base/platform.hpp"
+#include "source/pin.hpp"
+
+namespace provision {
+
+// What one source has of one release.
+struct Offer {
+  Version version;
+  Archives archives;
+};
+
+// A place that has CUDA. Its calls throw an `unavailable` error when it cannot be asked, and a
+// `lacking` one when it does not have the thing.
+class Source {
+ public:
+  Source() = default;
+  Source(const Source&) = delete;
+  Source& operator=(const Source&) = delete;
+  virtual ~Source() = default;
+
+  [[nodiscard]] virtual std::string name() const = 0;
+
+  // The releases of "cuda" or of a product (for that CUDA) that it may have, newest first.
+  // `wanted` lets it save a look-up; it may still return others.
+  virtual Versions releases(const std::string& product, const Version& wanted, const Version& cuda,
+                            const Platform& platform) = 0;
+
+  // The archives of one component of a toolkit release; none if it is part of another there.
+  virtual Archives toolkit_archives(const Version& release, const std::string& component,
+                                    const Platform& platform) = 0;
+
+  virtual Offer product_offer(const std::string& product, const Version& release,
+                              const Version& cuda, const Platform& platform) = 0;
+
+  // The packages that add a component's static libraries, where those come apart.
+  virtual Archives static_archives(const Version& /*release*/, const std::string& /*component*/,
+                                   const Platform& /*platform*/) {
+    return {};
+  }
+};
+
+// A source that is reached through the machine's own package client.
+class PackageSource : public Source {
+ public:
+  // Has the client download the archive somewhere below `folder`, and returns the file.
+  virtual Path download(const Archive& archive, const Path& folder) = 0;
+
+  // The packages of a GCC for this machine.
+  virtual Archives gcc_archives(int major) { throw lacking("has no GCC " + std::to_string(major)); }
+
+ protected:
+  [[nodiscard]] Error lacking(const std::string& what) const {
+    return {Error::Kind::lacking, name() + " " + what, "",
+            "choose another version or another source"};
+  }
+  [[nodiscard]] Error unavailable(const std::string& why, const std::string& hint) const {
+    return {Error::Kind::unavailable, "cannot use the source " + name(), why, hint};
+  }
+};
+
+// Gives a client a private folder that lasts as long as the command.
+using FolderMaker = std::function<Path()>;
+
+}  // namespace provision

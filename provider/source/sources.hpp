@@ -1,0 +1,39 @@
+#pragma once
+
+#include <vector>
+
+#include "source/apt.hpp"
+#include "source/conda.hpp"
+#include "source/nvidia.hpp"
+#include "source/pip.hpp"
+
+namespace provision {
+
+// The sources of one command, and the order in which they get a turn.
+class Sources {
+ public:
+  // `listed` is the SOURCES setting, which may be empty.
+  Sources(const Strings& listed, const Server& server, const FolderMaker& make_folder);
+
+  [[nodiscard]] const Server& server() const { return server_; }
+  // Whether any sources after nvidia are only a fallback that nobody asked for.
+  [[nodiscard]] bool is_default_order() const { return listed_.empty(); }
+  [[nodiscard]] bool allows(const std::string& name) const;
+
+  std::vector<Source*> in_order();
+  // For host compilers, which NVIDIA does not have: the listed ones first.
+  std::vector<PackageSource*> compiler_order();
+  PackageSource& client(const std::string& name);
+  CondaSource& conda() { return conda_; }
+  AptSource& apt() { return apt_; }
+
+ private:
+  Strings listed_;
+  Server server_;
+  NvidiaSource nvidia_;
+  CondaSource conda_;
+  PipSource pip_;
+  AptSource apt_;
+};
+
+}  // namespace provision
