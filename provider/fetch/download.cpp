@@ -1,0 +1,176 @@
+#include "fetch/download.hpp"
+
+#include <fmt/format.h>
+
+#include "base/files.hpp"
+
+namespace provision {
+namespace {
+
+constexpr uint64_t parallel_download_from = uint64_t{64} << 20;
+constexpr uint64_t largest_download = uint64_t{32} << 30;
+constexpr int download_connections = 4;
+
+}  // namespace
+
+Download::Download(std::string url, std::optional<uint64_t> expected_size, Path folder)
+    : url_(std::move(url)),
+      folder_(std::move(folder)),
+      // Room to read a replaced file to its end, so that the error can show its hash.
+      size_limit_(expected_size ? *expected_size * 2 + parallel_download_from : largest_download),
+      in_parallel_(expected_size.value_or(0) > parallel_download_from),
+      total_(expected_size) {
+  fs::create_directories(folder_);
+  for (uint64_t piece = 0, left = list_folder(folder_).size();
+       left > 0 && piece * piece_size < size_limit_; ++piece) {
+    const os::FileInfo info = os::info(folder_ / std::to_string(piece));
+    if (info.kind != os::FileInfo::Kind::file) continue;
+    lengths_[piece] = std::min(info.size, piece_size);
+    --left;
+  }
+  leader_ = std::thread([this] { work(true); });
+}
+
+Download::~Download() {
+  stopping_ = true;
+  leader_.join();
+  for (std::thread& helper : helpers_) helper.join();
+}
+
+uint64_t Download::bytes_in(uint64_t piece) const {
+  const auto found = lengths_.find(piece);
+  return found == lengths_.end() ? 0 : found->second;
+}
+
+bool Download::piece_is_whole(uint64_t piece) const {
+  return bytes_in(piece) == piece_size ||
+         (total_ && piece * piece_size + bytes_in(piece) >= *total_);
+}
+
+uint64_t Download::first_missing_byte(uint64_t piece) const {
+  return piece * piece_size + bytes_in(piece);
+}
+
+std::optional<uint64_t> Download::claim_piece() {
+  const std::lock_guard guard(mutex_);
+  for (uint64_t piece = 0; !stopping_ && (!total_ || piece * piece_size < *total_); ++piece) {
+    if (!piece_is_whole(piece) && claimed_.insert(piece).second) return piece;
+  }
+  total_is_confirmed_ = true;
+  changed_.notify_all();
+  return std::nullopt;
+}
+
+void Download::work(bool leads) {
+  try {
+    http::Connection connection;
+    while (const auto piece = claim_piece()) fetch_from(*piece, connection, leads);
+  } catch (...) {
+    const std::lock_guard guard(mutex_);
+    if (!failure_) failure_ = std::current_exception();
+    stopping_ = true;
+    changed_.notify_all();
+  }
+}
+
+void Download::fetch_from(uint64_t piece, http::Connection& connection, bool leads) {
+  http::Retry retry(url_);
+  const auto stopping = [this] { return stopping_.load(); };
+  while (!stopping_) {
+    http::Get request{.url = url_, .cancelled = stopping};
+    {
+      const std::lock_guard guard(mutex_);
+      if (piece_is_whole(piece)) return;
+      request.from = first_missing_byte(piece);
+      if (in_parallel_) request.until = (piece + 1) * piece_size;
+    }
+    uint64_t position = request.from;
+    const uint64_t before = received_;
+    request.on_head = [&](const http::Head& head) {
+      position = head.offset;
+      on_head(head, leads);
+    };
+    request.on_data = [&](std::string_view bytes) {
+      store(position, bytes);
+      position += bytes.size();
+    };
+    auto failure = connection.get(request);
+    if (stopping_) return;
+    // With no size to go by, a clean end or a range past the end tells it.
+    const bool ended =
+        failure ? failure->range_refused : !request.until || position < *request.until;
+    {
+      const std::lock_guard guard(mutex_);
+      if (ended && !total_is_confirmed_) total_ = position;
+      if (piece_is_whole(piece) && (!failure || failure->retry_after.count() == 0)) return;
+    }
+    if (!failure)
+      failure = {Error::Kind::unavailable, "the server ends its reply early", "try again later", 3};
+    retry.after(*failure, received_ != before, stopping);
+  }
+}
+
+void Download::on_head(const http::Head& head, bool leads) {
+  const std::lock_guard guard(mutex_);
+  if (head.total.value_or(0) > size_limit_) {
+    throw Error(
+        "refusing to download " + url_,
+        fmt::format("the server offers {}, far more than expected", human_size(*head.total)),
+        "check the mirror; if the file was replaced on purpose, run `cuda-provision lock "
+        "--update`");
+  }
+  if (head.total) {
+    total_ = head.total;
+    total_is_confirmed_ = true;
+    changed_.notify_all();
+  }
+  // More connections help only where the server has shown that it serves ranges.
+  if (leads && in_parallel_ && head.partial && helpers_.empty()) {
+    for (int i = 1; i < download_connections; ++i) helpers_.emplace_back([this] { work(false); });
+  }
+}
+
+// Keeps whatever continues a piece, so a server that ignores the range only costs time.
+void Download::store(uint64_t offset, std::string_view bytes) {
+  if (offset + bytes.size() > size_limit_) {
+    throw Error("refusing to download " + url_, "the server sends far more than expected",
+                "check the mirror");
+  }
+  const std::lock_guard guard(mutex_);
+  while (!bytes.empty()) {
+    const uint64_t piece = offset / piece_size;
+    const std::string_view part = bytes.substr(0, piece_size - offset % piece_size);
+    const uint64_t missing = first_missing_byte(piece);
+    if (offset <= missing && missing < offset + part.size()) {
+      const std::string_view fresh = part.substr(missing - offset);
+      os::File(folder_ / std::to_string(piece), os::File::Mode::append).write(fresh);
+      lengths_[piece] += fresh.size();
+      received_ += fresh.size();
+    }
+    offset += part.size();
+    bytes.remove_prefix(part.size());
+  }
+  changed_.notify_all();
+}
+
+size_t Download::read_at(uint64_t offset, std::span<char> into) {
+  const uint64_t piece = offset / piece_size;
+  std::unique_lock lock(mutex_);
+  const auto at_end = [&] { return total_is_confirmed_ && offset >= total_.value_or(0); };
+  changed_.wait(lock, [&] { return failure_ || at_end() || offset < first_missing_byte(piece); });
+  if (failure_) std::rethrow_exception(failure_);
+  if (at_end()) return 0;
+  const uint64_t available = first_missing_byte(piece) - offset;
+  lock.unlock();
+  const os::File file(folder_ / std::to_string(piece), os::File::Mode::read);
+  return file.read_at(offset % piece_size, into.first(std::min<uint64_t>(into.size(), available)));
+}
+
+uint64_t Download::size() {
+  std::unique_lock lock(mutex_);
+  changed_.wait(lock, [&] { return failure_ || total_is_confirmed_; });
+  if (failure_) std::rethrow_exception(failure_);
+  return total_.value_or(0);
+}
+
+}  // namespace provision

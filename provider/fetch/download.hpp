@@ -1,0 +1,56 @@
+#pragma once
+
+#include <atomic>
+#include <condition_variable>
+#include <map>
+#include <mutex>
+#include <set>
+#include <thread>
+#include <vector>
+
+#include "base/blob.hpp"
+#include "base/http.hpp"
+
+namespace provision {
+
+// A file on its way from a server, readable while it arrives. It is kept as numbered pieces whose
+// lengths are its whole state, so a killed download goes on where it stopped.
+class Download : public Blob {
+ public:
+  static constexpr uint64_t piece_size = uint64_t{8} << 20;
+
+  Download(std::string url, std::optional<uint64_t> expected_size, Path folder);
+  ~Download() override;
+
+  size_t read_at(uint64_t offset, std::span<char> into) override;
+  uint64_t size() override;
+
+ private:
+  void work(bool leads);
+  void fetch_from(uint64_t piece, http::Connection& connection, bool leads);
+  void on_head(const http::Head& head, bool leads);
+  void store(uint64_t offset, std::string_view bytes);
+  std::optional<uint64_t> claim_piece();
+  [[nodiscard]] bool piece_is_whole(uint64_t piece) const;
+  [[nodiscard]] uint64_t bytes_in(uint64_t piece) const;
+  [[nodiscard]] uint64_t first_missing_byte(uint64_t piece) const;
+
+  const std::string url_;
+  const Path folder_;
+  const uint64_t size_limit_;
+  const bool in_parallel_;
+
+  std::mutex mutex_;
+  std::condition_variable changed_;
+  std::map<uint64_t, uint64_t> lengths_;
+  std::set<uint64_t> claimed_;
+  std::optional<uint64_t> total_;
+  bool total_is_confirmed_ = false;
+  std::exception_ptr failure_;
+  std::atomic<uint64_t> received_{0};
+  std::atomic<bool> stopping_{false};
+  std::vector<std::thread> helpers_;
+  std::thread leader_;
+};
+
+}  // namespace provision

@@ -1,0 +1,165 @@
+#include "fetch/fetcher.hpp"
+
+#include <fmt/format.h>
+
+#include <future>
+
+#include "base/files.hpp"
+#include "base/hash.hpp"
+#include "base/report.hpp"
+#include "catalog/components.hpp"
+#include "fetch/download.hpp"
+
+namespace provision {
+namespace {
+
+struct Hashes {
+  std::string sha256;
+  std::string md5;
+};
+
+Hashes hash_as_it_arrives(Blob& blob, bool with_md5, const std::atomic<bool>& abandoned) {
+  Digest sha256;
+  std::optional<Digest> md5;
+  if (with_md5) md5.emplace(Digest::Algorithm::md5);
+  blob.for_each_chunk([&](std::string_view bytes) {
+    if (abandoned) throw Error("abandoned", "", "");
+    sha256.update(bytes);
+    if (md5) md5->update(bytes);
+  });
+  return {sha256.finish(), md5 ? md5->finish() : ""};
+}
+
+std::string manual_download_hint(const Archive& archive) {
+  return fmt::format(
+      "download {0} in a browser, and add the line ARCHIVES path/to/{0} (--archive for the "
+      "command)",
+      archive.file);
+}
+
+Error wrong_bytes(const Archive& archive, Blob& blob, const Hashes& got) {
+  const std::string name = archive.file.empty() ? archive.name : archive.file;
+  if (looks_like_web_page(blob.read(0, 512))) {
+    return {
+        "the download of " + name + " is a web page",
+        "a login form or a proxy's error came in place of the archive",
+        archive.installer
+            ? manual_download_hint(archive)
+            : "sign in to the proxy or the network, or put the mirror's credentials in ~/.netrc"};
+  }
+  const bool by_md5 = archive.sha256.empty();
+  return {name + " does not have the expected hash",
+          fmt::format("expected {0} {1}\nreceived {0} {2} ({3})", by_md5 ? "md5" : "sha256",
+                      by_md5 ? archive.md5 : archive.sha256, by_md5 ? got.md5 : got.sha256,
+                      human_size(blob.size())),
+          "try again; if the source has replaced the file and you trust the new one, run "
+          "`cuda-provision lock --update`"};
+}
+
+}  // namespace
+
+const Path* Fetcher::local(const Archive& archive) const {
+  const auto found = local_.find(archive.sha256);
+  return found == local_.end() ? nullptr : &found->second;
+}
+
+void Fetcher::announce_licences(const Archives& archives) {
+  Strings lines;
+  for (const Archive& archive : archives) {
+    const Component* product = find_component(archive.product);
+    if (contains(announced_, archive.product) || (product == nullptr && archive.product != "cuda"))
+      continue;
+    announced_.push_back(archive.product);
+    lines.push_back(product != nullptr ? fmt::format("  {}: {}", product->title, product->licence)
+                                       : "  CUDA: https://docs.nvidia.com/cuda/eula/");
+  }
+  if (!lines.empty())
+    report::say("NVIDIA's licences apply to this software, and using it means accepting them:\n" +
+                join(lines, "\n"));
+}
+
+std::unique_ptr<Blob> Fetcher::open_on_server(const Archive& archive, const Path& folder) {
+  const Server& server = sources_.server();
+  const std::string address = server.address(server_path(archive));
+  if (server.is_folder()) {
+    if (is_file(address)) return std::make_unique<FileBlob>(address);
+    throw Error(Error::Kind::lacking, "cannot read " + address, "the mirror has no such file",
+                "add it with `cuda-provision mirror DIR` on a machine that reaches its source");
+  }
+  auto download = std::make_unique<Download>(address, archive.size, folder / "pieces");
+  download->read(0, 1);  // so that a file that is not there shows now
+  return download;
+}
+
+std::unique_ptr<Blob> Fetcher::open(const Archive& archive, const Path& folder) {
+  if (const Path* file = local(archive)) return std::make_unique<FileBlob>(*file);
+  const Server& server = sources_.server();
+  const Path whole = folder / "whole";
+  if (is_file(whole)) return std::make_unique<FileBlob>(whole);
+
+  if (archive.source == "nvidia" || server.is_mirror()) {
+    try {
+      if (server.is_folder() || !server.is_offline()) return open_on_server(archive, folder);
+    } catch (const Error& problem) {
+      if (problem.kind != Error::Kind::lacking || archive.source == "nvidia") throw;
+    }
+  }
+  if (archive.source == "files") {
+    throw Error(
+        "cannot find the file of ARCHIVES that holds " + archive.name + " " + archive.version,
+        "the lock knows it only by its sha256, " + archive.sha256,
+        "name it in ARCHIVES (--archive for the command)");
+  }
+  if (server.is_offline()) {
+    throw Error("cannot get " + archive.file + " while offline",
+                "it is not in the store, and CUDA_PROVISION_OFFLINE is set",
+                "run once with the network, or set CUDA_PROVISION_MIRROR to a folder made by "
+                "`cuda-provision mirror`");
+  }
+  remove_tree(folder / "client");
+  fs::create_directories(folder / "client");
+  fs::rename(sources_.client(archive.source).download(archive, folder / "client"), whole);
+  return std::make_unique<FileBlob>(whole);
+}
+
+std::string Fetcher::read(const Archive& archive, const Path& folder,
+                          const std::function<void(Blob&)>& use) try {
+  const bool resumes = !list_tree(folder).empty();
+  auto blob = open(archive, folder);
+
+  std::atomic<bool> abandoned{false};
+  auto hashing = std::async(std::launch::async, [&] {
+    return hash_as_it_arrives(*blob, archive.sha256.empty(), abandoned);
+  });
+  std::exception_ptr unreadable;
+  try {
+    use(*blob);
+  } catch (const Error&) {
+    unreadable = std::current_exception();  // a wrong hash would be the better explanation
+  } catch (...) {
+    abandoned = true;
+    throw;
+  }
+  const Hashes got = hashing.get();
+  if (archive.sha256.empty() ? got.md5 == archive.md5 : got.sha256 == archive.sha256) {
+    if (unreadable) std::rethrow_exception(unreadable);
+    return got.sha256;
+  }
+
+  const Error problem = wrong_bytes(archive, *blob, got);
+  blob.reset();
+  remove_tree(folder);
+  if (!resumes) throw Error(problem);
+  report::say("What an earlier run had downloaded of " + archive.file +
+              " was spoiled; starting over");
+  return read(archive, folder, use);
+} catch (const Error& problem) {
+  if (!problem.allows_next_source()) throw;
+  // A pinned archive has no next source.
+  const bool dead_link = archive.installer &&
+                         (problem.kind == Error::Kind::lacking || has_text(problem.cause, "login"));
+  throw Error(problem.what(), problem.cause,
+              dead_link ? manual_download_hint(archive) : problem.hint);
+}
+
+}  // namespace provision

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <memory>
+
+#include "base/blob.hpp"
+#include "source/sources.hpp"
+
+namespace provision {
+
+// Gets an archive's bytes from wherever they are, and holds them to its hash.
+class Fetcher {
+ public:
+  explicit Fetcher(Sources& sources) : sources_(sources) {}
+
+  // Makes a file of the user's known under its hash.
+  void add_local(const std::string& sha256, const Path& file) { local_[sha256] = file; }
+  [[nodiscard]] const Path* local(const Archive& archive) const;
+
+  // Calls `use` while the bytes arrive and are hashed, and returns their SHA-256 only if the hash
+  // matches: until then the caller must keep its work out of sight. `use` may be called again to
+  // start over. `folder` keeps what has arrived, and is the caller's to lock and remove.
+  std::string read(const Archive& archive, const Path& folder,
+                   const std::function<void(Blob&)>& use);
+
+  // Says which licences apply, once for each product.
+  void announce_licences(const Archives& archives);
+
+ private:
+  std::unique_ptr<Blob> open(const Archive& archive, const Path& folder);
+  std::unique_ptr<Blob> open_on_server(const Archive& archive, const Path& folder);
+
+  Sources& sources_;
+  std::map<std::string, Path> local_;
+  Strings announced_;
+};
+
+}  // namespace provision

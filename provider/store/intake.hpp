@@ -1,0 +1,33 @@
+#pragma once
+
+#include <vector>
+
+#include "fetch/fetcher.hpp"
+#include "store/store.hpp"
+
+namespace provision {
+
+// An archive as the store holds it: its main tree, then the static parts that were asked for.
+struct Stored {
+  Archive archive;
+  std::vector<Tree> trees;
+};
+
+// Whether the archive is part of a host compiler, which keeps its own layout.
+inline bool is_compiler_archive(const Archive& archive) { return archive.product == "host"; }
+
+// Brings the archives into the store, largest first, and returns them in the given order.
+// `components` says which static libraries are wanted.
+std::vector<Stored> take_in(Store& store, Fetcher& fetcher, const Archives& archives,
+                            const Strings& components);
+
+// What take_in would have to fetch.
+Archives missing_from(const Store& store, const Archives& archives);
+
+// Throws unless the store's disk has room for these.
+void require_store_space(Store& store, const Archives& archives);
+
+// The hash that stands for an unpacked folder: that of the list of its toolkit files.
+std::string sha256_of_folder(const Path& folder);
+
+}  // namespace provision

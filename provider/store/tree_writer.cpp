@@ -1,0 +1,101 @@
+#include "store/tree_writer.hpp"
+
+#include "base/elf.hpp"
+#include "base/files.hpp"
+#include "base/hash.hpp"
+#include "source/layout.hpp"
+
+namespace provision {
+namespace {
+
+constexpr uint64_t start_flush_every = uint64_t{32} << 20;
+
+Record write_entry(const Path& file, const Entry& entry, bool is_program) {
+  Record record{is_program ? Record::Kind::program : Record::Kind::file, entry.name};
+  Digest digest;
+  {
+    const os::File out(file, os::File::Mode::replace);
+    entry.read([&](std::string_view bytes) {
+      out.write(bytes);
+      digest.update(bytes);
+      if ((record.size + bytes.size()) / start_flush_every != record.size / start_flush_every)
+        out.start_flush();
+      record.size += bytes.size();
+    });
+  }
+  record.sha256 = digest.finish();
+  if (has_text(file.filename().string(), ".so"))
+    record.target = read_elf(file).value_or(ElfInfo()).soname;
+  os::seal(file, is_program);
+  return record;
+}
+
+}  // namespace
+
+TreeWriter::TreeWriter(Path staging, bool keeps_everything, Strings components, bool writes_main)
+    : staging_(std::move(staging)),
+      keeps_everything_(keeps_everything),
+      components_(std::move(components)),
+      writes_main_(writes_main) {
+  fs::create_directories(folder_of("") / "files");
+  records_[""];
+}
+
+Path TreeWriter::prepare_file(const std::string& part, const std::string& name) {
+  Path file = os::long_path(folder_of(part) / "files" / name);
+  if (file.parent_path() != last_folder_) {
+    last_folder_ = file.parent_path();
+    fs::create_directories(last_folder_);
+  }
+  if (records_[part].contains(name)) remove_tree(file);
+  return file;
+}
+
+void TreeWriter::add(const Entry& entry) {
+  const std::optional<Place> place = keeps_everything_ ? Place{entry.name} : place_of(entry.name);
+  if (!place) return;
+  const std::string part = keeps_everything_ ? "" : static_part_of(place->path);
+  if (!part.empty()) records_[""][part] = {Record::Kind::left_out, part};
+  if (part.empty() ? !writes_main_ : !contains(components_, part)) return;
+
+  if (entry.kind == Entry::Kind::hard_link) {
+    add_hard_link(part, entry);
+  } else if (entry.kind == Entry::Kind::symbolic_link) {
+    fs::create_directories(folder_of(part));
+    const bool fits_a_line = entry.target.find_first_of("\t\r\n") == std::string::npos;
+    records_[part][entry.name] = {Record::Kind::link, entry.name, 0, "",
+                                  fits_a_line ? entry.target : ""};
+  } else {
+    // Zips and wheels often lose the execute bit.
+    const bool is_program =
+        entry.executable || glob_match_any({"bin/*", "nvvm/bin/*"}, place->path);
+    const Path file = prepare_file(part, entry.name);
+    records_[part][entry.name] = write_entry(file, entry, is_program);
+  }
+}
+
+void TreeWriter::add_hard_link(const std::string& part, const Entry& entry) {
+  const auto original = records_[part].find(entry.target);
+  if (original == records_[part].end() || !original->second.is_file() ||
+      entry.target == entry.name) {
+    fs::create_directories(folder_of(part));
+    return;
+  }
+  Record record = original->second;
+  record.name = entry.name;
+  const Path file = prepare_file(part, entry.name);
+  fs::create_hard_link(folder_of(part) / "files" / entry.target, file);
+  records_[part][entry.name] = record;
+}
+
+std::map<std::string, Inventory> TreeWriter::finish() {
+  std::map<std::string, Inventory> inventories;
+  for (const auto& [part, records] : records_) {
+    if (part.empty() && !writes_main_) continue;
+    Inventory& inventory = inventories[part];
+    for (const auto& record : records) inventory.push_back(record.second);
+  }
+  return inventories;
+}
+
+}  // namespace provision

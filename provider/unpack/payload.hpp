@@ -1,0 +1,22 @@
+#pragma once
+
+// Finds the archive inside a self-extracting installer, so that the installer is never run.
+
+#include <optional>
+
+#include "base/blob.hpp"
+
+namespace provision {
+
+struct Payload {
+  uint64_t offset = 0;
+  uint64_t size = 0;
+};
+
+// Nothing unless it is a makeself script (.run). Throws if it is one that is cut off.
+std::optional<Payload> makeself_payload(Blob& blob);
+
+// Nothing unless it is a Windows program with a 7-Zip archive behind it (.exe). Throws if cut off.
+std::optional<Payload> seven_zip_payload(Blob& blob);
+
+}  // namespace provision

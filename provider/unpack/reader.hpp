@@ -1,0 +1,37 @@
+#pragma once
+
+// The only door to libarchive.
+
+#include <memory>
+#include <optional>
+
+#include "unpack/stream.hpp"
+#include "unpack/walk.hpp"
+
+struct archive;
+struct archive_entry;
+
+namespace provision {
+
+class ArchiveReader {
+ public:
+  explicit ArchiveReader(Blob& blob);
+
+  // Null at the end.
+  archive_entry* next();
+  void read_contents(const ByteSink& sink);
+  // Where the current entry's bytes lie in the blob, if they lie there as they are.
+  std::optional<uint64_t> stored_offset();
+
+ private:
+  template <typename Action>
+  static int64_t guarded(void* self, const Action& action);
+  void check(int status);
+
+  Blob& blob_;
+  std::unique_ptr<Stream> stream_;
+  std::exception_ptr stream_failure_;
+  std::unique_ptr<archive, int (*)(archive*)> archive_;
+};
+
+}  // namespace provision

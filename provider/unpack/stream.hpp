@@ -1,0 +1,71 @@
+#pragma once
+
+#include <algorithm>
+#include <string>
+#include <string_view>
+
+#include "base/blob.hpp"
+
+namespace provision {
+
+// Bytes in order, for libarchive to read.
+class Stream {
+ public:
+  Stream() = default;
+  Stream(const Stream&) = delete;
+  Stream& operator=(const Stream&) = delete;
+  virtual ~Stream() = default;
+
+  // Valid until the next call, and empty at the end.
+  virtual std::string_view next() = 0;
+  // Returns how many it passed over.
+  virtual uint64_t skip(uint64_t count) = 0;
+};
+
+class BlobStream : public Stream {
+ public:
+  explicit BlobStream(Blob& blob) : blob_(blob) {}
+
+  std::string_view next() override {
+    const size_t got = blob_.read_at(position_, buffer_);
+    position_ += got;
+    return {buffer_.data(), got};
+  }
+
+  // Never past the end, so that a cut-off file is noticed.
+  uint64_t skip(uint64_t count) override {
+    const uint64_t skipped = std::min(count, size() - std::min(position_, size()));
+    position_ += skipped;
+    return skipped;
+  }
+
+  void seek(uint64_t position) { position_ = position; }
+  [[nodiscard]] uint64_t position() const { return position_; }
+  uint64_t size() { return blob_.size(); }
+
+ private:
+  Blob& blob_;
+  uint64_t position_ = 0;
+  std::string buffer_ = std::string(size_t{256} << 10, '\0');
+};
+
+// A stretch of another blob.
+class SliceBlob : public Blob {
+ public:
+  SliceBlob(Blob& whole, uint64_t start, uint64_t length)
+      : whole_(whole), start_(start), length_(length) {}
+
+  size_t read_at(uint64_t offset, std::span<char> into) override {
+    if (offset >= length_) return 0;
+    return whole_.read_at(start_ + offset,
+                          into.first(std::min<uint64_t>(into.size(), length_ - offset)));
+  }
+  uint64_t size() override { return length_; }
+
+ private:
+  Blob& whole_;
+  uint64_t start_;
+  uint64_t length_;
+};
+
+}  // namespace provision

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <functional>
+#include <string>
+
+#include "base/blob.hpp"
+
+namespace provision {
+
+// NVIDIA's largest installers have about 20,000 entries and 10 GB.
+constexpr uint64_t max_archive_entries = 200'000;
+constexpr uint64_t max_unpacked_bytes = uint64_t{64} << 30;
+
+using ByteSink = std::function<void(std::string_view)>;
+
+struct Entry {
+  enum class Kind { file, symbolic_link, hard_link };
+
+  std::string name;  // always a safe relative path
+  Kind kind = Kind::file;
+  std::string target;
+  bool executable = false;
+  // The contents are decoded only if this is called.
+  std::function<void(const ByteSink&)> read;
+};
+
+using EntryVisitor = std::function<void(const Entry&)>;
+
+// Visits the files and links of an archive, package or installer, told by its content, and of the
+// archives inside it. `spool` is a folder for those inner ones.
+void walk_archive(Blob& blob, const Path& spool, const EntryVisitor& visit);
+
+// The same for an unpacked folder.
+void walk_folder(const Path& folder, const EntryVisitor& visit);
+
+}  // namespace provision

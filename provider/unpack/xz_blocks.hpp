@@ -1,0 +1,54 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <span>
+#include <string>
+
+#include "base/blob.hpp"
+
+namespace provision {
+
+// One block of an xz file, which can be decoded apart from the others.
+struct XzBlock {
+  std::string header;
+  int check = 0;
+  uint64_t data_offset = 0;
+  uint64_t decoder_memory = 0;
+  // Threaded encoders write both sizes into the header; a single-threaded one writes neither.
+  std::optional<uint64_t> end_offset;
+  std::optional<uint64_t> decoded_size;
+};
+
+// Walks the block headers from the front, so it works on a file that is still arriving.
+class XzScanner {
+ public:
+  explicit XzScanner(Blob& blob) : blob_(blob) {}
+
+  // Nothing at the end. After a block without `end_offset`, call continue_at first.
+  std::optional<XzBlock> next();
+  void continue_at(uint64_t offset) { offset_ = offset; }
+
+ private:
+  bool enter_stream();
+  void leave_stream();
+
+  Blob& blob_;
+  uint64_t offset_ = 0;
+  std::optional<int> check_;
+};
+
+// `next_buffer` gets how much of the last buffer was filled and gives another, or an empty one to
+// stop. It is also told of the last. Returns the offset at which the decoder stopped.
+uint64_t decode_xz_block(
+    Blob& blob, const XzBlock& block,
+    const std::function<std::span<char>(size_t filled, bool last)>& next_buffer);
+
+inline bool is_xz(std::string_view start) {
+  return start.starts_with(
+      std::string_view("\xFD"
+                       "7zXZ\0",
+                       6));
+}
+
+}  // namespace provision

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <condition_variable>
+#include <deque>
+#include <memory>
+#include <mutex>
+#include <thread>
+#include <vector>
+
+#include "unpack/stream.hpp"
+#include "unpack/xz_blocks.hpp"
+
+namespace provision {
+
+// Decodes an xz file's blocks on all cores, and not at all those that the reader skips.
+// liblzma's own threaded decoder cannot skip.
+class XzStream : public Stream {
+ public:
+  explicit XzStream(Blob& blob, unsigned threads = os::cores());
+  ~XzStream() override;
+
+  std::string_view next() override;
+  uint64_t skip(uint64_t count) override;
+
+  [[nodiscard]] size_t blocks_started();
+
+ private:
+  struct Job;
+
+  void work();
+  std::shared_ptr<Job> take_job(std::unique_lock<std::mutex>& scanning);
+  bool await_turn(Job& job);
+  uint64_t decode(Job& job);
+
+  Blob& blob_;
+  const size_t window_size_;
+
+  std::mutex scanner_mutex_;  // taken before mutex_
+  XzScanner scanner_;
+  uint64_t scanned_size_ = 0;
+
+  std::mutex mutex_;
+  std::condition_variable has_output_;
+  std::condition_variable has_room_;
+  std::deque<std::shared_ptr<Job>> window_;
+  uint64_t position_ = 0;
+  size_t blocks_started_ = 0;
+  bool scanned_all_ = false;
+  bool stopping_ = false;
+  std::exception_ptr scan_failure_;
+
+  std::string current_;
+  std::vector<std::thread> workers_;
+};
+
+}  // namespace provision
