@@ -1,0 +1,123 @@
+#include "gpu/diagnosis.hpp"
+
+#include <fmt/format.h>
+
+#include "base/files.hpp"
+
+namespace provision {
+namespace {
+
+// Why a driver that is absent, or sees no GPU, is so.
+Diagnosis why_no_gpu(const Driver& driver, const Clues& clues) {
+  const bool absent = driver.state == Driver::State::absent;
+  if (!absent && clues.visible_devices) {
+    return {
+        fmt::format("no GPU is visible, and CUDA_VISIBLE_DEVICES is '{}'", *clues.visible_devices),
+        "unset CUDA_VISIBLE_DEVICES; on a cluster, ask for a GPU in the job"};
+  }
+  const std::string lack = absent ? "there is no NVIDIA driver" : "the driver sees no GPU";
+  if (driver.windows)
+    return {lack, "install NVIDIA's display driver, and check the card in Device Manager"};
+  if (clues.wsl)
+    return {lack + " in WSL", "install NVIDIA's driver in Windows, and none inside WSL"};
+  if (clues.container && (!clues.device_nodes || absent)) {
+    return {lack + " in this container", "start it with --gpus all (Docker) or --nv (Apptainer)"};
+  }
+  if (clues.nouveau_loaded)
+    return {lack + ": the nouveau driver holds the card",
+            "install NVIDIA's driver, which blacklists nouveau, and reboot"};
+  if (!clues.nvidia_card && !clues.module_loaded)
+    return {lack + ", and this machine has no NVIDIA card",
+            "build here, and run on a machine with a GPU"};
+  if (absent)
+    return {lack + " library (libcuda.so.1)",
+            "install your distribution's NVIDIA driver package, and reboot"};
+  if (!clues.module_loaded && clues.secure_boot) {
+    return {
+        lack + ": its kernel module is not loaded, and Secure Boot refuses unsigned modules",
+        "enrol the module's key (mokutil --import), or install your distribution's signed driver"};
+  }
+  if (!clues.module_loaded)
+    return {lack + ": its kernel module is not loaded",
+            "run `sudo modprobe nvidia`; after a kernel upgrade, `sudo dkms autoinstall` first"};
+  if (!clues.device_nodes)
+    return {lack + ": the device nodes /dev/nvidia* are missing",
+            "run `sudo nvidia-modprobe -c 0 -u`"};
+  return {lack, "check that this user may open /dev/nvidia*, and read `dmesg | grep NVRM`"};
+}
+
+}  // namespace
+
+Clues Clues::gather(const Path& root) {
+  const auto present = [&](const char* path) {
+    return os::info(root / path).kind != os::FileInfo::Kind::missing;
+  };
+  Clues clues;
+  for (const Path& device : list_folder(root / "sys/bus/pci/devices")) {
+    clues.nvidia_card |= read_if_present(device / "vendor").starts_with("0x10de") &&
+                         read_if_present(device / "class").starts_with("0x03");
+  }
+  clues.module_loaded = present("proc/driver/nvidia/version") || present("sys/module/nvidia");
+  clues.nouveau_loaded = present("sys/module/nouveau");
+  clues.device_nodes = present("dev/nvidiactl");
+  clues.uvm_node = present("dev/nvidia-uvm");
+  clues.secure_boot =
+      read_if_present(root /
+                      "sys/firmware/efi/efivars/SecureBoot-8be4df61-93ca-11d2-aa0d-00e098032b8c")
+          .ends_with('\1');
+  clues.container = present(".dockerenv") || present("run/.containerenv") ||
+                    present(".singularity.d") || present("run/secrets/kubernetes.io");
+  clues.wsl = has_text(lower(read_if_present(root / "proc/sys/kernel/osrelease")), "microsoft");
+  const StringMap variables = os::environment();
+  if (variables.contains("CUDA_VISIBLE_DEVICES"))
+    clues.visible_devices = variables.at("CUDA_VISIBLE_DEVICES");
+  return clues;
+}
+
+Diagnosis diagnose(const Driver& driver, const Clues& clues) {
+  const auto known = [](const std::string& version) {
+    return version.empty() ? "unknown" : version;
+  };
+  switch (driver.state) {
+    case Driver::State::ok:
+      return {};
+    case Driver::State::absent:
+    case Driver::State::no_device:
+      return why_no_gpu(driver, clues);
+    case Driver::State::stub:
+      return {
+          fmt::format("{} is a toolkit's stub, not the driver (error 34)", driver.library.string()),
+          "take its folder out of LD_LIBRARY_PATH and /etc/ld.so.conf.d, or delete that "
+          "libcuda.so.1 link"};
+    case Driver::State::mismatch:
+      return {fmt::format(
+                  "the driver's library ({}) and its kernel module ({}) do not match (error {})",
+                  known(driver.version), known(driver.module_version), driver.code),
+              driver.code == 803
+                  ? "reboot, to load the module that came with the last driver upgrade"
+                  : "take the cuda-compat folder, which this GPU cannot use, off the library path; "
+                    "else reboot after the driver upgrade"};
+    case Driver::State::hung:
+      return {fmt::format("the driver did not answer within {} s", driver_time_limit().count()),
+              "read `dmesg | grep -i xid`, and reboot; on a slow server, raise "
+              "CUDA_PROVISION_PROBE_SECONDS"};
+    case Driver::State::broken:
+      break;
+  }
+  if (!driver.detail.empty())
+    return {"loading the driver failed: " + driver.detail,
+            "reinstall the NVIDIA driver, and reboot"};
+  const std::string cause = fmt::format("the driver fails to start (error {}{})", driver.code,
+                                        driver.code == 999 ? ", \"unknown error\"" : "");
+  if (clues.device_nodes && !clues.uvm_node)
+    return {cause + ": /dev/nvidia-uvm is missing",
+            "run `sudo nvidia-modprobe -c 0 -u` on the host"};
+  if (driver.code == 802)
+    return {cause + ": the NVLink fabric is not up",
+            "start nvidia-fabricmanager, in the driver's version"};
+  return {cause,
+          "after a suspend, run `sudo rmmod nvidia_uvm && sudo modprobe nvidia_uvm`; restart a "
+          "container; else reboot"};
+}
+
+}  // namespace provision

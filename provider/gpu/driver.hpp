@@ -1,0 +1,50 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "base/json.hpp"
+#include "base/os.hpp"
+#include "base/version.hpp"
+
+namespace provision {
+
+struct Gpu {
+  std::string name;
+  int capability = 0;  // 86 for 8.6
+  uint64_t memory = 0;
+};
+
+struct Driver {
+  enum class State { ok, absent, hung, stub, no_device, mismatch, broken };
+
+  State state = State::absent;
+  int code = 0;  // from cuInit
+  std::string detail{};
+  Path library{};
+  std::string version{};
+  std::string module_version{};
+  Version highest_cuda{};
+  std::vector<Gpu> gpus{};
+  bool windows = os::windows;
+
+  [[nodiscard]] std::string state_name() const;
+  // A fault, as opposed to a machine that simply has no GPU.
+  [[nodiscard]] bool is_faulty() const {
+    return state == State::hung || state == State::mismatch || state == State::broken;
+  }
+  [[nodiscard]] std::vector<int> capabilities() const;
+  [[nodiscard]] Json json() const;
+};
+
+constexpr const char* probe_command = "probe-driver";
+
+// Asks a child process, because a bad driver hangs or crashes whoever loads it.
+Driver probe_driver();
+// That child. It prints a line of JSON after each step, so a crash loses only the rest.
+int run_probe_child();
+
+// Allows for a cold server, where each GPU takes seconds to wake.
+std::chrono::seconds driver_time_limit();
+
+}  // namespace provision

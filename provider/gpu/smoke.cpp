@@ -1,0 +1,205 @@
+#include "gpu/smoke.hpp"
+
+#include <fmt/format.h>
+
+#include "base/elf.hpp"
+#include "base/files.hpp"
+#include "base/hash.hpp"
+#include "base/report.hpp"
+#include "base/resource.hpp"
+#include "catalog/components.hpp"
+#include "host/trial.hpp"
+#include "prefix/folder.hpp"
+
+namespace provision {
+namespace {
+
+SmokeReport with_result(SmokeReport report, const char* result, const Diagnosis& why) {
+  report.result = result;
+  report.cause = why.cause;
+  report.cure = why.cure;
+  return report;
+}
+
+SmokeReport toolkit_fault(SmokeReport report, const std::string& cause,
+                          const std::string& cure = "run `cuda-provision verify --repair`") {
+  report.toolkit_at_fault = true;
+  return with_result(std::move(report), "failed", {cause, cure});
+}
+
+// Empty on success.
+std::string build_smoke_program(const Installation& installation, const Path& program) {
+  const report::Task task("Compiling the smoke test");
+  const Scratch scratch(state_folder(installation.folder.parent_path()) / "tmp");
+  write_file(scratch.path() / "smoke.cu", resource("provider/gpu/smoke.cu"));
+  const std::string built = std::string("smoke") + os::program_suffix;
+  Strings arguments{"smoke.cu", "-o", built, "-cudart", "shared"};
+  append(arguments, architecture_flags(installation.architectures));
+  if (installation.pin().cuda >= Version({11, 2}))
+    append(arguments, {"--threads", std::to_string(os::cores())});
+  if (installation.is_external())
+    arguments.push_back("-L" + installation.toolkit.libraries.string());
+  if (!installation.platform().windows())
+    append(arguments, {installation.pin().cuda.part(0) < 11 ? "-std=c++11" : "-O0", "-ldl"});
+  if (installation.pin().has("cublas")) append(arguments, {"-DSMOKE_CUBLAS", "-lcublas"});
+  if (installation.pin().has("cudnn")) append(arguments, {"-DSMOKE_CUDNN", "-lcudnn"});
+  // What the target's libraries need in turn is not on the build machine.
+  if (!installation.runs_here()) append(arguments, {"-Xlinker", "--allow-shlib-undefined"});
+  const Outcome outcome =
+      run_nvcc(installation.toolkit, installation.compiler.path, arguments, scratch.path());
+  if (!outcome.ok() || !is_file(scratch.path() / built))
+    return outcome.ok() ? "nvcc wrote no program" : outcome.complaint();
+  write_file(program, read_file(scratch.path() / built), true);
+  return {};
+}
+
+// By name, as a program would ask for them, so that a wrong search order shows.
+Strings libraries_to_load(const Installation& installation) {
+  Strings names;
+  for (const Component& component : components()) {
+    if (!installation.pin().has(component.name) || component.library.empty()) continue;
+    Strings patterns = component.companions;
+    patterns.insert(patterns.begin(), component.library);
+    for (const std::string& pattern : patterns) {
+      append(names, installation.toolkit.shared_libraries(pattern));
+    }
+  }
+  return names;
+}
+
+bool is_toolkit_library(const std::string& file) {
+  const Component* owner = owner_of("lib64/" + file);
+  return has_text(file, "cudart") || (owner != nullptr && !owner->library.empty());
+}
+
+// Runs the program, and judges all that does not depend on a GPU.
+SmokeReport run_smoke_program(const Installation& installation, const Path& program,
+                              const char* mode) {
+  const report::Task task("Running the smoke test");
+  Strings words{program.string(), mode};
+  append(words, libraries_to_load(installation));
+  const std::string inherited = os::env(os::library_path_variable);
+  const std::string search_path = installation.toolkit.runtime.string() +
+                                  (inherited.empty() ? "" : os::path_separator + inherited);
+  const Outcome outcome =
+      run({words,
+           {{os::library_path_variable, search_path}, {"CUDA_CACHE_DISABLE", "1"}},
+           {},
+           driver_time_limit() * 10});
+
+  SmokeReport report = SmokeReport::parse(outcome.out);
+  std::erase_if(report.libraries, [](const std::string& path) {
+    return !is_toolkit_library(Path(path).filename().string());
+  });
+  // Some libraries link to the driver, which a build machine need not have.
+  std::erase_if(report.unloadable, [](const auto& item) {
+    return glob_match_any({"libcuda.so*", "libnvidia-*"}, item.second);
+  });
+  if (!report.unloadable.empty()) {
+    const auto& [name, why] = *report.unloadable.begin();
+    return toolkit_fault(
+        report, fmt::format("cannot load {}: {}", name, why),
+        "install the system library that it names, or run `cuda-provision verify --repair`");
+  }
+  for (const std::string& path : report.libraries) {
+    if (!installation.is_external() && !is_inside(path, installation.folder)) {
+      return toolkit_fault(report, path + " was loaded, which is not the pinned toolkit's",
+                           "check LD_PRELOAD, and add its component to COMPONENTS");
+    }
+  }
+  for (const SmokeReport::Versions& pair : report.versions) {
+    if (pair.header != pair.library) {
+      return toolkit_fault(report,
+                           fmt::format("the {} header is {}, and its library {}", pair.name,
+                                       pair.header, pair.library),
+                           "use archives of one release");
+    }
+  }
+  if (outcome.ok() && report.reached_end) return report;
+  const std::string cause = "the smoke program failed: " + outcome.complaint();
+  return std::string_view(mode) == "load"
+             ? toolkit_fault(report, cause)
+             : with_result(report, "failed", {cause, "run `cuda-provision doctor`"});
+}
+
+SmokeReport judge_checks(const SmokeReport& report, const Verdict& verdict) {
+  if (report.result == "failed") return report;
+  for (const SmokeReport::Row& check : report.checks) {
+    if (check.value == "pass") continue;
+    const std::string cause =
+        fmt::format("the {} check failed on GPU {}: {}", check.name, check.gpu, check.detail);
+    if (check.value == "wrong")
+      return toolkit_fault(
+          report, cause,
+          "run `cuda-provision verify`; if that is clean, suspect the GPU or its driver");
+    if (verdict.obstacles.empty())
+      return with_result(report, "failed", {cause, "run `cuda-provision doctor`"});
+    return with_result(
+        report, "failed",
+        {cause + "\n" + verdict.obstacles.front().cause, verdict.obstacles.front().cure});
+  }
+  const bool ran = std::any_of(report.checks.begin(), report.checks.end(),
+                               [](const auto& check) { return check.name == "kernel"; });
+  return ran ? with_result(report, "passed", {})
+             : toolkit_fault(report, "the smoke program ran no kernel");
+}
+
+SmokeReport check_cross_built(const Installation& installation, const Path& program) {
+  const Platform& platform = installation.platform();
+  if (read_elf(program).value_or(ElfInfo()).machine != platform.elf_machine) {
+    return toolkit_fault({}, "the smoke program was not built for " + platform.name,
+                         "name a cross compiler in HOST_COMPILER");
+  }
+  return with_result(
+      {}, "skipped",
+      {"it was compiled and linked for " + platform.name + ", which this machine cannot run", ""});
+}
+
+}  // namespace
+
+SmokeReport run_smoke_test(const Installation& installation, const Driver& driver, SmokeDepth depth,
+                           Facts& facts) {
+  if (installation.compiler.path.empty())
+    return with_result({}, "skipped",
+                       {"there is no host compiler for " + installation.platform().name, ""});
+  const std::string key =
+      "smoke-" + short_id({installation.folder.filename().string(),
+                           std::string(resource("provider/gpu/smoke.cu")), os::glibc_version()});
+  const std::string pass_key = key + "-pass-" + short_id({driver.json().dump()});
+  const bool brief = depth == SmokeDepth::brief;
+  if (brief && driver.state == Driver::State::ok && facts.get(pass_key))
+    return with_result({}, "passed", {});
+
+  Path program = facts.find_file(key + os::program_suffix);
+  if (program.empty() || (!os::windows && !os::info(program).executable)) {
+    program = facts.new_file(key + os::program_suffix);
+    const std::string complaint = build_smoke_program(installation, program);
+    if (!complaint.empty())
+      return toolkit_fault({}, "the smoke test does not compile and link:\n" + complaint);
+  }
+  if (!installation.runs_here()) return check_cross_built(installation, program);
+
+  const Verdict verdict =
+      judge(driver, installation.pin().cuda, installation.pin().cudnn, installation.architectures);
+  if (driver.state == Driver::State::ok && verdict.support != Verdict::Support::too_old) {
+    SmokeReport report =
+        judge_checks(run_smoke_program(installation, program, brief ? "brief" : "full"), verdict);
+    if (report.result == "passed") facts.put(pass_key, Json::object());
+    return report;
+  }
+
+  SmokeReport report;
+  // A program that starts the runtime would hang or crash with such a driver, as the probe did.
+  const bool safe_to_load = driver.state != Driver::State::hung && driver.detail.empty();
+  if (safe_to_load && !(brief && facts.get(key + "-loads"))) {
+    report = run_smoke_program(installation, program, "load");
+    if (report.result == "failed") return report;
+    facts.put(key + "-loads", Json::object());
+  }
+  if (driver.state == Driver::State::ok)
+    return with_result(report, "skipped", verdict.obstacles.front());
+  return with_result(report, driver.is_faulty() ? "failed" : "skipped",
+                     diagnose(driver, Clues::gather()));
+}
+
+}  // namespace provision

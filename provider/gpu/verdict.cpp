@@ -1,0 +1,154 @@
+#include "gpu/verdict.hpp"
+
+#include <fmt/format.h>
+
+#include <array>
+#include <climits>
+
+#include "catalog/drivers.hpp"
+#include "catalog/releases.hpp"
+#include "catalog/series.hpp"
+
+namespace provision {
+namespace {
+
+// Where the driver keeps its version to itself, its highest CUDA has to do.
+bool driver_reaches(const Driver& driver, const Version& floor) {
+  return driver.version.empty() || Version::leading(driver.version) >= floor;
+}
+
+int oldest_gpu(const Driver& driver) {
+  const std::vector<int> capabilities = driver.capabilities();
+  return capabilities.empty() ? INT_MAX
+                              : *std::min_element(capabilities.begin(), capabilities.end());
+}
+
+bool runs_in_full(const Driver& driver, const Version& cuda) {
+  return driver.highest_cuda >= cuda.first(2) &&
+         driver_reaches(driver, full_driver_floor(cuda, driver.windows)) &&
+         oldest_gpu(driver) >= series_of(cuda).architectures.front();
+}
+
+bool runs_cudnn(const Driver& driver, const Version& cudnn, const Version& cuda) {
+  return oldest_gpu(driver) >= cudnn_lowest_architecture(cudnn) &&
+         driver_reaches(driver, cudnn_driver_floor(cudnn, cuda));
+}
+
+Version newest_cudnn(const Driver& driver, const Version& cuda) {
+  for (const Version& cudnn : known_releases("cudnn")) {
+    if (may_have_build("cudnn", cudnn, cuda) && runs_cudnn(driver, cudnn, cuda)) return cudnn;
+  }
+  return {};
+}
+
+void judge_architectures(Verdict& verdict, const Driver& driver, const Version& cuda,
+                         const Architectures& architectures) {
+  for (const Gpu& gpu : driver.gpus) {
+    const auto any = [&](auto runs) {
+      return std::any_of(architectures.begin(), architectures.end(),
+                         [&](const Architecture& a) { return (a.*runs)(gpu.capability); });
+    };
+    const bool has_ptx = any(&Architecture::compiles_at_load_on);
+    if (any(&Architecture::runs_natively_on) ||
+        (has_ptx && verdict.support == Verdict::Support::runs))
+      continue;
+    const bool too_old = gpu.capability < series_of(cuda).architectures.front();
+    verdict.obstacles.push_back(
+        {fmt::format("the build has no code for the {} (sm_{}): its architectures are {}{}",
+                     gpu.name, gpu.capability, join(architecture_names(architectures)),
+                     has_ptx ? ", and this driver is too old for their PTX" : ""),
+         too_old ? fmt::format("CUDA {} has dropped that GPU; use VERSION {}", cuda.first(2).str(),
+                               verdict.newest_cuda.first(2).str())
+         : has_ptx ? fmt::format("add {} to ARCHITECTURES, or upgrade the driver to {}",
+                                 gpu.capability, verdict.driver_needed.str())
+                   : "use ARCHITECTURES native, or add that GPU to the list"});
+  }
+}
+
+}  // namespace
+
+std::string Verdict::name() const {
+  constexpr std::array names{"unknown", "runs", "machine-code-only", "driver-too-old"};
+  return names.at(static_cast<size_t>(support));
+}
+
+Json Verdict::json() const {
+  Json list = Json::array();
+  for (const Diagnosis& obstacle : obstacles)
+    list.push_back({{"cause", obstacle.cause}, {"cure", obstacle.cure}});
+  return {{"result", name()},
+          {"driver_needed", text_or_null(driver_needed.str())},
+          {"newest_cuda", text_or_null(newest_cuda.str())},
+          {"obstacles", list}};
+}
+
+Verdict judge(const Driver& driver, const Version& cuda, const Version& cudnn,
+              const Architectures& architectures) {
+  Verdict verdict;
+  verdict.driver_needed = full_driver_floor(
+      cuda.first(2) == cuda ? Version({cuda.part(0), cuda.part(1), 0}) : cuda, driver.windows);
+  if (driver.state != Driver::State::ok || driver.highest_cuda.empty()) return verdict;
+  const Versions releases = known_releases("cuda");
+  const auto newest = std::find_if(releases.begin(), releases.end(),
+                                   [&](const Version& v) { return runs_in_full(driver, v); });
+  if (newest != releases.end()) verdict.newest_cuda = *newest;
+
+  const Version lenient_floor = machine_code_driver_floor(cuda, driver.windows);
+  if (driver.highest_cuda >= cuda.first(2)) {
+    verdict.support = Verdict::Support::runs;
+  } else if (driver.highest_cuda.part(0) == cuda.part(0) && cuda.part(0) >= 11 &&
+             driver_reaches(driver, lenient_floor)) {
+    verdict.support = Verdict::Support::machine_code_only;
+  } else {
+    verdict.support = Verdict::Support::too_old;
+    const std::string older =
+        verdict.newest_cuda.empty() ? "" : ", or use VERSION " + verdict.newest_cuda.first(2).str();
+    verdict.obstacles.push_back(
+        {fmt::format("the driver {} is too old for CUDA {}: it runs up to CUDA {}", driver.version,
+                     cuda.first(2).str(), driver.highest_cuda.str()),
+         fmt::format("upgrade the driver to {} or newer{}", verdict.driver_needed.str(), older)});
+    return verdict;
+  }
+
+  judge_architectures(verdict, driver, cuda, architectures);
+  if (!cudnn.empty() && !runs_cudnn(driver, cudnn, cuda)) {
+    const int lowest = cudnn_lowest_architecture(cudnn);
+    const Version other = newest_cudnn(driver, cuda);
+    verdict.obstacles.push_back(
+        {fmt::format("cuDNN {} needs {}", cudnn.str(),
+                     oldest_gpu(driver) < lowest
+                         ? fmt::format("a GPU of sm_{} or newer", lowest)
+                         : "driver " + cudnn_driver_floor(cudnn, cuda).str()),
+         other.empty() ? "use VERSION auto CUDNN auto" : "use CUDNN " + other.first(2).str()});
+  }
+  return verdict;
+}
+
+void constrain_to_machine(Constraints& constraints, const Request& request, const Driver& driver) {
+  if (request.cudnn == "auto" && driver.state == Driver::State::ok) {
+    constraints.cudnn_fits = [driver](const Version& cudnn, const Version& cuda) {
+      return runs_cudnn(driver, cudnn, cuda);
+    };
+  }
+  if (request.cuda != "auto") return;
+  if (driver.state != Driver::State::ok) {
+    throw Error("cannot choose a CUDA version for VERSION auto",
+                diagnose(driver, Clues::gather()).cause + ", and the lock has no entry",
+                "name a version, or run `cuda-provision lock " + request.flags() +
+                    "` on a machine with the GPU and commit the lock");
+  }
+  constraints.cuda_fits = [driver, request](const Version& cuda) {
+    return runs_in_full(driver, cuda) &&
+           (request.cudnn != "auto" || !newest_cudnn(driver, cuda).empty());
+  };
+}
+
+std::string describe_machine(const Driver& driver) {
+  Strings gpus;
+  for (const Gpu& gpu : driver.gpus)
+    add_once(gpus, fmt::format("{} (sm_{})", gpu.name, gpu.capability));
+  return fmt::format("{} (up to CUDA {}) and {}", trim("driver " + driver.version),
+                     driver.highest_cuda.str(), join(gpus));
+}
+
+}  // namespace provision

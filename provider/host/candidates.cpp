@@ -1,0 +1,165 @@
+#include "host/candidates.hpp"
+
+#include "base/files.hpp"
+#include "base/hash.hpp"
+#include "base/process.hpp"
+#include "catalog/series.hpp"
+
+namespace provision {
+namespace {
+
+bool is_launcher_shim(const Path& program) {
+  std::error_code gone;
+  return contains(Strings{"ccache", "sccache", "distcc", "icecc"},
+                  fs::canonical(program, gone).stem().string());
+}
+
+Json ask_compiler(const Path& path) {
+  if (lower(path.filename().string()) == "cl.exe") {
+    // With no arguments it prints "... Version 19.38.33130 for x64".
+    const std::string banner = run({{path.string()}}).err;
+    const Version version =
+        Version::leading(banner.substr(std::min(banner.find("19."), banner.size())));
+    return {{"family", version.empty() ? "" : "msvc"},
+            {"version", version.str()},
+            {"processor", has_text(banner, "ARM64") ? "aarch64" : "x86_64"}};
+  }
+  const std::string macros =
+      run({{path.string(), "-x", "c++", "-E", "-dM", "-"}, {}, {}, std::chrono::seconds(30)}).out;
+  const auto macro = [&](const std::string& name) {
+    return text_after(macros, "#define " + name + " ", "\n");
+  };
+  const bool clang = !macro("__clang__").empty();
+  const Strings parts = clang ? Strings{macro("__clang_major__"), macro("__clang_minor__")}
+                              : Strings{macro("__GNUC__"), macro("__GNUC_MINOR__")};
+  return {{"family", parts[0].empty() ? ""
+                     : clang          ? "clang"
+                                      : "gcc"},
+          {"version", join(parts, ".")},
+          {"processor", !macro("__aarch64__").empty()     ? "aarch64"
+                        : !macro("__powerpc64__").empty() ? "ppc64le"
+                                                          : "x86_64"}};
+}
+
+std::vector<Path> visual_studio_compilers() {
+  const Path vswhere =
+      Path(os::env("ProgramFiles(x86)")) / "Microsoft Visual Studio" / "Installer" / "vswhere.exe";
+  const Strings lines = split(run({{vswhere.string(), "-all", "-products", "*", "-utf8", "-find",
+                                    "VC/Tools/MSVC/*/bin/Hostx64/*/cl.exe"}})
+                                  .out,
+                              "\n");
+  std::vector<Path> paths(lines.begin(), lines.end());
+  std::erase_if(paths, [](const Path& path) {
+    return path.parent_path().filename() == "x86" || path.parent_path().filename() == "arm";
+  });
+  return paths;
+}
+
+std::string tool_prefix(const Platform& platform) {
+  return platform.same_machine(Platform::host()) ? "" : platform.triplet + "-";
+}
+
+}  // namespace
+
+Path locate_compiler(const std::string& name_or_path) {
+  Path path = find_program(name_or_path);
+  if (!path.empty() && is_launcher_shim(path)) {
+    const std::string name = path.filename().string();
+    path.clear();
+    for (const std::string& folder : split(os::env("PATH"), os::path_separator)) {
+      const Path other = find_program(name, folder);
+      if (path.empty() && !other.empty() && !is_launcher_shim(other)) path = other;
+    }
+  }
+  // Clang goes by the name it is called with, so links are followed only while that stays C++.
+  for (int hops = 0; hops < 16 && os::info(path).kind == os::FileInfo::Kind::link; ++hops) {
+    const Path target =
+        (fs::canonical(path.parent_path()) / fs::read_symlink(path)).lexically_normal();
+    if (!has_text(target.filename().string(), "++")) break;
+    path = target;
+  }
+  return path.empty() ? path : fs::canonical(path.parent_path()) / path.filename();
+}
+
+std::string compiler_fingerprint(const Path& path) {
+  std::error_code gone;
+  const os::FileInfo info = os::info(fs::canonical(path, gone));
+  return short_id({path.string(), std::to_string(info.size), std::to_string(info.modified_ns)});
+}
+
+std::optional<HostCompiler> identify_compiler(const Path& path, const Platform& platform,
+                                              Facts& facts) {
+  if (path.empty()) return std::nullopt;
+  const std::string key = "compiler-" + compiler_fingerprint(path);
+  const std::optional<Json> known = facts.get(key);
+  const Json answer = known ? *known : ask_compiler(path);
+  const std::string family = text_at(answer, "family");
+  if (family.empty()) return std::nullopt;
+  if (!known) facts.put(key, answer);
+  if (text_at(answer, "processor") != platform.processor ||
+      platform.windows() != (family == "msvc"))
+    return std::nullopt;
+  return HostCompiler{path, family, Version::leading(text_at(answer, "version"))};
+}
+
+Path default_compiler(const Platform& platform) {
+  for (const std::string& name : {os::env("CXX"), std::string(os::windows ? "cl" : ""),
+                                  tool_prefix(platform) + "c++", tool_prefix(platform) + "g++"}) {
+    // CXX may carry a launcher or flags.
+    Strings words = split(name, " ");
+    words.insert(words.begin(), name);
+    for (const std::string& word : words) {
+      if (Path path = word.empty() ? Path() : locate_compiler(word); !path.empty()) return path;
+    }
+  }
+  return {};
+}
+
+std::vector<HostCompiler> installed_compilers(const Platform& platform, Facts& facts) {
+  std::vector<Path> paths = os::windows ? visual_studio_compilers() : std::vector<Path>();
+  Strings folders = split(os::env("PATH"), os::path_separator);
+  for (const Path& toolset : list_folder("/opt/rh"))
+    folders.push_back((toolset / "root/usr/bin").string());
+  Strings patterns;
+  for (const char* name : {"g++", "g++-*", "clang++", "clang++-*"})
+    patterns.push_back(tool_prefix(platform) + name);
+  for (const std::string& folder : folders) {
+    for (const Path& file : list_folder(folder)) {
+      if (glob_match_any(patterns, file.filename().string()))
+        paths.push_back(locate_compiler(file.string()));
+    }
+  }
+  std::vector<HostCompiler> compilers;
+  std::vector<Path> seen;
+  for (const Path& path : paths) {
+    if (contains(seen, path)) continue;
+    seen.push_back(path);
+    if (auto compiler = identify_compiler(path, platform, facts)) compilers.push_back(*compiler);
+  }
+  return compilers;
+}
+
+bool is_listed_for(const HostCompiler& compiler, const Version& cuda) {
+  const auto [lowest, highest] = series_of(cuda).compilers.at(compiler.family);
+  // nvcc goes by _MSC_VER: Visual Studio 2022 spans 1930 to 1944, and toolkits differ within that.
+  const int number = compiler.family == "msvc"
+                         ? compiler.version.part(0) * 100 + compiler.version.part(1)
+                         : compiler.version.part(0);
+  return number >= lowest && (number <= highest || !is_known_series(cuda));
+}
+
+void order_candidates(std::vector<HostCompiler>& compilers, const HostCompiler* projects_own,
+                      const Version& cuda) {
+  const auto merit = [&](const HostCompiler& compiler) {
+    const bool is_own = projects_own != nullptr && compiler.path == projects_own->path;
+    const bool same_family =
+        compiler.family == (projects_own != nullptr ? projects_own->family : "gcc");
+    return std::tuple(is_own, is_listed_for(compiler, cuda), same_family);
+  };
+  std::stable_sort(compilers.begin(), compilers.end(),
+                   [&](const HostCompiler& a, const HostCompiler& b) {
+                     return merit(a) != merit(b) ? merit(a) > merit(b) : a.version > b.version;
+                   });
+}
+
+}  // namespace provision

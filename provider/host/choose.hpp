@@ -1,0 +1,22 @@
+#pragma once
+
+#include "host/supply.hpp"
+#include "host/trial.hpp"
+
+namespace provision {
+
+struct HostWish {
+  Path named;     // HOST_COMPILER, located; empty for auto
+  Path projects;  // the project's C++ compiler, located; may be empty
+  Version cuda;
+  const Platform& target;
+};
+
+// The named compiler; else the project's if nvcc accepts it, an installed one, or a supplied one.
+// With no supplier, nothing is fetched.
+HostCompiler choose_compiler(const HostWish& wish, Trial& trial, Supplier* supplier, Facts& facts);
+
+// The GCC majors to supply for that CUDA, best first.
+std::vector<int> gcc_majors_to_supply(const Version& cuda, int newest_installed);
+
+}  // namespace provision

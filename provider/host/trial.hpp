@@ -1,0 +1,41 @@
+#pragma once
+
+#include <functional>
+
+#include "base/process.hpp"
+#include "prefix/installation.hpp"
+#include "store/facts.hpp"
+
+namespace provision {
+
+// Runs the toolkit's nvcc in `folder` with that host compiler and nothing from the environment.
+Outcome run_nvcc(const Toolkit& toolkit, const Path& host_compiler, const Strings& arguments,
+                 const Path& folder);
+
+// Lets a real compile say whether nvcc accepts a compiler, and remembers the answer.
+class Trial {
+ public:
+  // `toolkit` is asked for only when a compile is needed.
+  Trial(std::function<Toolkit()> toolkit, std::string toolkit_id, Version cuda, Path work_folder,
+        Facts& facts)
+      : toolkit_(std::move(toolkit)),
+        toolkit_id_(std::move(toolkit_id)),
+        cuda_(std::move(cuda)),
+        work_folder_(std::move(work_folder)),
+        facts_(facts) {}
+
+  // Empty if it is accepted. Throws if the toolkit itself is broken.
+  std::string objection_to(const HostCompiler& compiler);
+
+ private:
+  std::function<Toolkit()> toolkit_;
+  std::string toolkit_id_;
+  Version cuda_;
+  Path work_folder_;
+  Facts& facts_;
+};
+
+// Whether the objection is that glibc declares functions which CUDA's headers declare otherwise.
+bool is_glibc_clash(const std::string& objection);
+
+}  // namespace provision

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <optional>
+
+#include "catalog/architectures.hpp"
+#include "lock/lock_file.hpp"
+#include "prefix/toolkit.hpp"
+
+namespace provision {
+
+struct HostCompiler {
+  Path path;           // empty for a prefix of another operating system
+  std::string family;  // gcc, clang or msvc
+  Version version;
+  Path supplied_folder{};  // set when we supplied it, or headers for it
+  Archives archives{};     // what that folder was made from
+
+  [[nodiscard]] std::string title() const { return family + " " + version.str(); }
+  // The same wherever the project is.
+  [[nodiscard]] std::string identity() const {
+    return title() + " " + (supplied_folder.empty() ? path : supplied_folder.filename()).string();
+  }
+};
+
+// Paths into `prefix_folder` are written relative to it.
+Json to_json(const HostCompiler& compiler, const Path& prefix_folder);
+HostCompiler compiler_from_json(const Json& json, const Path& prefix_folder);
+
+// A prefix, and all that it was made from. Its provision.json holds this.
+struct Installation {
+  LockEntry entry;
+  Archives tools;  // the build machine's, in a cross build
+  HostCompiler compiler;
+  Architectures architectures;
+  Path folder;      // holds the generated files
+  Toolkit toolkit;  // in `folder`, except under CUDA_PROVISION_USE
+
+  [[nodiscard]] const Pin& pin() const { return entry.pin; }
+  [[nodiscard]] const Platform& platform() const { return Platform::named(entry.request.platform); }
+  [[nodiscard]] bool runs_here() const { return platform().same_machine(Platform::host()); }
+  [[nodiscard]] bool is_external() const { return toolkit.root != folder; }
+
+  // <version>-<content id>
+  [[nodiscard]] std::string folder_name() const;
+  [[nodiscard]] std::string record_text() const;
+  static std::optional<Installation> read(const Path& folder);
+};
+
+// Covers the archives and the components.
+std::string pin_id(const Pin& pin);
+
+std::vector<Installation> installations_in(const Path& prefix_folder);
+
+}  // namespace provision

@@ -1,0 +1,158 @@
+#include "prefix/plan.hpp"
+
+#include <fmt/format.h>
+
+#include "base/error.hpp"
+#include "catalog/components.hpp"
+#include "prefix/sonames.hpp"
+#include "source/layout.hpp"
+
+namespace provision {
+namespace {
+
+// Empty if this pin has no use for the file.
+std::string prefix_path(const std::string& name, const Archive& archive, const Pin& pin,
+                        const Platform& platform) {
+  const std::optional<Place> place = place_of(name);
+  if (!place || (place->cuda_major != 0 && place->cuda_major != pin.cuda.part(0))) return {};
+  if (place->path.starts_with("licenses/"))
+    return "licenses/" + archive.name + "/" + text_after(place->path, "/", "");
+  const Component* owner = owner_of(place->path);
+  if (archive.mixed() && owner != nullptr && !pin.has(owner->name)) return {};
+  return platform.windows() ? windows_path(place->path) : place->path;
+}
+
+bool is_tool_path(const std::string& path) {
+  return glob_match_any({"bin/*", "nvvm/*", "compute-sanitizer/*"}, path);
+}
+
+// A link holds if it leads, perhaps through others, to a file of the plan.
+void add_sound_links(Plan& plan, const StringMap& links) {
+  for (const auto& [name, first_target] : links) {
+    std::string target = first_target;
+    for (int hops = 0; hops < 8 && !plan.contains(target) && links.contains(target); ++hops)
+      target = links.at(target);
+    const auto file = plan.find(target);
+    const auto below = plan.lower_bound(name + "/");
+    const bool is_a_folder = below != plan.end() && below->first.starts_with(name + "/");
+    if (plan.contains(name) || is_a_folder || file == plan.end()) continue;
+    plan_link(plan, name,
+              Path(target).lexically_relative(Path(name).parent_path()).generic_string());
+  }
+}
+
+// nvcc, CMake and Meson each spell the library folder their own way.
+void add_folder_links(Plan& plan, const Platform& platform) {
+  plan_link(plan, "lib", "lib64");
+  for (const std::string& target : platform.target_folders) {
+    plan_link(plan, "targets/" + target + "/include", "../../include");
+    plan_link(plan, "targets/" + target + "/lib", "../../lib64");
+  }
+  // CUDA 13 moved these where only nvcc looks.
+  for (const std::string library : {"thrust", "cub", "cuda"}) {
+    const auto has_folder = [&](const std::string& folder) {
+      const auto first = plan.lower_bound(folder);
+      return first != plan.end() && first->first.starts_with(folder);
+    };
+    if (has_folder("include/cccl/" + library + "/") && !has_folder("include/" + library + "/")) {
+      plan_link(plan, "include/" + library, "cccl/" + library);
+    }
+  }
+}
+
+void require_files(const Plan& plan, const Pin& pin, const Platform& platform) {
+  for (const std::string& component : pin.components) {
+    const Strings missing = missing_files(plan, component, platform.windows());
+    if (missing.empty()) continue;
+    Strings origins;
+    for (const Archive& archive : pin.archives) {
+      if (contains(archive.components, component))
+        add_once(origins, archive.file.empty() ? "ARCHIVES" : archive.file);
+    }
+    throw Error(fmt::format("{} is incomplete: it lacks {}", pin.title(), join(missing)),
+                fmt::format("the component {} should bring that{}", component,
+                            origins.empty() ? "" : ", from " + join(origins)),
+                "check the mirror or the files of ARCHIVES, or choose another source");
+  }
+}
+
+}  // namespace
+
+void plan_link(Plan& plan, const std::string& name, const std::string& target) {
+  plan[name] = {{Record::Kind::link, name, 0, "", target}};
+}
+
+Strings missing_files(const Plan& plan, const std::string& component, bool windows) {
+  const auto has_match = [&](const std::string& pattern) {
+    return std::any_of(plan.begin(), plan.end(),
+                       [&](const auto& item) { return glob_match(pattern, item.first); });
+  };
+  Strings missing;
+  const bool wants_static = component.ends_with(static_suffix);
+  const Component* known = find_component(
+      wants_static ? component.substr(0, component.size() - static_suffix.size()) : component);
+  if (known == nullptr) return missing;
+  if (wants_static) {
+    const std::string library = "lib64/lib" + known->library + "_static*.a";
+    return windows || known->library.empty() || has_match(library)
+               ? missing
+               : Strings{replace_all(library, "*", "")};
+  }
+  for (const std::string& file : known->required) {
+    const std::string name = windows && has_text(file, "bin/") ? file + ".exe" : file;
+    if (!plan.contains(name) && !plan.contains(replace_all(name, "include/", "include/cccl/")))
+      missing.push_back(name);
+  }
+  const std::string library =
+      windows ? "bin/" + known->library + "*.dll" : "lib64/lib" + known->library + ".so*";
+  if (!known->library.empty() && !has_match(library))
+    missing.push_back(replace_all(library, "*", ""));
+  return missing;
+}
+
+Plan place_files(const std::vector<Stored>& stored, const Pin& pin, const Platform& platform) {
+  Plan plan;
+  StringMap links;
+  for (const auto& [archive, trees] : stored) {
+    Plan own;
+    for (const Tree& tree : trees) {
+      for (const Record& record : tree.inventory) {
+        const std::string path = record.kind == Record::Kind::left_out
+                                     ? ""
+                                     : prefix_path(record.name, archive, pin, platform);
+        if (path.empty()) continue;
+        if (record.is_file()) {
+          (own[path] = {record, tree.files / record.name}).record.name = path;
+          continue;
+        }
+        const Path target = (Path(record.name).parent_path() / record.target).lexically_normal();
+        const std::string placed = prefix_path(target.generic_string(), archive, pin, platform);
+        if (!placed.empty() && placed != path) links[path] = placed;
+      }
+    }
+    drop_superseded_libraries(plan, own);
+    own.merge(plan);
+    plan = std::move(own);
+  }
+  if (!platform.windows()) add_sound_links(plan, links);
+  return plan;
+}
+
+Plan plan_prefix(const std::vector<Stored>& stored, const std::vector<Stored>& tools,
+                 const Pin& pin, const Platform& platform) {
+  Plan plan = place_files(stored, pin, platform);
+  if (!tools.empty()) {
+    std::erase_if(plan, [](const auto& item) { return is_tool_path(item.first); });
+    for (const auto& item : place_files(tools, pin, Platform::host())) {
+      if (is_tool_path(item.first)) plan.insert(item);
+    }
+  }
+  if (!platform.windows()) {
+    link_by_soname(plan, pin.cudnn);
+    add_folder_links(plan, platform);
+  }
+  require_files(plan, pin, platform);
+  return plan;
+}
+
+}  // namespace provision

@@ -1,0 +1,130 @@
+#include "prefix/toolkit.hpp"
+
+#include "base/files.hpp"
+#include "base/process.hpp"
+
+namespace provision {
+namespace {
+
+// -1 if the header does not define it as a number.
+int defined_number(std::string_view header, const std::string& name) {
+  for (const std::string& line : split(header, "\n")) {
+    const Strings words = has_text(line, name) ? split(line, " \t#") : Strings();
+    if (words.size() >= 3 && words[0] == "define" && words[1] == name &&
+        !Version::leading(words[2]).empty()) {
+      return Version::leading(words[2]).part(0);
+    }
+  }
+  return -1;
+}
+
+Strings file_names_in(const Path& folder) {
+  Strings names;
+  for (const Path& file : list_folder(folder)) names.push_back(file.filename().string());
+  return names;
+}
+
+Path first_holding(const Path& root, const Strings& folders, const std::string& pattern) {
+  for (const std::string& folder : folders) {
+    for (const std::string& name : file_names_in(root / folder)) {
+      if (glob_match(pattern, name)) return root / folder;
+    }
+  }
+  return {};
+}
+
+}  // namespace
+
+Version cuda_version_in_header(std::string_view header) {
+  const int number = defined_number(header, "CUDART_VERSION");
+  return number <= 0 ? Version() : Version({number / 1000, number % 1000 / 10});
+}
+
+Version cudnn_version_in_header(std::string_view header) {
+  const int major = defined_number(header, "CUDNN_MAJOR");
+  if (major < 0) return {};
+  return Version({major, std::max(0, defined_number(header, "CUDNN_MINOR")),
+                  std::max(0, defined_number(header, "CUDNN_PATCHLEVEL"))});
+}
+
+Toolkit Toolkit::prefix(const Path& root, const Platform& platform, const Path& staged) {
+  const bool windows = platform.windows();
+  const char* runtime = windows ? "bin" : "lib64";
+  return {root,
+          root / "include",
+          windows ? root / "lib" / "x64" : root / runtime,
+          root / runtime,
+          root / "bin" / (windows ? "nvcc.exe" : "nvcc"),
+          file_names_in((staged.empty() ? root : staged) / runtime)};
+}
+
+std::optional<Toolkit> Toolkit::inspect(const Path& root) {
+  const Platform& platform = Platform::host();
+  Toolkit toolkit = prefix(root, platform);
+  if (!is_file(toolkit.nvcc)) return std::nullopt;
+  if (!platform.windows()) {
+    const std::string target = "targets/" + platform.target_folders.front();
+    toolkit.include = first_holding(root, {"include", target + "/include"}, "cuda_runtime_api.h");
+    toolkit.libraries = first_holding(
+        root, {"lib64", target + "/lib", "lib/" + platform.triplet, "lib"}, "libcudart.so*");
+    toolkit.runtime = toolkit.libraries;
+    toolkit.runtime_files = file_names_in(toolkit.runtime);
+  }
+  return toolkit.cuda_version().empty() || toolkit.libraries.empty() ? std::nullopt
+                                                                     : std::optional(toolkit);
+}
+
+Version Toolkit::cuda_version() const {
+  return include.empty() ? Version()
+                         : cuda_version_in_header(read_if_present(include / "cuda_runtime_api.h"));
+}
+
+Version Toolkit::cudnn_version() const {
+  return cudnn_version_in_header(read_if_present(include / "cudnn_version.h") + "\n" +
+                                 read_if_present(include / "cudnn.h"));
+}
+
+Strings Toolkit::shared_libraries(const std::string& pattern) const {
+  // Of a library's versioned names, the shortest is its soname.
+  Strings names;
+  for (const std::string& name : runtime_files) {
+    const bool is_another_name = !names.empty() && name.starts_with(names.back());
+    if (!is_another_name &&
+        glob_match_any({pattern + "64_*.dll", pattern + ".dll", "lib" + pattern + ".so.*"}, name))
+      names.push_back(name);
+  }
+  return names;
+}
+
+bool is_our_prefix(const Path& root) { return is_file(root / "provision.json"); }
+
+std::vector<Toolkit> system_toolkits() {
+  std::vector<Path> roots;
+  for (const std::string& folder : split(os::env("PATH"), os::path_separator)) {
+    const Path nvcc = find_program("nvcc", folder);
+    if (!nvcc.empty()) roots.push_back(fs::canonical(nvcc).parent_path().parent_path());
+  }
+  for (const char* variable : {"CUDA_HOME", "CUDA_PATH", "CUDAToolkit_ROOT", "CONDA_PREFIX"})
+    roots.emplace_back(os::env(variable));
+  for (const Path& parent :
+       {Path("/usr/local"), Path("/opt"),
+        Path(os::env("ProgramFiles")) / "NVIDIA GPU Computing Toolkit" / "CUDA"}) {
+    for (const Path& folder : list_folder(parent)) {
+      if (glob_match_any({"cuda*", "v*.*"}, folder.filename().string())) roots.push_back(folder);
+    }
+  }
+  std::vector<Toolkit> toolkits;
+  std::vector<Path> seen;
+  for (const Path& root : roots) {
+    if (!is_folder(root) || is_our_prefix(root)) continue;
+    const auto toolkit = Toolkit::inspect(fs::canonical(root));
+    // /usr/local may be only links into /usr/local/cuda.
+    const Path identity = toolkit ? fs::canonical(toolkit->include / "cuda_runtime_api.h") : Path();
+    if (!toolkit || contains(seen, identity)) continue;
+    seen.push_back(identity);
+    toolkits.push_back(*toolkit);
+  }
+  return toolkits;
+}
+
+}  // namespace provision
