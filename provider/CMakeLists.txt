@@ -1,0 +1,55 @@
+include(dependencies.cmake)
+include(resources.cmake)
+
+# Every user's first configure builds this, so it is built in a few large units, and only the
+# code that touches every byte or every file is optimised.
+if(NOT DEFINED CMAKE_UNITY_BUILD)
+  set(CMAKE_UNITY_BUILD ON)
+endif()
+set(unit_storage base unpack fetch store prefix)
+set(unit_sources catalog source lock host)
+set(unit_flow gpu emit flow cli)
+
+if(WIN32)
+  set(not_here "_posix")
+else()
+  set(not_here "_windows")
+endif()
+add_library(provision STATIC "${resources_source}")
+foreach(unit IN ITEMS storage sources flow)
+  foreach(folder IN LISTS unit_${unit})
+    file(GLOB sources CONFIGURE_DEPENDS "${folder}/*.cpp")
+    list(FILTER sources EXCLUDE REGEX "(${not_here}|cli/main)\\.cpp$")
+    target_sources(provision PRIVATE ${sources})
+    set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ${unit})
+  endforeach()
+endforeach()
+# Each of these includes a large header that nothing else should see.
+set_source_files_properties(cli/parse.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+set_source_files_properties(base/os_windows.cpp base/process_windows.cpp base/http.cpp
+  PROPERTIES SKIP_UNITY_BUILD_INCLUSION "${WIN32}")
+set_target_properties(provision PROPERTIES UNITY_BUILD_MODE GROUP)
+
+target_include_directories(provision PUBLIC "${CMAKE_CURRENT_SOURCE_DIR}")
+target_compile_definitions(provision PUBLIC "PROVISION_VERSION=\"${PROJECT_VERSION}\""
+  $<$<PLATFORM_ID:Windows>:NOMINMAX _CRT_SECURE_NO_WARNINGS>)
+target_link_libraries(provision PUBLIC provision_dependencies)
+if(MSVC)
+  target_compile_options(provision PUBLIC /W4 /utf-8 /bigobj)
+else()
+  target_compile_options(provision PUBLIC -Wall -Wextra -Wshadow $<$<CONFIG:>:-O1>)
+endif()
+set_target_properties(provision PROPERTIES COMPILE_WARNING_AS_ERROR ${CUDA_PROVISION_WERROR})
+
+# Gives a Windows program UTF-8 arguments and long paths.
+function(add_windows_manifest target)
+  if(MSVC)
+    target_sources(${target} PRIVATE "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/base/windows.manifest")
+  elseif(WIN32)
+    target_sources(${target} PRIVATE "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/base/windows.rc")
+  endif()
+endfunction()
+
+add_executable(cuda-provision cli/main.cpp)
+target_link_libraries(cuda-provision PRIVATE provision)
+add_windows_manifest(cuda-provision)

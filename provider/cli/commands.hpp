@@ -1,0 +1,72 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "base/json.hpp"
+#include "flow/workspace.hpp"
+
+namespace provision {
+
+// The command line and the settings from the environment, as typed.
+struct Arguments {
+  Settings settings;
+
+  std::string cuda;
+  std::string cudnn;
+  Strings components;
+  Strings platforms;
+  Strings archives;
+  Strings architectures;
+  std::string host_compiler;
+  std::string project_compiler;
+  std::string smoke;
+  std::string use;
+
+  bool json = false;
+  bool quiet = false;
+  bool verbose = false;
+  bool timings = false;
+
+  std::string caller;  // cmake or meson, when a module runs the command
+  std::string root;
+  std::string shell;
+  std::string build_system;
+  Path folder;
+  Strings command;
+  int skip_status = 0;
+  bool update = false;
+  bool prune = false;
+  bool available = false;
+  bool unset = false;
+  bool repair = false;
+  bool dry_run = false;
+  bool prefixes = false;
+  bool user_files = false;
+};
+
+// What a command has to say on stdout, in both forms.
+struct Answer {
+  Json json;
+  std::string text;
+  int status = 0;
+};
+
+Answer install_command(const Arguments& arguments);
+Answer lock_command(const Arguments& arguments);
+Answer smoke_command(const Arguments& arguments);
+Answer doctor_command(const Arguments& arguments);
+Answer list_command(const Arguments& arguments);
+Answer env_command(const Arguments& arguments);
+Answer exec_command(const Arguments& arguments);
+Answer verify_command(const Arguments& arguments);
+Answer repair_command(const Arguments& arguments);
+Answer mirror_command(const Arguments& arguments);
+Answer gc_command(const Arguments& arguments);
+Answer init_command(const Arguments& arguments);
+
+// Each command's name and flags, for completions.
+using CommandFlags = std::map<std::string, Strings>;
+Answer completions_command(const std::string& shell, const CommandFlags& commands);
+
+}  // namespace provision

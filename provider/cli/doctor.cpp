@@ -1,0 +1,155 @@
+#include <fmt/format.h>
+
+#include "base/files.hpp"
+#include "base/process.hpp"
+#include "catalog/series.hpp"
+#include "cli/commands.hpp"
+#include "gpu/verdict.hpp"
+#include "host/candidates.hpp"
+#include "host/environment.hpp"
+
+namespace provision {
+namespace {
+
+class Checkup {
+ public:
+  void heading(const std::string& title) { answer_.text += title + "\n"; }
+  void line(const std::string& name, const std::string& value) {
+    if (!value.empty()) answer_.text += fmt::format("  {:<18} {}\n", name, value);
+  }
+  Json& json(const char* key, const Json& start) { return answer_.json[key] = start; }
+
+  // Fit for a bug report: no user name, no password.
+  Answer finish() {
+    const std::string home = os::env(os::windows ? "USERPROFILE" : "HOME");
+    answer_.text =
+        redact(home.size() > 1 ? replace_all(answer_.text, home + "/", "~/") : answer_.text);
+    return answer_;
+  }
+
+ private:
+  Answer answer_;
+};
+
+void examine_driver(Checkup& checkup, const Driver& driver) {
+  const Diagnosis diagnosis = diagnose(driver, Clues::gather());
+  const Version newest = judge(driver, driver.highest_cuda, {}, {}).newest_cuda;
+  Json& json = checkup.json("driver", driver.json());
+  json.update({{"cause", text_or_null(diagnosis.cause)},
+               {"cure", text_or_null(diagnosis.cure)},
+               {"newest_cuda", text_or_null(newest.str())}});
+  checkup.heading("Driver");
+  checkup.line("state", driver.state_name());
+  checkup.line("cause", diagnosis.cause);
+  checkup.line("cure", diagnosis.cure);
+  checkup.line("library", trim(driver.version + " " + driver.library.string()));
+  checkup.line("kernel module", driver.module_version);
+  checkup.line("highest CUDA", driver.highest_cuda.str());
+  checkup.line("VERSION auto", newest.str());
+  for (size_t i = 0; i < driver.gpus.size(); ++i) {
+    const Gpu& gpu = driver.gpus[i];
+    checkup.line(fmt::format("GPU {}", i),
+                 fmt::format("{}, sm_{}, {}", gpu.name, gpu.capability, human_size(gpu.memory)));
+  }
+}
+
+void examine_toolkits(Checkup& checkup, const Workspace& workspace) {
+  checkup.heading("Toolkits");
+  Json& list = checkup.json("toolkits", Json::array());
+  const auto add = [&](const char* where, const Pin& pin, const Path& root) {
+    list.push_back({{"where", where},
+                    {"cuda_version", pin.cuda.str()},
+                    {"cudnn_version", text_or_null(pin.cudnn.str())},
+                    {"root", root.generic_string()}});
+    checkup.line(where, pin.title() + " in " + root.string());
+  };
+  for (const Installation& installation : installations_in(workspace.prefix_folder))
+    add("project", installation.pin(), installation.toolkit.root);
+  for (const Toolkit& toolkit : system_toolkits())
+    add("system", {toolkit.cuda_version(), toolkit.cudnn_version(), {}, {}}, toolkit.root);
+  if (list.empty()) checkup.line("", "none");
+
+  checkup.heading("Variables that name a toolkit or a host compiler");
+  Json& variables = checkup.json("variables", Json::array());
+  for (const Conflict& conflict : conflicts_with({})) {
+    if (is_inside(conflict.value, workspace.prefix_folder)) continue;
+    variables.push_back({{"name", conflict.variable},
+                         {"value", conflict.value},
+                         {"stops_configure", conflict.acts_at_build_time}});
+    checkup.line(conflict.variable,
+                 conflict.value + (conflict.acts_at_build_time ? " (stops configure: take it out)"
+                                                               : " (a pin overrides it)"));
+  }
+  if (variables.empty()) checkup.line("", "none");
+}
+
+std::string series_range(const std::function<bool(const Series&)>& fits) {
+  Versions found;
+  for (const Series& series : all_series()) {
+    if (fits(series)) found.push_back(series.version);
+  }
+  return found.empty() ? "" : fmt::format("CUDA {} to {}", found.front().str(), found.back().str());
+}
+
+void examine_compilers(Checkup& checkup, Facts& facts) {
+  checkup.heading("Host compilers");
+  Json& list = checkup.json("host_compilers", Json::array());
+  for (const HostCompiler& compiler : installed_compilers(Platform::host(), facts)) {
+    const std::string range =
+        series_range([&](const Series& series) { return is_listed_for(compiler, series.version); });
+    list.push_back({{"path", compiler.path.generic_string()},
+                    {"family", compiler.family},
+                    {"version", compiler.version.str()},
+                    {"suits", text_or_null(range)}});
+    checkup.line(compiler.title(), fmt::format("{} ({})", compiler.path.string(),
+                                               range.empty() ? "no known CUDA" : range));
+  }
+  const Version glibc = Version::leading(os::glibc_version());
+  const std::string clashing = series_range([&](const Series& series) {
+    return !series.glibc_breaks.empty() && glibc >= series.glibc_breaks;
+  });
+  checkup.json("glibc",
+               {{"version", text_or_null(glibc.str())}, {"clashes_with", text_or_null(clashing)}});
+  if (!glibc.empty()) {
+    checkup.line("glibc " + glibc.str(),
+                 clashing.empty()
+                     ? "no known clash"
+                     : "clashes with " + clashing + ", which get older headers through conda");
+  }
+}
+
+void examine_setup(Checkup& checkup, const Workspace& workspace, const Settings& settings) {
+  const uint64_t bytes = tree_size(workspace.store.area(""));
+  checkup.json("store", {{"path", workspace.store.root().generic_string()}, {"bytes", bytes}});
+  Strings clients;
+  for (const char* client : {"micromamba", "mamba", "conda", "pip", "apt-get"}) {
+    if (!find_program(client).empty()) clients.emplace_back(client);
+  }
+  checkup.json("clients", clients);
+  checkup.heading("Set-up");
+  checkup.line("store",
+               fmt::format("{} in {}", human_size(bytes), workspace.store.root().string()));
+  checkup.line("mirror", settings.mirror);
+  checkup.line("sources", join(settings.sources));
+  checkup.line("package clients", clients.empty() ? "none" : join(clients));
+}
+
+}  // namespace
+
+Answer doctor_command(const Arguments& arguments) {
+  Workspace workspace(arguments.settings);
+  Checkup checkup;
+  const std::string system = os::windows ? "" : ", " + Distribution::host().name();
+  checkup.heading(
+      fmt::format("cuda-provision {} on {}{}", PROVISION_VERSION, Platform::host().name, system));
+  checkup.json("version", PROVISION_VERSION);
+  checkup.json("platform", Platform::host().name);
+  examine_driver(checkup, workspace.driver());
+  examine_toolkits(checkup, workspace);
+  examine_compilers(checkup, workspace.facts);
+  examine_setup(checkup, workspace, arguments.settings);
+  // The report is the result, so finding a fault is not a failure.
+  return checkup.finish();
+}
+
+}  // namespace provision

@@ -1,0 +1,94 @@
+#include "flow/install.hpp"
+
+#include <fmt/format.h>
+
+#include "base/report.hpp"
+#include "cli/selection.hpp"
+#include "emit/files.hpp"
+#include "emit/meson.hpp"
+#include "host/environment.hpp"
+
+namespace provision {
+namespace {
+
+std::string source_summary(const Installation& installation) {
+  Strings sources;
+  for (const Archive& archive : installation.pin().archives) add_once(sources, archive.source);
+  return sources.empty() ? "CUDA_PROVISION_USE" : join(sources);
+}
+
+std::string install_summary(const Installed& installed) {
+  const Installation& installation = installed.installation;
+  const HostCompiler& compiler = installation.compiler;
+  std::string text =
+      fmt::format("{} for {}\n", installation.pin().title(), installation.platform().name);
+  const auto line = [&](const char* name, const std::string& value) {
+    text += fmt::format("  {:<15}{}\n", name, value);
+  };
+  line("source", source_summary(installation));
+  line("host compiler",
+       compiler.path.empty()
+           ? "none"
+           : fmt::format("{} ({})", compiler.title(),
+                         compiler.supplied_folder.empty() ? compiler.path.string() : "supplied"));
+  line("architectures", join(architecture_names(installation.architectures), " "));
+  if (installed.verdict.support != Verdict::Support::unknown)
+    line("driver", installed.verdict.name());
+  line(
+      "smoke test",
+      installed.smoke.result +
+          (installed.smoke.cause.empty() ? "" : ": " + split(installed.smoke.cause, "\n").front()));
+  line("prefix", installation.toolkit.root.string());
+  return text;
+}
+
+// CMake's toolchain file makes this check itself, as it may be used with no helper.
+void refuse_build_time_conflicts(const Installation& installation) {
+  for (const Conflict& conflict : conflicts_with(installation.toolkit.root)) {
+    if (!conflict.acts_at_build_time) continue;
+    throw Error(conflict.variable + " would bring another toolkit into the build",
+                "it holds " + conflict.value, "take that out of " + conflict.variable);
+  }
+}
+
+}  // namespace
+
+Answer install_command(const Arguments& arguments) {
+  Workspace workspace(arguments.settings);
+  const Installed installed = install(workspace, install_options(arguments, workspace));
+  const Installation& installation = installed.installation;
+  write_stable_names(installation, arguments.caller.empty());
+
+  const std::string summary = install_summary(installed);
+  if (arguments.caller == "meson") {
+    refuse_build_time_conflicts(installation);
+    report::say(trim(summary));
+    return {
+        {},
+        meson_answer(installation,
+                     {{"smoke", installed.smoke.result},
+                      {"lock_file", installed.lock_file.generic_string()},
+                      {"machine_file", meson_machine_file(installation).generic_string()},
+                      {"stable_machine_file", stable_name(installation, ".ini").generic_string()},
+                      {"flags", installation.entry.request.flags()}})};
+  }
+  return {{{"prefix", installation.toolkit.root.generic_string()},
+           {"folder", installation.folder.generic_string()},
+           {"platform", installation.platform().name},
+           {"cuda_version", installation.pin().cuda.str()},
+           {"cudnn_version", text_or_null(installation.pin().cudnn.str())},
+           {"components", installation.pin().components},
+           {"source", source_summary(installation)},
+           {"nvcc", installation.toolkit.nvcc.generic_string()},
+           {"host_compiler", text_or_null(installation.compiler.path.generic_string())},
+           {"architectures", architecture_names(installation.architectures)},
+           {"cmake_toolchain", cmake_toolchain_file(installation).generic_string()},
+           {"meson_native_file", meson_machine_file(installation).generic_string()},
+           {"lock_file", installed.lock_file.generic_string()},
+           {"verdict", installed.verdict.json()},
+           {"smoke", installed.smoke.json()},
+           {"summary", trim(summary)}},
+          summary};
+}
+
+}  // namespace provision

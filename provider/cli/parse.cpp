@@ -1,0 +1,282 @@
+// The only file that knows CLI11.
+
+#include "cli/parse.hpp"
+
+#include <CLI/CLI.hpp>
+
+#include "emit/shell.hpp"
+
+namespace provision {
+namespace {
+
+// As CMake reads a boolean.
+bool switch_is_on(const char* variable) {
+  const std::string word = lower(trim(os::env(variable)));
+  if (contains(Strings{"", "0", "off", "no", "false", "n"}, word)) return false;
+  if (contains(Strings{"1", "on", "yes", "true", "y"}, word)) return true;
+  throw Error(Error::Kind::usage, std::string("cannot read ") + variable,
+              "'" + word + "' is neither on nor off", "set it to 1 or 0");
+}
+
+void read_environment(Arguments& arguments) {
+  Settings& settings = arguments.settings;
+  settings.cache = os::env("CUDA_PROVISION_CACHE");
+  settings.mirror = os::env("CUDA_PROVISION_MIRROR");
+  settings.sources = split(os::env("CUDA_PROVISION_SOURCES"), ",;");
+  settings.offline = switch_is_on("CUDA_PROVISION_OFFLINE");
+  settings.locked = switch_is_on("CUDA_PROVISION_LOCKED");
+  arguments.smoke = os::env("CUDA_PROVISION_SMOKE");
+  arguments.use = os::env("CUDA_PROVISION_USE");
+}
+
+// Two plain shapes of option keep CLI11's templates, and so the first build, small.
+class CommandLine {
+ public:
+  explicit CommandLine(Arguments& arguments) : arguments_(arguments) {
+    app.set_version_flag("--version", "cuda-provision " PROVISION_VERSION);
+    app.footer("Run `cuda-provision COMMAND --help` for its flags and examples.");
+    add_output_flags(app);
+  }
+
+  CLI::App& add(const char* name, const char* summary, const char* examples,
+                std::function<Answer(const Arguments&)> action) {
+    command_ = app.add_subcommand(name, summary);
+    command_->footer("Examples:\n  cuda-provision " +
+                     replace_all(examples, "\n", "\n  cuda-provision "));
+    command_->callback([this, action = std::move(action)] {
+      chosen = [action, &arguments = arguments_] { return action(arguments); };
+    });
+    add_output_flags(*command_);
+    return *command_;
+  }
+
+  template <typename Text>
+  CLI::Option* text(const char* name, Text& value, const char* shape, const char* help) {
+    return command_
+        ->add_option_function<std::string>(
+            name, [&value](const std::string& word) { value = word; }, help)
+        ->type_name(shape);
+  }
+
+  // May be repeated, and then replaces what the environment gave.
+  CLI::Option* list(const char* name, Strings& values, const char* shape, const char* help) {
+    return command_->add_option(name, values, help)->type_name(shape)->allow_extra_args(false);
+  }
+
+  void flag(const char* name, bool& value, const char* help) {
+    command_->add_flag(name, value, help);
+  }
+
+  void add_project_flags() {
+    Settings& settings = arguments_.settings;
+    text("--project", settings.project, "DIR", "The project's folder (default: the current one)");
+    text("--prefix", settings.prefix_folder, "DIR",
+         "The folder for the prefixes (default: .cuda in the project)");
+    text("--lock-file", settings.lock_file, "FILE", "Default: cuda-provision.lock in the project");
+    text("--cache", settings.cache, "DIR", "The store [CUDA_PROVISION_CACHE]");
+    text("--mirror", settings.mirror, "URL|DIR",
+         "Stands for NVIDIA's server [CUDA_PROVISION_MIRROR]");
+    list("--sources", settings.sources, "LIST",
+         "Of nvidia, conda, pip, apt, in order [CUDA_PROVISION_SOURCES]");
+    flag("--offline", settings.offline, "Use no network [CUDA_PROVISION_OFFLINE]");
+    flag("--locked", settings.locked,
+         "Fail rather than create or change the lock [CUDA_PROVISION_LOCKED]");
+  }
+
+  void add_request_flags() {
+    text("--cuda", arguments_.cuda, "VERSION",
+         "11.8, 11.8.0, 12, latest or auto (default: the lock's request)");
+    text("--cudnn", arguments_.cudnn, "VERSION", "8.9, 8.9.7, 9 or auto");
+    list("--components", arguments_.components, "LIST", "Such as cublas,cufft,nccl=2.27, or all");
+    list("--archive", arguments_.archives, "FILE",
+         "An installer, archive or folder that you have; may be repeated");
+    list("--platform", arguments_.platforms, "NAME",
+         "The target, such as linux-sbsa or windows-x86_64");
+    list("--architectures", arguments_.architectures, "LIST",
+         "As CMAKE_CUDA_ARCHITECTURES, or native");
+    text("--host-compiler", arguments_.host_compiler, "PATH",
+         "The C++ compiler for nvcc (default: auto)");
+    text("--smoke", arguments_.smoke, "MODE", "auto, required or off [CUDA_PROVISION_SMOKE]");
+    text("--use", arguments_.use, "DIR",
+         "Use this installed toolkit, and fetch nothing [CUDA_PROVISION_USE]");
+    add_project_flags();
+  }
+
+  void add_selection_flags() {
+    text("--root", arguments_.root, "DIR", "A prefix, as `list` shows it");
+    add_request_flags();
+  }
+
+  [[nodiscard]] CommandFlags flags() const {
+    CommandFlags all;
+    for (const CLI::App* command : app.get_subcommands({})) {
+      for (const CLI::Option* option : command->get_options()) {
+        if (!option->get_lnames().empty() && !option->get_group().empty())
+          all[command->get_name()].push_back("--" + option->get_lnames().front());
+      }
+    }
+    return all;
+  }
+
+  CLI::App app{"Gives a project exactly the CUDA and cuDNN that it names, with no root.",
+               "cuda-provision"};
+  std::function<Answer()> chosen;
+
+ private:
+  void add_output_flags(CLI::App& command) {
+    command.add_flag("--json", arguments_.json, "Print the result as JSON");
+    command.add_flag("-q,--quiet", arguments_.quiet, "Print only results, warnings and errors");
+    command.add_flag("-v,--verbose", arguments_.verbose, "Say what is run, read and passed over");
+    command.add_flag("--timings", arguments_.timings, "Say how long each step took");
+  }
+
+  Arguments& arguments_;
+  CLI::App* command_ = nullptr;
+};
+
+CLI::Validator one_of(const Strings& words) {
+  return {[words](const std::string& word) {
+            return contains(words, word) ? "" : "'" + word + "' is none of " + join(words);
+          },
+          ""};
+}
+
+void define_commands(CommandLine& line, Arguments& arguments) {
+  line.add("install", "Fetch, check and install a toolkit, and write its toolchain files",
+           "install --cuda 11.8 --cudnn 8.9\ninstall --cuda auto --components "
+           "cublas,cufft\ninstall --archive cuda_10.2.89_440.33.01_linux.run",
+           install_command);
+  line.add_request_flags();
+  line.text("--cxx", arguments.project_compiler, "PATH",
+            "The project's C++ compiler, tried first (default: CXX)");
+  line.text("--build-dir", arguments.settings.build_folder, "DIR",
+            "Takes the prefixes if the project is read-only");
+  line.text("--caller", arguments.caller, "", "")->group("");
+
+  line.add("lock", "Resolve the request and write the lock; install nothing",
+           "lock --cuda 12.9 --platform linux-x86_64,linux-sbsa,windows-x86_64\nlock --update",
+           lock_command);
+  line.flag("--update", arguments.update, "Resolve anew, and print what changed");
+  line.flag("--prune", arguments.prune, "Drop the entries of all other requests");
+  line.add_request_flags();
+
+  line.add("smoke", "Run the smoke test on every GPU",
+           "smoke\nsmoke --cuda 12.9 --smoke required --json", smoke_command)
+      .add_option("--skip-status", arguments.skip_status,
+                  "The exit status when there is no GPU (default: 0)");
+  line.add_selection_flags();
+
+  line.add("doctor", "Say what this machine has, what it can run, and what is wrong", "doctor",
+           doctor_command);
+  line.add_project_flags();
+
+  line.add("list", "Show the project's, the store's and the system's toolkits",
+           "list\nlist --available --cuda 12", list_command);
+  line.flag("--available", arguments.available, "Show those on offer instead");
+  line.add_request_flags();
+
+  line.add("env", "Print the commands that select a toolkit in a shell; eval them",
+           "env --cuda 12.9\nenv --shell fish --use /usr/local/cuda\nenv --unset", env_command);
+  line.text("--shell", arguments.shell, "NAME", "bash, zsh, sh, fish, powershell or cmd")
+      ->check(one_of(shell_names()));
+  line.flag("--unset", arguments.unset, "Restore the shell");
+  line.add_selection_flags();
+
+  line.add("exec", "Run one command with a toolkit selected",
+           "exec -- nvcc --version\nexec --cuda 11.8 -- make", exec_command)
+      .positionals_at_end();
+  line.list("command", arguments.command, "", "The command and its arguments")
+      ->required()
+      ->allow_extra_args(true);
+  line.add_selection_flags();
+
+  line.add("verify", "Check the store and the prefixes against their hashes", "verify --repair",
+           verify_command);
+  line.flag("--repair", arguments.repair, "Fetch and link again what is damaged");
+  line.add_project_flags();
+
+  line.add("repair", "Mend the library links of a toolkit that was installed by hand",
+           "repair /usr/local/cuda --dry-run", repair_command);
+  line.text("folder", arguments.folder, "DIR", "The toolkit")->required();
+  line.flag("--dry-run", arguments.dry_run, "Only print the changes");
+
+  line.add("mirror", "Copy what the lock needs into a folder that works as a mirror",
+           "mirror /media/disk/cuda-mirror", mirror_command);
+  line.text("folder", arguments.folder, "DIR", "The mirror")->required();
+  line.add_request_flags();
+
+  line.add("gc", "Free the store entries that no project uses",
+           "gc --dry-run\ngc --prefixes --archives", gc_command);
+  line.flag("--dry-run", arguments.dry_run, "Only print what would go");
+  line.flag("--prefixes", arguments.prefixes,
+            "Also this project's prefixes that its lock no longer pins");
+  line.flag("--archives", arguments.user_files, "Also unused copies of ARCHIVES");
+  line.add_project_flags();
+
+  line.add("init", "Write a first lock, and print the lines for the project",
+           "init --cuda 12.9 --cudnn 9\ninit --build-system meson", init_command);
+  line.text("--build-system", arguments.build_system, "NAME",
+            "cmake or meson (default: what the project has)")
+      ->check(one_of({"cmake", "meson"}));
+  line.add_request_flags();
+}
+
+Error usage_error(const CommandLine& line, const Strings& words, const std::string& complaint) {
+  const CommandFlags commands = line.flags();
+  const auto named = std::find_if(words.begin(), words.end(),
+                                  [](const std::string& word) { return !word.starts_with('-'); });
+  Strings names;
+  for (const auto& command : commands) names.push_back(command.first);
+  if (named == words.end())
+    return {Error::Kind::usage, "no command was given", "the commands are " + join(names),
+            "run `cuda-provision --help`"};
+  if (!commands.contains(*named)) {
+    return {Error::Kind::usage, "unknown command '" + *named + "'",
+            "the commands are " + join(names), "did you mean " + nearest(*named, names) + "?"};
+  }
+  for (const std::string& word : words) {
+    const std::string flag = word.substr(0, word.find('='));
+    if (flag.size() > 2 && flag.starts_with("--") && has_text(complaint, "not expected") &&
+        has_text(complaint, flag)) {
+      return {Error::Kind::usage, "unknown flag " + flag, *named + " does not take it",
+              "did you mean " + nearest(flag, commands.at(*named)) + "?"};
+    }
+  }
+  return {Error::Kind::usage, "wrong use of " + *named, complaint,
+          "run `cuda-provision " + *named + " --help`"};
+}
+
+}  // namespace
+
+std::function<Answer()> parse_command_line(const Strings& words, Arguments& arguments) {
+  read_environment(arguments);
+  CommandLine line(arguments);
+  define_commands(line, arguments);
+  line.add("completions", "Print the completion script for a shell",
+           "completions bash > ~/.local/share/bash-completion/completions/cuda-provision", {});
+  line.text("shell", arguments.shell, "NAME", "bash, zsh, fish or powershell")
+      ->required()
+      ->check(one_of({"bash", "zsh", "fish", "powershell"}));
+  line.app.require_subcommand(1);
+
+  const auto printer = [](const std::string& text) {
+    return [text] { return Answer{{{"text", text}}, text}; };
+  };
+  try {
+    Strings reversed(words.rbegin(), words.rend());
+    line.app.parse(reversed);
+  } catch (const CLI::CallForHelp&) {
+    return printer(line.app.help());
+  } catch (const CLI::CallForVersion& version) {
+    return printer(std::string(version.what()) + "\n");
+  } catch (const CLI::ParseError& problem) {
+    throw usage_error(line, words, problem.what());
+  }
+  if (line.app.got_subcommand("completions"))
+    return [shell = arguments.shell, flags = line.flags()] {
+      return completions_command(shell, flags);
+    };
+  return line.chosen;
+}
+
+}  // namespace provision

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <functional>
+
+#include "cli/commands.hpp"
+
+namespace provision {
+
+// Fills `arguments` from the environment and the words, and returns the command to run.
+// For --help and --version, that command only prints.
+std::function<Answer()> parse_command_line(const Strings& words, Arguments& arguments);
+
+}  // namespace provision

@@ -1,0 +1,88 @@
+#include "emit/files.hpp"
+
+#include <fmt/format.h>
+
+#include "base/files.hpp"
+#include "base/resource.hpp"
+#include "emit/cmake.hpp"
+#include "emit/meson.hpp"
+#include "emit/template.hpp"
+#include "emit/usage.hpp"
+#include "prefix/profile.hpp"
+
+namespace provision {
+namespace {
+
+void write_pkg_config_files(const Installation& installation, const Path& into) {
+  if (installation.is_external() || installation.platform().windows()) return;
+  const Pin& pin = installation.pin();
+  const auto write = [&](const std::string& name, const std::string& version,
+                         const std::string& libraries) {
+    write_file(into / "lib64" / "pkgconfig" / (name + ".pc"),
+               fill_template("library.pc",
+                             {{"NAME", name}, {"VERSION", version}, {"LIBRARIES", libraries}}));
+  };
+  for (const Component* component : linkable_components(installation)) {
+    std::string libraries = "-l" + component->library;
+    const Strings companions = companions_of(installation, *component);
+    if (!companions.empty())
+      libraries +=
+          " -Wl,--push-state,--no-as-needed,-l:" + join(companions, ",-l:") + ",--pop-state";
+    std::string version = pin.cuda.str();
+    for (const Archive& archive : pin.archives) {
+      if (archive.product == component->name) version = archive.version;
+    }
+    write(component->name, version, libraries);
+  }
+  write("cuda", pin.cuda.str(), "-L${libdir}/stubs -lcuda");
+}
+
+}  // namespace
+
+Path cmake_toolchain_file(const Installation& installation) {
+  return installation.folder / "toolchain.cmake";
+}
+
+Path meson_machine_file(const Installation& installation) {
+  return installation.folder / (installation.runs_here() ? "native.ini" : "cross.ini");
+}
+
+void write_generated_files(const Installation& installation, const Path& into) {
+  const Path guards = write_header_guards(installation);
+  const HostCompiler& compiler = installation.compiler;
+  if (!installation.is_external()) {
+    write_profile(into, installation.platform(),
+                  compiler.supplied_folder.empty()
+                      ? compiler.path
+                      : compiler.path.lexically_relative(installation.folder));
+  }
+  write_file(into / "toolchain.cmake", cmake_toolchain_text(installation, guards));
+  constexpr std::string_view logic_folder = "toolchains/pin/";
+  for (const auto& [name, text] : resources()) {
+    if (name.starts_with(logic_folder))
+      write_file(into / "share" / "cuda-provision" / name.substr(logic_folder.size()), text);
+  }
+  write_file(into / meson_machine_file(installation).filename(),
+             meson_machine_text(installation, guards));
+  write_pkg_config_files(installation, into);
+  // Two requests may share one prefix, and the first one's record serves both.
+  if (!Installation::read(into)) write_file(into / "provision.json", installation.record_text());
+}
+
+Path stable_name(const Installation& installation, const std::string& extension) {
+  const std::string platform = installation.runs_here() ? "" : "-" + installation.platform().name;
+  return installation.folder.parent_path() /
+         fmt::format("cuda-{}{}{}", installation.pin().cuda.first(2).str(), platform, extension);
+}
+
+void write_stable_names(const Installation& installation, bool move) {
+  const Path cmake = stable_name(installation, ".cmake");
+  const std::string folder = installation.folder.filename().string();
+  const std::string named = text_after(read_if_present(cmake), "_LIST_DIR}/", "/");
+  // One that names this prefix is refreshed all the same, as the project may have moved.
+  if (!move && named != folder && !named.empty() && is_folder(cmake.parent_path() / named)) return;
+  write_file(stable_name(installation, ".ini"), read_file(meson_machine_file(installation)));
+  write_file(cmake, fill_template("stable.cmake", {{"FOLDER", folder}}));
+}
+
+}  // namespace provision

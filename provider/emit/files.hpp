@@ -1,0 +1,20 @@
+#pragma once
+
+#include "prefix/installation.hpp"
+
+namespace provision {
+
+// Writes the toolchain file, the Meson machine file, the pkg-config files, the profile and the
+// record into `into`: the installation's folder, or one that is about to become it.
+// A file that is already right is left alone.
+void write_generated_files(const Installation& installation, const Path& into);
+
+// Points cuda-X.Y.cmake and cuda-X.Y.ini at the installation; without `move`, only where missing.
+void write_stable_names(const Installation& installation, bool move);
+Path stable_name(const Installation& installation, const std::string& extension);
+
+Path cmake_toolchain_file(const Installation& installation);
+// native.ini, or cross.ini in a cross build.
+Path meson_machine_file(const Installation& installation);
+
+}  // namespace provision

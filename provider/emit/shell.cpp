@@ -1,0 +1,105 @@
+#include "emit/shell.hpp"
+
+#include <fmt/format.h>
+
+namespace provision {
+namespace {
+
+// What it takes to undo a selection travels in the environment itself.
+const std::string saved_mark = "_CUDA_PROVISION_SAVED_";
+const std::string added_mark = "_CUDA_PROVISION_ADDED_";
+
+// Only our own entry goes, so what the user has added since stays.
+std::string without_entry(const std::string& list, const std::string& entry) {
+  const std::string separator = os::path_separator;
+  std::string padded = separator + list + separator;
+  const size_t at = padded.find(separator + entry + separator);
+  if (at != std::string::npos) padded.erase(at, entry.size() + 1);
+  return padded.size() < 2 ? "" : padded.substr(1, padded.size() - 2);
+}
+
+StringMap undone(const StringMap& current) {
+  StringMap variables = current;
+  for (const auto& [name, value] : current) {
+    if (name.starts_with(saved_mark)) {
+      variables[name.substr(saved_mark.size())] = text_after(value, "was:", "");
+    } else if (name.starts_with(added_mark)) {
+      std::string& list = variables[name.substr(added_mark.size())];
+      list = without_entry(list, value);
+    } else {
+      continue;
+    }
+    variables[name] = "";
+  }
+  return variables;
+}
+
+std::string assignment(const std::string& name, const std::string& value,
+                       const std::string& shell) {
+  if (shell == "fish") {
+    const std::string quoted = replace_all(replace_all(value, "\\", "\\\\"), "'", "\\'");
+    return value.empty() ? fmt::format("set -e {};", name)
+                         : fmt::format("set -gx {} '{}';", name, quoted);
+  }
+  if (shell == "powershell") {
+    std::string quoted = value;
+    // PowerShell takes typographic apostrophes for quotes too.
+    for (const std::string quote :
+         {"'", "\xE2\x80\x98", "\xE2\x80\x99", "\xE2\x80\x9A", "\xE2\x80\x9B"})
+      quoted = replace_all(quoted, quote, quote + quote);
+    return fmt::format("$env:{} = {}", name, value.empty() ? "$null" : "'" + quoted + "'");
+  }
+  if (shell == "cmd") {
+    std::string escaped = replace_all(value, "%", "%%");
+    for (const std::string special : {"^", "&", "|", "<", ">", "(", ")", "\""})
+      escaped = replace_all(escaped, special, "^" + special);
+    return fmt::format("@set {}={}", name, escaped);
+  }
+  return value.empty() ? fmt::format("unset {};", name)
+                       : fmt::format("export {}={};", name, shell_quote(value));
+}
+
+}  // namespace
+
+StringMap environment_changes(const StringMap& current, const std::optional<Toolkit>& toolkit,
+                              const Path& host_compiler) {
+  StringMap wanted = undone(current);
+  const auto set = [&](const std::string& name, const Path& value) {
+    wanted[saved_mark + name] = "was:" + wanted[name];
+    wanted[name] = value.string();
+  };
+  const auto prepend = [&](const std::string& name, const Path& folder) {
+    wanted[added_mark + name] = folder.string();
+    wanted[name] =
+        folder.string() + (wanted[name].empty() ? "" : os::path_separator + wanted[name]);
+  };
+  if (toolkit) {
+    for (const char* name : {"CUDA_HOME", "CUDA_PATH", "CUDAToolkit_ROOT"})
+      set(name, toolkit->root);
+    set("CUDACXX", toolkit->nvcc);
+    set("CUDAHOSTCXX", host_compiler);
+    set("CUDNN_ROOT", toolkit->cudnn_version().empty() ? Path() : toolkit->root);
+    prepend("PATH", toolkit->nvcc.parent_path());
+    if (!os::windows) {
+      prepend("LD_LIBRARY_PATH", toolkit->runtime);
+      prepend("PKG_CONFIG_PATH", toolkit->libraries / "pkgconfig");
+    }
+  }
+  std::erase_if(wanted, [&](const auto& item) {
+    return item.second == (current.contains(item.first) ? current.at(item.first) : "");
+  });
+  return wanted;
+}
+
+const Strings& shell_names() {
+  static const Strings names{"bash", "zsh", "sh", "fish", "powershell", "cmd"};
+  return names;
+}
+
+std::string shell_script(const StringMap& changes, const std::string& shell) {
+  std::string script;
+  for (const auto& [name, value] : changes) script += assignment(name, value, shell) + "\n";
+  return script;
+}
+
+}  // namespace provision

@@ -1,0 +1,25 @@
+#pragma once
+
+// What a build needs to know to use an installation and nothing else.
+
+#include "catalog/components.hpp"
+#include "prefix/installation.hpp"
+
+namespace provision {
+
+// The components with a library that programs link to.
+std::vector<const Component*> linkable_components(const Installation& installation);
+
+// The libraries that a component's library loads. NVIDIA's search LD_LIBRARY_PATH before their own
+// folder, so a program must name these itself for its run path to decide.
+Strings companions_of(const Installation& installation, const Component& component);
+
+// Compilers also search folders such as /usr/local/include, where another toolkit may have the
+// headers that this one lacks. This writes a folder of headers that stop the build and say what
+// to add, and returns it; empty if the machine has no such headers.
+Path write_header_guards(const Installation& installation);
+
+// Macros that keep CCCL from reaching for a guarded header just because it is there.
+Strings guard_definitions(const Installation& installation, const Path& guards);
+
+}  // namespace provision

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "flow/workspace.hpp"
+#include "lock/lock_file.hpp"
+
+namespace provision {
+
+// Copies the entries' archives, and the host compilers they need here, into a folder that works
+// as CUDA_PROVISION_MIRROR. Returns their paths in it.
+Strings fill_mirror(Workspace& workspace, const std::vector<LockEntry>& entries,
+                    const Path& folder);
+
+}  // namespace provision

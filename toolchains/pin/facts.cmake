@@ -1,0 +1,77 @@
+# What is known of the pin, kept in global properties so that every folder and function sees it.
+# The module includes this file too.
+
+# Records pairs of a name and a value.
+function(_cuda_provision_facts)
+  math(EXPR last "${ARGC} - 2")
+  foreach(at RANGE 0 ${last} 2)
+    math(EXPR next "${at} + 1")
+    set_property(GLOBAL PROPERTY _CUDA_PROVISION_${ARGV${at}} "${ARGV${next}}")
+  endforeach()
+endfunction()
+
+# Sets a variable for each named fact. One that was never recorded is empty.
+function(_cuda_provision_load)
+  foreach(name IN LISTS ARGV)
+    get_property(value GLOBAL PROPERTY _CUDA_PROVISION_${name})
+    set(${name} "${value}" PARENT_SCOPE)
+  endforeach()
+endfunction()
+
+# Records one component of the catalog, whether the prefix has it or not. ABSENT are the names in
+# FindCUDAToolkit of the libraries that it lacks; COMPANIONS are those that its library loads.
+function(_cuda_provision_component name)
+  _cuda_provision_load(STARTED)
+  if(STARTED)
+    return()
+  endif()
+  cmake_parse_arguments(PARSE_ARGV 1 arg "PRESENT;PRODUCT" "LIBRARY" "ABSENT;COMPANIONS")
+  _cuda_provision_facts(LIBRARY_${name} "${arg_LIBRARY}" COMPANIONS_${name} "${arg_COMPANIONS}")
+  set_property(GLOBAL APPEND PROPERTY _CUDA_PROVISION_ABSENT_LIBRARIES ${arg_ABSENT})
+  foreach(library IN LISTS arg_ABSENT)
+    set_property(GLOBAL PROPERTY _CUDA_PROVISION_OWNER_${library} ${name})
+  endforeach()
+  if(arg_LIBRARY)
+    set_property(GLOBAL APPEND PROPERTY _CUDA_PROVISION_LINKABLE ${name})
+    if(NOT arg_PRESENT)
+      set_property(GLOBAL PROPERTY _CUDA_PROVISION_OWNER_${arg_LIBRARY} ${name})
+    endif()
+  endif()
+  if(arg_PRODUCT)
+    set_property(GLOBAL APPEND PROPERTY _CUDA_PROVISION_PRODUCTS ${name})
+  endif()
+endfunction()
+
+# The value that the user gave a CMake variable; empty if it only has our default or CMake's.
+function(_cuda_provision_users_value name result)
+  set(value "${${name}}")
+  get_property(help CACHE ${name} PROPERTY HELPSTRING)
+  # -D replaces the help text, so it also shows a choice that happens to equal the default.
+  if("${help}" STREQUAL "The default of cuda-provision")
+    set(default "$CACHE{_CUDA_PROVISION_DEFAULT_${name}}")
+  elseif("${help}" STREQUAL "CUDA architectures")
+    set(default "$CACHE{${name}}")
+  else()
+    set(default "")
+  endif()
+  if(value STREQUAL default)
+    set(value "")
+  endif()
+  set(${result} "${value}" PARENT_SCOPE)
+endfunction()
+
+# Stops configure in the helper's own form. The leading spaces keep CMake from reflowing paths.
+function(_cuda_provision_fail what cause hint)
+  message(FATAL_ERROR " cuda-provision: ${what}\n   cause: ${cause}\n   hint: ${hint}")
+endfunction()
+
+# Includes the user's other toolchain file, once in a scope.
+macro(_cuda_provision_chain)
+  if(CUDA_PROVISION_CHAIN_TOOLCHAIN AND NOT _cuda_provision_chained)
+    set(_cuda_provision_chained ON)
+    list(APPEND CMAKE_TRY_COMPILE_PLATFORM_VARIABLES CUDA_PROVISION_CHAIN_TOOLCHAIN)
+    get_filename_component(CUDA_PROVISION_CHAIN_TOOLCHAIN "${CUDA_PROVISION_CHAIN_TOOLCHAIN}"
+      ABSOLUTE BASE_DIR "${CMAKE_SOURCE_DIR}")
+    include("${CUDA_PROVISION_CHAIN_TOOLCHAIN}")
+  endif()
+endmacro()

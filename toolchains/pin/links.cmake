@@ -1,0 +1,93 @@
+# Makes a program link to and load the prefix's libraries only.
+
+# Everything outside the project's own targets that a target links to, directly or not. The walk
+# is remembered for each target, so its cost follows the size of the project.
+function(_cuda_provision_linked_items target result)
+  get_property(visited GLOBAL PROPERTY _CUDA_PROVISION_LINKS_${target} SET)
+  if(NOT visited)
+    set_property(GLOBAL PROPERTY _CUDA_PROVISION_LINKS_${target} "")
+    get_property(own TARGET ${target} PROPERTY LINK_LIBRARIES)
+    get_property(passed_on TARGET ${target} PROPERTY INTERFACE_LINK_LIBRARIES)
+    set(found "")
+    foreach(item IN LISTS own passed_on)
+      string(REGEX REPLACE "^\\$<LINK_ONLY:([^$]*)>$" "\\1" item "${item}")
+      set(names "${item}")
+      set(mark "")
+      if(item MATCHES "[<>]")
+        # Whether a generator expression will yield a name is not known yet.
+        string(REGEX MATCHALL "[^$<>:,]+(::[^$<>:,]+)*" names "${item}")
+        set(mark "?")
+      endif()
+      foreach(name IN LISTS names)
+        set(imported ON)
+        if(TARGET "${name}")
+          get_target_property(imported "${name}" IMPORTED)
+          if(NOT name MATCHES "^CUDA::")
+            _cuda_provision_linked_items("${name}" more)
+            list(APPEND found ${more})
+          endif()
+        endif()
+        if(imported AND name MATCHES "[Cc][Uu]|[Nn][VvPpCc]")
+          list(APPEND found "${mark}${name}")
+        endif()
+      endforeach()
+    endforeach()
+    list(REMOVE_DUPLICATES found)
+    set_property(GLOBAL PROPERTY _CUDA_PROVISION_LINKS_${target} "${found}")
+  endif()
+  get_property(found GLOBAL PROPERTY _CUDA_PROVISION_LINKS_${target})
+  set(${result} "${found}" PARENT_SCOPE)
+endfunction()
+
+# NVIDIA's libraries look in LD_LIBRARY_PATH before their own folder for the ones they load. When
+# the program names those too, its own run path finds them first.
+function(_cuda_provision_companion_flag items result)
+  _cuda_provision_load(LINKABLE)
+  list(FILTER items EXCLUDE REGEX "_static")
+  list(TRANSFORM items REPLACE "^.*/" "")
+  string(TOLOWER "${items}" items)
+  set(files "")
+  foreach(component IN LISTS LINKABLE)
+    if(items MATCHES "${component}")
+      _cuda_provision_load(COMPANIONS_${component})
+      list(APPEND files ${COMPANIONS_${component}})
+    endif()
+  endforeach()
+  list(REMOVE_DUPLICATES files)
+  list(JOIN files ",-l:" files)
+  set(${result} "" PARENT_SCOPE)
+  if(files)
+    set(${result} " -Wl,--push-state,--no-as-needed,-l:${files},--pop-state" PARENT_SCOPE)
+  endif()
+endfunction()
+
+# Windows has no run path, and looks beside the program before it looks at PATH.
+function(_cuda_provision_place_dlls target)
+  _cuda_provision_load(RUNTIME RUNTIME_FILES)
+  add_custom_target(${target}_cuda_dlls VERBATIM
+    COMMAND "${CMAKE_COMMAND}" "-DFROM=${RUNTIME}" "-DFILES=${RUNTIME_FILES}"
+      "-DTO=$<TARGET_FILE_DIR:${target}>" -P "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/place_dlls.cmake")
+  add_dependencies(${target} ${target}_cuda_dlls)
+endfunction()
+
+function(_cuda_provision_finish_linking target)
+  _cuda_provision_load(ROOT LIBRARIES RUNTIME SYSTEM)
+  _cuda_provision_linked_items(${target} items)
+  foreach(item IN LISTS items)
+    _cuda_provision_audit_link(${target} "${item}")
+  endforeach()
+
+  if(SYSTEM STREQUAL "Windows")
+    _cuda_provision_place_dlls(${target})
+  elseif(NOT ROOT STREQUAL "/usr")
+    get_property(run_path TARGET ${target} PROPERTY BUILD_RPATH)
+    list(PREPEND run_path "${RUNTIME}")
+    set_property(TARGET ${target} PROPERTY BUILD_RPATH "${run_path}")
+    # DT_RPATH wins over LD_LIBRARY_PATH, and DT_RUNPATH does not. LINK_FLAGS comes before the
+    # project's own folders, keeps the quotes, and stays out of device links.
+    _cuda_provision_companion_flag("${items}" companions)
+    get_property(flags TARGET ${target} PROPERTY LINK_FLAGS)
+    set_property(TARGET ${target} PROPERTY LINK_FLAGS
+      "-L\"${LIBRARIES}\" -L\"${LIBRARIES}/stubs\" -Wl,--disable-new-dtags${companions} ${flags}")
+  endif()
+endfunction()

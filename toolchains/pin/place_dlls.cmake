@@ -1,0 +1,17 @@
+# Run at build time: puts the FILES of the folder FROM into the folder TO, as links where it can.
+cmake_minimum_required(VERSION 3.24)
+
+file(MAKE_DIRECTORY "${TO}")
+file(LOCK "${TO}/cuda-dlls.lock")
+set(record "${TO}/cuda-dlls.txt")
+set(placed "")
+if(EXISTS "${record}")
+  file(READ "${record}" placed)
+endif()
+foreach(name IN LISTS FILES)
+  if(NOT placed STREQUAL FROM OR NOT EXISTS "${TO}/${name}")
+    file(REMOVE "${TO}/${name}")
+    file(CREATE_LINK "${FROM}/${name}" "${TO}/${name}" COPY_ON_ERROR)
+  endif()
+endforeach()
+file(WRITE "${record}" "${FROM}")

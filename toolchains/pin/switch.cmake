@@ -1,0 +1,30 @@
+# Lets a build folder change its toolkit. CMake would go on with the old one, or, told of a new
+# compiler, wipe the whole cache. So only what it learnt of the old toolkit is dropped.
+function(_cuda_provision_forget_other_toolkit)
+  _cuda_provision_load(FOLDER NVCC)
+  set(old_nvcc "$CACHE{CMAKE_CUDA_COMPILER}")
+  get_property(languages GLOBAL PROPERTY ENABLED_LANGUAGES)
+  if("CUDA" IN_LIST languages OR
+     ("$CACHE{_CUDA_PROVISION_FOLDER}" STREQUAL FOLDER AND old_nvcc STREQUAL NVCC))
+    return()
+  endif()
+
+  set(old_root "$CACHE{CUDA_PROVISION_ROOT}")
+  set(learnt "^(CUDA_.*_(LIBRARY|EXECUTABLE|INTERNAL|INCLUDE|ROOT_DIR)|CUDA_(VERSION|CUDART.*|HOST_COMPILER)")
+  string(APPEND learnt "|_?CUDAToolkit_.*|CUDNN_(ROOT.*|HOME|PATH|LIB.*|INCLUDE.*)|cuDNN_ROOT")
+  string(APPEND learnt "|(CCCL|CUB|Thrust|libcudacxx)_DIR|CMAKE_CUDA_COMPILER(_AR|_RANLIB)?)$")
+  get_cmake_property(names CACHE_VARIABLES)
+  foreach(name IN LISTS names)
+    get_property(type CACHE "${name}" PROPERTY TYPE)
+    if(name MATCHES "^_?CUDA_PROVISION_" OR name STREQUAL "CMAKE_TOOLCHAIN_FILE" OR
+       NOT (type MATCHES "^(FILEPATH|PATH|INTERNAL)$" OR name MATCHES "^(CMAKE_CUDA_COMPILER|CUDA_VERSION)$"))
+      continue()
+    endif()
+    string(FIND "$CACHE{${name}}/" "${old_root}/" at)
+    if(name MATCHES "${learnt}" OR (old_root AND NOT old_root STREQUAL "/usr" AND at GREATER -1))
+      unset("${name}" CACHE)
+    endif()
+  endforeach()
+  file(REMOVE "${CMAKE_BINARY_DIR}/CMakeFiles/${CMAKE_VERSION}/CMakeCUDACompiler.cmake")
+  set(_CUDA_PROVISION_FOLDER "${FOLDER}" CACHE INTERNAL "")
+endfunction()

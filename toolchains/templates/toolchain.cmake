@@ -1,0 +1,35 @@
+# @TITLE@, written by cuda-provision. Use it with: cmake --toolchain <this file>
+# To use another toolchain file as well, name that one in CUDA_PROVISION_CHAIN_TOOLCHAIN.
+
+cmake_policy(PUSH)
+cmake_policy(VERSION 3.24)
+include("${CMAKE_CURRENT_LIST_DIR}/share/cuda-provision/apply.cmake")
+
+function(_cuda_provision_describe)
+  cmake_path(GET CMAKE_CURRENT_FUNCTION_LIST_DIR PARENT_PATH prefixes)
+  _cuda_provision_facts(
+    FOLDER "${CMAKE_CURRENT_FUNCTION_LIST_DIR}"
+    ROOT @ROOT@
+    INCLUDE @INCLUDE@
+    LIBRARIES @LIBRARIES@
+    RUNTIME @RUNTIME@
+    RUNTIME_FILES @RUNTIME_FILES@
+    NVCC @NVCC@
+    HOST_COMPILER @HOST_COMPILER@
+    MSVC_TOOLSET @MSVC_TOOLSET@
+    GUARDS @GUARDS@
+    DEFINITIONS @DEFINITIONS@
+    VERSION @VERSION@
+    CUDNN_VERSION @CUDNN_VERSION@
+    PINNED @PINNED@
+    ARCHITECTURES @ARCHITECTURES@
+    SYSTEM @SYSTEM@
+    PROCESSOR @PROCESSOR@
+    TRIPLET @TRIPLET@
+    CROSS @CROSS@)
+@COMPONENTS@endfunction()
+cmake_policy(POP)
+
+_cuda_provision_chain()
+_cuda_provision_describe()
+_cuda_provision_apply()
