@@ -20,9 +20,15 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 
+if(MINGW)
+  enable_language(RC)
+endif()
+
 add_subdirectory(provider)
 if(CUDA_PROVISION_TESTS)
   enable_testing()
   add_subdirectory(tests)
 endif()
-include(packaging/install.cmake OPTIONAL)
+if(EXISTS "${PROJECT_SOURCE_DIR}/packaging")  # a vendored copy needs none
+  include(packaging/install.cmake)
+endif()

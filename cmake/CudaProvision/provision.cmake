@@ -84,7 +84,7 @@ function(_cuda_provision_pin_request)
     _cuda_provision_check_second_call("${caller}" "${arg_VERSION}" "${arg_CUDNN}" "${arg_COMPONENTS}")
     return()
   endif()
-  cmake_path(GET CMAKE_CUDA_COMPILER PARENT_PATH enabled_bin)
+  get_filename_component(enabled_bin "${CMAKE_CUDA_COMPILER}" DIRECTORY)
   _cuda_provision_setting(USE "" use)
   if(NOT use AND NOT EXISTS "${enabled_bin}/../provision.json")
     _cuda_provision_check_enabled_compiler("${caller}" "")  # before any download

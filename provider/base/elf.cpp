@@ -113,4 +113,33 @@ std::optional<uint32_t> elf_constant_function(Blob& file, std::string_view name)
   return std::nullopt;
 }
 
+std::string empty_elf_library(const std::string& soname, int machine) {
+  std::string bytes("\177ELF\2\1\1\0\0\0\0\0\0\0\0\0", 16);
+  const auto put = [&](size_t width, std::initializer_list<uint64_t> values) {
+    for (const uint64_t value : values) {
+      for (size_t i = 0; i < width; ++i) bytes += static_cast<char>(value >> (8 * i));
+    }
+  };
+  // The header, four section headers, then .dynamic, .dynsym and the strings of all.
+  const std::string strings = std::string("\0.dynamic\0.dynsym\0.dynstr\0", 26) + soname + '\0';
+  constexpr uint64_t dynamic_at = 64 + 4 * 64;
+  constexpr uint64_t symbols_at = dynamic_at + 32;
+  constexpr uint64_t strings_at = symbols_at + 24;
+  const auto section = [&](uint64_t name, uint64_t type, uint64_t offset, uint64_t size, uint64_t entry_size) {
+    put(4, {name, type});
+    put(8, {2, offset, offset, size});
+    put(4, {entry_size == 0 ? 0U : 3U, type == 11 ? 1U : 0U});
+    put(8, {1, entry_size});
+  };
+  put(2, {3, static_cast<uint64_t>(machine), 1, 0});
+  put(8, {0, 0, 64});
+  put(2, {0, 0, 64, 56, 0, 64, 4, 3});
+  bytes.append(64, '\0');
+  section(1, 6, dynamic_at, 32, 16);
+  section(10, 11, symbols_at, 24, 24);
+  section(18, 3, strings_at, strings.size(), 0);
+  put(8, {ElfImage::soname, 26, 0, 0, 0, 0, 0});
+  return bytes + strings;
+}
+
 }  // namespace provision

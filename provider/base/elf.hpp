@@ -19,4 +19,7 @@ std::optional<ElfInfo> read_elf(const Path& file);
 // The number that an exported x86-64 function returns, if it does nothing else.
 std::optional<uint32_t> elf_constant_function(Blob& file, std::string_view name);
 
+// A shared library for the linker's eyes only: it has a soname and nothing else.
+std::string empty_elf_library(const std::string& soname, int machine);
+
 }  // namespace provision

@@ -84,10 +84,7 @@ uint64_t tree_size(const Path& folder) {
 void remove_tree(const Path& path) {
   const os::FileInfo::Kind kind = os::info(path).kind;
   if (kind == os::FileInfo::Kind::missing) return;
-  std::error_code shown_by_remove;
-  if (kind == os::FileInfo::Kind::folder || os::windows) {
-    fs::permissions(path, fs::perms::owner_all, fs::perm_options::add, shown_by_remove);
-  }
+  os::make_removable(path);
   if (kind == os::FileInfo::Kind::folder) {
     for (const Path& child : list_folder(path)) remove_tree(child);
   }

@@ -67,6 +67,9 @@ FileInfo info(const Path& path);
 void seal(const Path& file, bool executable);
 constexpr int64_t sealed_time = 946684800;
 
+// Lifts what a mode or attribute has against removing the file, or what is in the folder.
+void make_removable(const Path& path);
+
 // False where the file system has no reflinks.
 bool clone_file(const Path& from, const Path& to);
 // Flushes everything below the folder to the disk.

@@ -105,6 +105,10 @@ void seal(const Path& file, bool executable) {
   }
 }
 
+void make_removable(const Path& path) {
+  if (info(path).kind == FileInfo::Kind::folder) ::chmod(path.c_str(), 0700);
+}
+
 bool clone_file(const Path& from, const Path& to) {
   const int source = ::open(from.c_str(), O_RDONLY | O_CLOEXEC);
   const int target = ::open(to.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);

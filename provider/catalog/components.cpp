@@ -22,6 +22,7 @@ Component read_component(const std::string& name, const Json& row) {
       .windows_only = row.value("windows_only", false),
       .only_static = row.value("only_static", false),
       .needs = {},
+      .loads = list("loads"),
       .stems = list("stems"),
       .required = list("required"),
       .headers = list("headers"),
@@ -89,6 +90,14 @@ const Component* owner_of(std::string_view prefix_path) {
     }
   }
   return owner;
+}
+
+Strings loaded_by(const Strings& names) {
+  Strings loaded;
+  for (const Component& component : components()) {
+    if (contains(names, component.name)) append(loaded, component.loads);
+  }
+  return loaded;
 }
 
 Strings with_dependencies(const Strings& names, const Version& cuda, const Platform& platform) {

@@ -22,6 +22,7 @@ struct Component {
   bool windows_only = false;
   bool only_static = false;
   std::map<std::string, Version> needs;
+  Strings loads;
   Strings stems;
   Strings required;
   Strings headers;
@@ -48,5 +49,8 @@ const Component* owner_of(std::string_view prefix_path);
 
 // The given components, the core, and all that they need in that release.
 Strings with_dependencies(const Strings& names, const Version& cuda, const Platform& platform);
+
+// What these can do without, but would otherwise load from another toolkit on the machine.
+Strings loaded_by(const Strings& names);
 
 }  // namespace provision

@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "base/report.hpp"
 #include "cli/selection.hpp"
 #include "emit/files.hpp"
 #include "emit/meson.hpp"
@@ -60,35 +59,31 @@ Answer install_command(const Arguments& arguments) {
   write_stable_names(installation, arguments.caller.empty());
 
   const std::string summary = install_summary(installed);
+  Answer answer{{{"prefix", installation.toolkit.root.generic_string()},
+                 {"folder", installation.folder.generic_string()},
+                 {"platform", installation.platform().name},
+                 {"cuda_version", installation.pin().cuda.str()},
+                 {"cudnn_version", text_or_null(installation.pin().cudnn.str())},
+                 {"components", installation.pin().components},
+                 {"source", source_summary(installation)},
+                 {"nvcc", installation.toolkit.nvcc.generic_string()},
+                 {"host_compiler", text_or_null(installation.compiler.path.generic_string())},
+                 {"architectures", architecture_names(installation.architectures)},
+                 {"cmake_toolchain", cmake_toolchain_file(installation).generic_string()},
+                 {"meson_native_file", meson_machine_file(installation).generic_string()},
+                 {"lock_file", installed.lock_file.generic_string()},
+                 {"verdict", installed.verdict.json()},
+                 {"smoke", installed.smoke.json()},
+                 {"summary", trim(summary)}},
+                summary};
   if (arguments.caller == "meson") {
     refuse_build_time_conflicts(installation);
-    report::say(trim(summary));
-    return {
-        {},
-        meson_answer(installation,
-                     {{"smoke", installed.smoke.result},
-                      {"lock_file", installed.lock_file.generic_string()},
-                      {"machine_file", meson_machine_file(installation).generic_string()},
-                      {"stable_machine_file", stable_name(installation, ".ini").generic_string()},
-                      {"flags", installation.entry.request.flags()}})};
+    Json& facts = answer.json["meson"] = meson_facts(installation);
+    facts["smoke"] = Strings{installed.smoke.result};
+    facts["machine_file"] = Strings{meson_machine_file(installation).generic_string()};
+    facts["stable_machine_file"] = Strings{stable_name(installation, ".ini").generic_string()};
   }
-  return {{{"prefix", installation.toolkit.root.generic_string()},
-           {"folder", installation.folder.generic_string()},
-           {"platform", installation.platform().name},
-           {"cuda_version", installation.pin().cuda.str()},
-           {"cudnn_version", text_or_null(installation.pin().cudnn.str())},
-           {"components", installation.pin().components},
-           {"source", source_summary(installation)},
-           {"nvcc", installation.toolkit.nvcc.generic_string()},
-           {"host_compiler", text_or_null(installation.compiler.path.generic_string())},
-           {"architectures", architecture_names(installation.architectures)},
-           {"cmake_toolchain", cmake_toolchain_file(installation).generic_string()},
-           {"meson_native_file", meson_machine_file(installation).generic_string()},
-           {"lock_file", installed.lock_file.generic_string()},
-           {"verdict", installed.verdict.json()},
-           {"smoke", installed.smoke.json()},
-           {"summary", trim(summary)}},
-          summary};
+  return answer;
 }
 
 }  // namespace provision

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "base/elf.hpp"
 #include "base/files.hpp"
 #include "base/resource.hpp"
 #include "emit/cmake.hpp"
@@ -28,13 +29,9 @@ void write_pkg_config_files(const Installation& installation, const Path& into) 
     if (!companions.empty())
       libraries +=
           " -Wl,--push-state,--no-as-needed,-l:" + join(companions, ",-l:") + ",--pop-state";
-    std::string version = pin.cuda.str();
-    for (const Archive& archive : pin.archives) {
-      if (archive.product == component->name) version = archive.version;
-    }
-    write(component->name, version, libraries);
+    write(component->name, pin.version_of(component->name).str(), libraries);
   }
-  write("cuda", pin.cuda.str(), "-L${libdir}/stubs -lcuda");
+  write("cuda", pin.cuda.str(), "-lcuda");
 }
 
 }  // namespace
@@ -65,6 +62,7 @@ void write_generated_files(const Installation& installation, const Path& into) {
   write_file(into / meson_machine_file(installation).filename(),
              meson_machine_text(installation, guards));
   write_pkg_config_files(installation, into);
+  if (needs_nvrtc_alias(installation)) write_file(into / "lib64" / "stubs" / nvrtc_alias, empty_elf_library("libnvrtc.so", installation.platform().elf_machine));
   // Two requests may share one prefix, and the first one's record serves both.
   if (!Installation::read(into)) write_file(into / "provision.json", installation.record_text());
 }

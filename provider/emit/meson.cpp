@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "base/files.hpp"
 #include "emit/template.hpp"
 #include "emit/usage.hpp"
 
@@ -52,39 +53,48 @@ std::string meson_machine_text(const Installation& installation, const Path& gua
                         {"CROSS", installation.runs_here() ? "" : cross}});
 }
 
-std::string meson_answer(const Installation& installation, const StringMap& more) {
+Json meson_facts(const Installation& installation) {
   const Toolkit& toolkit = installation.toolkit;
+  const Pin& pin = installation.pin();
+  const bool windows = installation.platform().windows();
   const Path guards = write_header_guards(installation);
-  StringMap answer = more;
-  answer.merge(StringMap{{"root", toolkit.root.generic_string()},
-                         {"folder", installation.folder.generic_string()},
-                         {"include", toolkit.include.generic_string()},
-                         {"libraries", toolkit.libraries.generic_string()},
-                         {"runtime", toolkit.runtime.generic_string()},
-                         {"nvcc", toolkit.nvcc.generic_string()},
-                         {"host_compiler", installation.compiler.path.generic_string()},
-                         {"nvcc_flags", join(nvcc_compile_flags(installation, guards), "\t")},
-                         {"guard_flags", join(guard_flags(installation, guards), "\t")},
-                         {"cuda_version", installation.pin().cuda.str()},
-                         {"cudnn_version", installation.pin().cudnn.str()}});
-  Strings toolkit_libraries;
-  Strings products;
+  const auto one = [](const Path& path) { return Strings{path.generic_string()}; };
+  std::map<std::string, Strings> facts{{"root", one(toolkit.root)},
+                                       {"folder", one(installation.folder)},
+                                       {"prefixes", one(installation.folder.parent_path())},
+                                       {"include", one(toolkit.include)},
+                                       {"libraries", one(toolkit.libraries)},
+                                       {"nvcc", one(toolkit.nvcc)},
+                                       {"host_compiler", one(installation.compiler.path)},
+                                       {"nvcc_flags", nvcc_compile_flags(installation, guards)},
+                                       {"guard_flags", guard_flags(installation, guards)},
+                                       {"cuda_version", {pin.cuda.str()}},
+                                       {"cudnn_version", split(pin.cudnn.str(), " ")},
+                                       {"modules", {"cudart", "cudart_static"}},
+                                       {"driver_flags", {}},
+                                       {"products", {}}};
+  if (is_file(toolkit.libraries / "stubs" / "libcuda.so")) {
+    facts["modules"].emplace_back("cuda");
+    facts["driver_flags"].emplace_back("-lcuda");
+  }
+  for (const Component& component : components()) {
+    for (const std::string& library : component.cmake) facts["owner." + library] = {component.name};
+  }
   for (const Component* component : linkable_components(installation)) {
     const bool is_product = component->role == Component::Role::product;
-    Strings files = toolkit.shared_libraries(component->library);
-    for (const std::string& library : component->cmake) {
-      for (const std::string& file : toolkit.shared_libraries(library)) add_once(files, file);
+    facts[is_product ? "products" : "toolkit_components"].push_back(component->name);
+    facts["version." + component->name] = {pin.version_of(component->name).str()};
+    facts["companions." + component->name] = companions_of(installation, *component);
+    Strings libraries = component->cmake;
+    add_once(libraries, component->library);
+    Strings& links = facts["links." + component->name];
+    for (const std::string& library : libraries) {
+      const Strings files = toolkit.shared_libraries(library);
+      append(links, windows && !files.empty() ? Strings{library + ".lib"} : files);
+      if (!files.empty() && !is_product) facts["modules"].push_back(library);
     }
-    for (const std::string& file : companions_of(installation, *component)) add_once(files, file);
-    answer["links." + component->name] =
-        installation.platform().windows() ? component->library + ".lib" : join(files, "\t");
-    (is_product ? products : toolkit_libraries).push_back(component->name);
   }
-  answer["toolkit_components"] = join(toolkit_libraries, "\t");
-  answer["products"] = join(products, "\t");
-  std::string text;
-  for (const auto& [key, value] : answer) text += fmt::format("{}={}\n", key, value);
-  return text;
+  return facts;
 }
 
 }  // namespace provision

@@ -7,8 +7,7 @@ namespace provision {
 // The native or cross file for Meson's own cuda language.
 std::string meson_machine_text(const Installation& installation, const Path& guards);
 
-// What the subproject needs, as lines of key=value with tabs between the words of a list.
-// Meson cannot read JSON.
-std::string meson_answer(const Installation& installation, const StringMap& more);
+// What the subproject needs, each fact as a list of words.
+Json meson_facts(const Installation& installation);
 
 }  // namespace provision

@@ -16,10 +16,19 @@ std::vector<const Component*> linkable_components(const Installation& installati
   return linkable;
 }
 
+bool needs_nvrtc_alias(const Installation& installation) {
+  const Pin& pin = installation.pin();
+  return pin.has("nvrtc") && pin.has("cublas") && (pin.cuda.part(0) < 12 || pin.cudnn.part(0) == 8) && !installation.is_external() && !installation.platform().windows();
+}
+
 Strings companions_of(const Installation& installation, const Component& component) {
   Strings files;
-  for (const std::string& name :
-       with_dependencies({component.name}, installation.pin().cuda, installation.platform())) {
+  Strings names = with_dependencies({component.name}, installation.pin().cuda, installation.platform());
+  for (const std::string& name : loaded_by(names)) {
+    if (installation.pin().has(name)) add_once(names, name);
+  }
+  if (component.name != "nvrtc" && contains(names, "nvrtc") && needs_nvrtc_alias(installation)) files.emplace_back(nvrtc_alias);
+  for (const std::string& name : names) {
     const Component* part = find_component(name);
     if (part == nullptr || part->role == Component::Role::core) continue;
     if (part != &component) append(files, installation.toolkit.shared_libraries(part->library));

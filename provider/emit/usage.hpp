@@ -10,6 +10,11 @@ namespace provision {
 // The components with a library that programs link to.
 std::vector<const Component*> linkable_components(const Installation& installation);
 
+// cuBLAS 11 and cuDNN 8 load plain "libnvrtc.so", which any CUDA on LD_LIBRARY_PATH answers to.
+// Linking to this empty library in stubs/, whose soname is that name, has a program load ours first.
+constexpr const char* nvrtc_alias = "libnvrtc-alias.so";
+bool needs_nvrtc_alias(const Installation& installation);
+
 // The libraries that a component's library loads. NVIDIA's search LD_LIBRARY_PATH before their own
 // folder, so a program must name these itself for its run path to decide.
 Strings companions_of(const Installation& installation, const Component& component);

@@ -47,8 +47,9 @@ std::vector<Conflict> conflicts_with(const Path& root) {
   return conflicts;
 }
 
-StringMap nvcc_environment(const Path& temporary_folder) {
-  StringMap changes{{"TMPDIR", temporary_folder.string()}, {"LC_ALL", "C"}};
+StringMap nvcc_environment() {
+  // Relative, because with --threads nvcc trips over a space in the path.
+  StringMap changes{{"TMPDIR", "."}, {"LC_ALL", "C"}};
   for (const char* variable :
        {"CPATH", "CPLUS_INCLUDE_PATH", "C_INCLUDE_PATH", "NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS",
         "NVCC_CCBIN", "INCLUDES", "LIBRARIES"}) {

@@ -17,8 +17,9 @@ struct Conflict {
 // `root` is the pinned toolkit, or empty.
 std::vector<Conflict> conflicts_with(const Path& root);
 
-// Changes that keep those variables away from our own runs of nvcc.
-StringMap nvcc_environment(const Path& temporary_folder);
+// Changes that keep those variables away from our own runs of nvcc, and its temporary files in
+// the folder that it runs in.
+StringMap nvcc_environment();
 
 // The one nvcc flag from the environment that we pass on, as only the user may ask for it.
 Strings user_allowances();

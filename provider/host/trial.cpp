@@ -41,7 +41,7 @@ Outcome run_nvcc(const Toolkit& toolkit, const Path& host_compiler, const String
                 "-Wno-deprecated-gpu-targets"};
   append(words, user_allowances());
   append(words, arguments);
-  return run({words, nvcc_environment(folder), folder});
+  return run({words, nvcc_environment(), folder});
 }
 
 bool is_glibc_clash(const std::string& objection) {
@@ -49,18 +49,21 @@ bool is_glibc_clash(const std::string& objection) {
 }
 
 std::string Trial::objection_to(const HostCompiler& compiler) {
+  const std::string_view source = resource("provider/host/check.cu");
   const std::string whose =
       compiler.supplied_folder.empty() ? compiler_fingerprint(compiler.path) : compiler.identity();
-  const std::string key =
-      "trial-" + short_id({toolkit_id_, whose, os::glibc_version(), join(user_allowances())});
+  const std::string key = "trial-" + short_id({toolkit_id_, whose, std::string(source),
+                                               os::glibc_version(), join(user_allowances())});
   if (const auto known = facts_.get(key)) return text_at(*known, "objection");
 
   const Toolkit toolkit = toolkit_();
   const report::Task task("Trying " + compiler.title());
   const Scratch scratch(work_folder_);
-  write_file(scratch.path() / "check.cu", resource("provider/host/check.cu"));
+  write_file(scratch.path() / "check.cu", source);
   Strings arguments{"-v", "-c", "check.cu", "-o", "check.o"};
-  if (cuda_.part(0) < 11 && compiler.family != "msvc") arguments.emplace_back("-std=c++11");
+  // Some pairs get through the library in nvcc's default dialect, and not in the one projects use.
+  if (compiler.family != "msvc")
+    arguments.emplace_back(cuda_.part(0) < 11 ? "-std=c++11" : "-std=c++17");
   const Outcome outcome = run_nvcc(toolkit, compiler.path, arguments, scratch.path());
   std::string objection = outcome.ok() ? "" : first_complaint(outcome);
 
@@ -78,8 +81,8 @@ std::string Trial::objection_to(const HostCompiler& compiler) {
         "run `cuda-provision verify --repair`; if the archive itself is bad, check the mirror");
   }
   // Other failures may pass, as when the user installs the missing headers.
-  if (objection.empty() || has_text(objection, "unsupported") || is_glibc_clash(objection))
-    facts_.put(key, {{"objection", objection}});
+  const bool lasts = has_text(objection, "unsupported") || has_text(objection, "): error");
+  if (objection.empty() || lasts) facts_.put(key, {{"objection", objection}});
   return objection;
 }
 

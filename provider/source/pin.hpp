@@ -48,6 +48,13 @@ struct Pin {
   [[nodiscard]] bool has(const std::string& component) const {
     return contains(components, component);
   }
+  // A product's own version; for a part of the toolkit, the release.
+  [[nodiscard]] Version version_of(const std::string& component) const {
+    for (const Archive& archive : archives) {
+      if (archive.product == component) return Version::leading(archive.version);
+    }
+    return component == "cudnn" ? cudnn : cuda;
+  }
   [[nodiscard]] std::string title() const {
     return "CUDA " + cuda.str() + (cudnn.empty() ? "" : " + cuDNN " + cudnn.str());
   }

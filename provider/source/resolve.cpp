@@ -147,7 +147,7 @@ class Resolver {
     if (supplied.has("nvcc")) {
       pin_ = {supplied.cuda, {}, needed_components(supplied.cuda), {}};
       for (const std::string& name : supplied.components) {
-        if (wants_all && !is_product(name)) add_once(pin_.components, name);
+        if ((wants_all && !is_product(name)) || contains(loaded_by(pin_.components), name)) add_once(pin_.components, name);
       }
       if (std::all_of(pin_.components.begin(), pin_.components.end(), [&](const auto& name) {
             return is_product(name) || supplied.has(without_static(name));
@@ -159,8 +159,7 @@ class Resolver {
       Pin pin{release, {}, needed_components(release), {}};
       for (const std::string& name : pin.components) add_toolkit_component(source, name, pin);
       for (const Component& component : components()) {
-        const bool optional =
-            wants_all ? component.role != Component::Role::product : component.windows_only;
+        const bool optional = wants_all ? component.role != Component::Role::product : component.windows_only || contains(loaded_by(pin.components), component.name);
         if (optional && component.exists_in(release, platform_))
           add_if_offered(source, component.name, pin);
       }

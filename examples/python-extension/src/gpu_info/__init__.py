@@ -1,0 +1,3 @@
+from ._native import cuda_version, square
+
+__all__ = ["cuda_version", "square"]

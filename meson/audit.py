@@ -1,0 +1,98 @@
+"""Runs when setup ends, and stops a build folder that is not on the pinned toolkit.
+
+These are things that a subproject cannot see while it runs. Usage: audit.py OPTION=VALUE...
+"""
+
+import ast
+import configparser
+import json
+import os
+import re
+import shlex
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from provision import ANSWER_FILE, PROBE_VARIABLE, Facts, check_cuda_compiler, setup_log, stop
+
+BUILD = Path(os.environ["MESON_BUILD_ROOT"])
+SOURCE = Path(os.environ["MESON_SOURCE_ROOT"])
+MESON = shlex.split(os.environ["MESONINTROSPECT"])[:-1]
+STOP_FILE = "meson-private/cuda-provision.stopped"
+
+
+def check_modules(facts: Facts) -> None:
+    log = setup_log(BUILD)
+    for outside in re.findall(r"(?im)^Run-time dependency (?:cuda|cudnn)\b.*found: YES.*", log):
+        stop(
+            "a dependency came from another toolkit",
+            outside,
+            "call subproject('cuda-provision') before any dependency('cuda')",
+        )
+    for listed in re.findall(r"(?im)^Dependency cuda \(modules: ([^)]*)\).*found: YES", log):
+        for module in listed.split(", "):
+            if module not in facts["modules"]:
+                component = facts.get(f"owner.{module}", [module])[0]
+                stop(
+                    f"dependency('cuda') names the module {module}",
+                    "the pinned toolkit does not have it, or Meson cannot link it from there",
+                    f"add {component} to the subproject's option components",
+                )
+
+
+def options_of_a_fresh_setup() -> list[str] | None:
+    """Meson reads default_options only once, so an edit of them shows only in a new folder."""
+    typed = configparser.ConfigParser(interpolation=None, delimiters=["="])
+    typed.optionxform = str  # type: ignore[assignment,method-assign]
+    typed.read(BUILD / "meson-private/cmd_line.txt", encoding="utf-8")
+    flags = [f"-D{name}={value}" for name, value in typed["options"].items()]
+    for name, files in typed["properties"].items():
+        flags += [f"--{name.replace('_', '-')}={file}" for file in ast.literal_eval(files)]
+    with tempfile.TemporaryDirectory(dir=BUILD / "meson-private") as folder:
+        answer = Path(folder, "request")
+        subprocess.run(
+            [*MESON, "setup", Path(folder, "build"), SOURCE, *flags],
+            env=os.environ | {PROBE_VARIABLE: str(answer)},
+            capture_output=True,
+            check=False,
+        )
+        return json.loads(answer.read_text()) if answer.exists() else None
+
+
+def check_options(request: list[str]) -> None:
+    fresh = options_of_a_fresh_setup()
+    if fresh is not None and fresh != request:
+        changed = ", ".join(option for option in fresh if option not in request)
+        stop(
+            "the project now asks for another toolkit than this build folder has",
+            f"it asks for {changed}, and Meson applies default_options only to a new folder",
+            "run " + shlex.join(["meson", "setup", "--wipe", str(BUILD), str(SOURCE)]),
+        )
+
+
+def block_builds() -> None:
+    """Old Meson goes on after a script fails. This build.ninja only runs setup until that passes."""
+    regenerate = shlex.join([*MESON, "--internal", "regenerate", str(SOURCE), str(BUILD)]).replace("$", "$$")
+    (BUILD / STOP_FILE).touch()
+    (BUILD / "build.ninja").write_text(
+        f"rule again\n  command = {regenerate} && test ! -e {STOP_FILE}\n  generator = 1\n  pool = console\n"
+        "build always: phony\nbuild build.ninja: again always\nbuild all: phony\n"
+    )
+
+
+def main() -> None:
+    facts = json.loads((BUILD / ANSWER_FILE).read_text())
+    (BUILD / STOP_FILE).unlink(missing_ok=True)
+    try:
+        if facts["is_reconfigure"]:
+            check_options(sys.argv[1:])
+        check_cuda_compiler(facts, SOURCE, BUILD)
+        check_modules(facts)
+    except SystemExit:
+        block_builds()
+        raise
+
+
+if __name__ == "__main__":
+    main()

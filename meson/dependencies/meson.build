@@ -1,0 +1,50 @@
+# dependency('cuda'), with and without `modules:`, and one for each product such as cuDNN.
+
+libraries = pin['libraries'][0]
+base = declare_dependency(
+  compile_args: ['-I' + pin['include'][0], pin['guard_flags']],
+  # Meson gives a library that it found a run path in the build tree, and none once installed.
+  dependencies: cpp.find_library('cudart', dirs: libraries),
+  # DT_RPATH wins over LD_LIBRARY_PATH, and DT_RUNPATH does not.
+  link_args: windows ? [] : ['-Wl,--disable-new-dtags', '-L' + libraries, '-L' + libraries / 'stubs'],
+  variables: {'prefix': root, 'nvcc': pin['nvcc'][0]},
+  version: version,
+)
+
+link_flags = {}
+foreach component : pin['toolkit_components'] + pin['products']
+  flags = []
+  foreach file : pin['links.' + component]
+    flags += windows ? libraries / file : '-l:' + file
+  endforeach
+  # A program must name these itself, or their users would look in LD_LIBRARY_PATH first.
+  companions = pin['companions.' + component]
+  if companions.length() != 0 and not windows
+    flags += '-Wl,--push-state,--no-as-needed,-l:' + ',-l:'.join(companions) + ',--pop-state'
+  endif
+  link_flags += {component: flags}
+endforeach
+
+# Meson does not tell us which modules were named, so this has all; audit.py checks the names.
+all_flags = pin['driver_flags']
+foreach component : pin['toolkit_components']
+  all_flags += link_flags[component]
+endforeach
+cuda_dep = declare_dependency(dependencies: base, link_args: all_flags, version: version)
+meson.override_dependency('cuda', cuda_dep)
+
+foreach product : ['cudnn', 'nccl', 'cutensor', 'cusparselt', 'cudss']
+  if product in pin['products']
+    found = declare_dependency(
+      dependencies: base,
+      link_args: link_flags[product],
+      version: pin['version.' + product][0],
+    )
+  else
+    found = dependency('', required: false)  # rather than the system's
+  endif
+  meson.override_dependency(product, found)
+endforeach
+if cudnn_version == ''
+  message('For dependency(\'cudnn\'), add the option cudnn=VERSION; for nccl and other libraries, components=NAME.')
+endif

@@ -1,0 +1,85 @@
+# Provisions during `meson setup`, and hands the toolkit to the project. See docs/meson.md.
+
+python = find_program('python3', native: true)
+add_languages('cpp', native: false)
+cpp = meson.get_compiler('cpp')
+windows = host_machine.system() == 'windows'
+
+request = []
+foreach name : ['cuda', 'cudnn', 'smoke', 'host_compiler', 'platform', 'prefix_folder', 'lock_file']
+  request += name + '=' + get_option(name)
+endforeach
+foreach name : ['components', 'architectures', 'sources', 'archives']
+  request += name + '=' + '\t'.join(get_option(name))
+endforeach
+
+provisioning = run_command(
+  python, '-B', files('provision.py'),
+  meson.global_source_root(), meson.global_build_root(), cpp.cmd_array()[-1],
+  meson.is_cross_build() ? host_machine.system() + '-' + host_machine.cpu_family() : '',
+  request,
+  check: false,
+)
+if provisioning.returncode() != 0
+  error('cuda-provision failed:\n' + provisioning.stderr())
+endif
+message(provisioning.stderr().strip())
+
+pin = {}
+foreach line : provisioning.stdout().strip('\r\n').split('\n')
+  words = line.strip('\r').split('\t')
+  values = []
+  foreach index : range(1, words.length())
+    values += words[index]
+  endforeach
+  pin += {words[0]: values}
+endforeach
+
+root = pin['root'][0]
+version = pin['cuda_version'][0]
+cudnn_version = pin['cudnn_version'].get(0, '')
+smoke_result = pin['smoke'][0]
+native_file = pin['machine_file'][0]
+helper = find_program(pin['helper'][0], native: true)
+nvcc_program = find_program(pin['nvcc'][0], native: true)
+
+subdir('dependencies')
+
+nvcc_flags = ['-ccbin', pin['host_compiler'][0], pin['nvcc_flags']]
+if not windows
+  nvcc_flags += '-Xcompiler=-fPIC'
+endif
+if get_option('optimization') in ['1', '2', '3']
+  nvcc_flags += '-O' + get_option('optimization')
+endif
+if get_option('debug')
+  nvcc_flags += '-g'
+endif
+standard = get_option('cpp_std').replace('gnu', 'c')
+if standard in ['c++11', 'c++14'] or (standard == 'c++20' and version.version_compare('>=12'))
+  nvcc_flags += '-std=' + standard
+elif standard != 'none' and version.version_compare('>=11')
+  nvcc_flags += '-std=c++17'
+endif
+if version.version_compare('>=10.2')
+  nvcc_flags += ['-MD', '-MF', '@DEPFILE@']
+endif
+nvcc = generator(
+  nvcc_program,
+  output: windows ? '@PLAINNAME@.obj' : '@PLAINNAME@.o',
+  depfile: '@PLAINNAME@.d',
+  arguments: [nvcc_flags, '-I@CURRENT_SOURCE_DIR@', '@EXTRA_ARGS@', '-c', '@INPUT@', '-o', '@OUTPUT@'],
+)
+
+test(
+  'smoke',
+  helper,
+  args: ['smoke', '--root=' + pin['folder'][0], '--prefix=' + pin['prefixes'][0], '--skip-status=77'],
+  timeout: 600,
+)
+
+# Reading the lock makes an edit of it rerun setup.
+foreach lock : pin['watched']
+  import('fs').read(lock)
+endforeach
+meson.add_postconf_script(python, '-B', files('audit.py'), request)

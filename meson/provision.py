@@ -1,0 +1,118 @@
+"""Runs `cuda-provision install` for the subproject, which can read neither JSON nor variables.
+
+Usage: provision.py SOURCE BUILD CXX CROSS_TARGET OPTION=VALUE...
+Prints a line for each fact: its name and its values, with tabs between them.
+"""
+
+import json
+import os
+import re
+import shlex
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+from typing import Any, NoReturn
+
+HOME = Path(__file__).resolve().parent.parent
+PROBE_VARIABLE = "_CUDA_PROVISION_MESON_PROBE"
+ANSWER_FILE = "meson-private/cuda-provision.json"
+FLAGS = {"archives": "archive", "prefix_folder": "prefix"}
+Facts = dict[str, Any]
+
+
+def stop(what: str, cause: str, hint: str) -> NoReturn:
+    sys.exit(f"error: {what}\n  cause: {cause}\n  hint: {hint}")
+
+
+def setup_log(build: Path) -> str:
+    """Meson tells a subproject neither the project's compilers nor its modules, but logs both."""
+    return (build / "meson-logs/meson-log.txt").read_text(encoding="utf-8", errors="replace")
+
+
+def check_cuda_compiler(facts: Facts, source: Path, build: Path) -> None:
+    used = re.search(r"Cuda compiler for the host machine: (.*?) \(nvcc (\S+)", setup_log(build))
+    if not used:
+        return
+    program = shutil.which(shlex.split(used[1])[-1]) or ""
+    is_external = facts["root"] != facts["folder"]
+    same_series = used[2].split(".")[:2] == facts["cuda_version"][0].split(".")[:2]
+    if Path(program).resolve() == Path(facts["nvcc"][0]).resolve() or (is_external and same_series):
+        return
+    own, stable = Path(facts["machine_file"][0]), Path(facts["stable_machine_file"][0])
+    machine_file = stable if stable.is_file() and stable.read_bytes() == own.read_bytes() else own
+    flag = "--cross-file" if own.name == "cross.ini" else "--native-file"
+    wipe = ["--wipe"] if (build / "meson-private/coredata.dat").exists() else []
+    stop(
+        "the project's CUDA compiler is not the pinned one",
+        f"Meson uses {program}, and the pin is CUDA {facts['cuda_version'][0]}",
+        "run " + shlex.join(["meson", "setup", *wipe, str(build), str(source), flag, str(machine_file)]),
+    )
+
+
+def is_own_helper(program: str) -> bool:
+    said = subprocess.run([program, "--version"], capture_output=True, text=True, check=False)
+    return said.stdout.split() == ["cuda-provision", (HOME / "VERSION").read_text().strip()]
+
+
+def find_helper() -> str:
+    installed = shutil.which(os.environ.get("CUDA_PROVISION_EXECUTABLE") or "cuda-provision")
+    if installed and is_own_helper(installed):
+        return os.path.abspath(installed)
+    if not shutil.which("cmake"):
+        stop(
+            "found no helper of this version",
+            "building one takes CMake 3.24",
+            "install cmake, or name a helper in CUDA_PROVISION_EXECUTABLE",
+        )
+    script = HOME / "cmake/CudaProvision/print_helper.cmake"
+    found = subprocess.run(["cmake", "-P", script], stdout=subprocess.PIPE, text=True, check=False)
+    if found.returncode != 0:
+        sys.exit(1)
+    return found.stdout.rpartition("helper=")[2].strip()
+
+
+def request_flags(request: list[str]) -> list[str]:
+    flags = []
+    for option in request:
+        name, _, values = option.partition("=")
+        # A setting of the machine beats the project's option.
+        if name in ("sources", "smoke") and os.environ.get(f"CUDA_PROVISION_{name.upper()}"):
+            continue
+        flag = FLAGS.get(name, name.replace("_", "-"))
+        flags += [f"--{flag}={value}" for value in values.split("\t") if value]
+    return flags
+
+
+def main() -> None:
+    source, build, compiler, cross_target, *request = sys.argv[1:]
+    if PROBE_VARIABLE in os.environ:
+        Path(os.environ[PROBE_VARIABLE]).write_text(json.dumps(request))
+        sys.exit(1)
+
+    flags = request_flags(request)
+    if cross_target and "platform=" in request:
+        platform = cross_target.replace("linux-aarch64", "linux-sbsa").replace("ppc64", "ppc64le")
+        flags.append(f"--platform={platform}")
+    helper = find_helper()
+    command = [helper, "install", "--json", "--caller=meson", f"--build-dir={build}", f"--cxx={compiler}"]
+    result = subprocess.run(command + flags, cwd=source, stdout=subprocess.PIPE, check=False)
+    if result.returncode != 0:
+        sys.exit(1)
+
+    answer = json.loads(result.stdout)
+    print(answer["summary"], file=sys.stderr)
+    lock = Path(answer["lock_file"])
+    facts = answer["meson"] | {
+        "helper": [helper],
+        "watched": [str(lock)] if lock.is_file() and not lock.is_relative_to(build) else [],
+    }
+    check_cuda_compiler(facts, Path(source), Path(build))
+    is_reconfigure = Path(build, "meson-private/coredata.dat").exists()
+    Path(build, ANSWER_FILE).write_text(json.dumps(facts | {"is_reconfigure": is_reconfigure}))
+    lines = ("\t".join([name, *values]) for name, values in facts.items())
+    sys.stdout.buffer.write("\n".join(lines).encode())
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,201 @@
+#include <windows.h>
+
+#include <thread>
+
+#include "base/os.hpp"
+
+namespace provision::os {
+namespace {
+
+// FILETIME counts 100 ns from 1601.
+constexpr int64_t ticks_per_second = 10'000'000;
+constexpr int64_t unix_epoch_ticks = 11'644'473'600 * ticks_per_second;
+constexpr DWORD share_all = FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE;
+
+[[noreturn]] void throw_last_error(const char* action, const Path& path) {
+  const DWORD code = GetLastError();
+  const bool full = code == ERROR_DISK_FULL || code == ERROR_HANDLE_DISK_FULL;
+  throw fs::filesystem_error(action, path,
+                             full
+                                 ? std::make_error_code(std::errc::no_space_on_device)
+                                 : std::error_code(static_cast<int>(code), std::system_category()));
+}
+
+HANDLE as_handle(intptr_t handle) { return reinterpret_cast<HANDLE>(handle); }
+
+HANDLE open_handle(const Path& path, DWORD access, DWORD creation) {
+  HANDLE handle = CreateFileW(long_path(path).c_str(), access, share_all, nullptr, creation,
+                              FILE_FLAG_BACKUP_SEMANTICS, nullptr);
+  if (handle == INVALID_HANDLE_VALUE) throw_last_error("cannot open", path);
+  return handle;
+}
+
+HANDLE open_in_mode(const Path& path, File::Mode mode) {
+  if (mode == File::Mode::read) return open_handle(path, GENERIC_READ, OPEN_EXISTING);
+  HANDLE handle =
+      open_handle(path, GENERIC_WRITE, mode == File::Mode::append ? OPEN_ALWAYS : CREATE_ALWAYS);
+  SetFilePointer(handle, 0, nullptr, FILE_END);
+  return handle;
+}
+
+Path module_file(HMODULE module) {
+  std::wstring name(32768, L'\0');
+  name.resize(GetModuleFileNameW(module, name.data(), static_cast<DWORD>(name.size())));
+  return name;
+}
+
+}  // namespace
+
+File::File(Path path, Mode mode)
+    : path_(std::move(path)), handle_(reinterpret_cast<intptr_t>(open_in_mode(path_, mode))) {}
+
+File::~File() { CloseHandle(as_handle(handle_)); }
+
+size_t File::read_at(uint64_t offset, std::span<char> into) const {
+  OVERLAPPED place{};
+  place.Offset = static_cast<DWORD>(offset);
+  place.OffsetHigh = static_cast<DWORD>(offset >> 32);
+  DWORD got = 0;
+  const auto wanted = static_cast<DWORD>(std::min<size_t>(into.size(), size_t{1} << 30));
+  if (ReadFile(as_handle(handle_), into.data(), wanted, &got, &place) == 0 &&
+      GetLastError() != ERROR_HANDLE_EOF)
+    throw_last_error("cannot read", path_);
+  return got;
+}
+
+void File::write(std::string_view bytes) const {
+  while (!bytes.empty()) {
+    DWORD written = 0;
+    const auto wanted = static_cast<DWORD>(std::min<size_t>(bytes.size(), size_t{1} << 30));
+    if (WriteFile(as_handle(handle_), bytes.data(), wanted, &written, nullptr) == 0)
+      throw_last_error("cannot write", path_);
+    bytes.remove_prefix(written);
+  }
+}
+
+uint64_t File::size() const {
+  LARGE_INTEGER bytes{};
+  if (GetFileSizeEx(as_handle(handle_), &bytes) == 0) throw_last_error("cannot examine", path_);
+  return static_cast<uint64_t>(bytes.QuadPart);
+}
+
+void File::flush() const {
+  if (FlushFileBuffers(as_handle(handle_)) == 0) throw_last_error("cannot flush", path_);
+}
+
+void File::start_flush() const {}  // Windows starts within seconds by itself
+
+File::Lock File::try_lock() const {
+  if (info(path_).kind == FileInfo::Kind::folder) return Lock::unsupported;
+  OVERLAPPED place{};
+  if (LockFileEx(as_handle(handle_), LOCKFILE_EXCLUSIVE_LOCK | LOCKFILE_FAIL_IMMEDIATELY, 0, 1, 0,
+                 &place) != 0)
+    return Lock::taken;
+  return GetLastError() == ERROR_LOCK_VIOLATION ? Lock::busy : Lock::unsupported;
+}
+
+FileInfo info(const Path& path) {
+  WIN32_FILE_ATTRIBUTE_DATA data{};
+  if (path.empty() ||
+      GetFileAttributesExW(long_path(path).c_str(), GetFileExInfoStandard, &data) == 0)
+    return {};
+  const auto joined = [](DWORD high, DWORD low) { return uint64_t{high} << 32 | low; };
+  const int64_t ticks = static_cast<int64_t>(joined(data.ftLastWriteTime.dwHighDateTime,
+                                                    data.ftLastWriteTime.dwLowDateTime)) -
+                        unix_epoch_ticks;
+  FileInfo result;
+  result.kind = (data.dwFileAttributes & FILE_ATTRIBUTE_REPARSE_POINT) != 0 ? FileInfo::Kind::link
+                : (data.dwFileAttributes & FILE_ATTRIBUTE_DIRECTORY) != 0   ? FileInfo::Kind::folder
+                                                                            : FileInfo::Kind::file;
+  result.size = joined(data.nFileSizeHigh, data.nFileSizeLow);
+  result.modified_ns = ticks * 100;
+  result.sealed = ticks / ticks_per_second == sealed_time;
+  return result;
+}
+
+void seal(const Path& file, bool /*executable*/) {
+  constexpr int64_t ticks = sealed_time * ticks_per_second + unix_epoch_ticks;
+  const FILETIME time{static_cast<DWORD>(ticks), static_cast<DWORD>(ticks >> 32)};
+  SetFileAttributesW(long_path(file).c_str(), FILE_ATTRIBUTE_NORMAL);
+  HANDLE handle = open_handle(file, GENERIC_WRITE, OPEN_EXISTING);
+  // Flushed here, as a read-only file cannot be, and only an administrator may flush a volume.
+  const bool done =
+      SetFileTime(handle, nullptr, nullptr, &time) != 0 && FlushFileBuffers(handle) != 0;
+  CloseHandle(handle);
+  if (!done || SetFileAttributesW(long_path(file).c_str(), FILE_ATTRIBUTE_READONLY) == 0)
+    throw_last_error("cannot set the mode of", file);
+}
+
+void make_removable(const Path& path) {
+  SetFileAttributesW(long_path(path).c_str(), FILE_ATTRIBUTE_NORMAL);
+}
+
+bool clone_file(const Path& /*from*/, const Path& /*to*/) { return false; }
+
+void flush_tree(const Path& /*folder*/) {}  // seal has flushed each file
+
+bool can_write(const Path& folder) {
+  HANDLE handle = CreateFileW(long_path(folder).c_str(), FILE_ADD_FILE, share_all, nullptr,
+                              OPEN_EXISTING, FILE_FLAG_BACKUP_SEMANTICS, nullptr);
+  return handle != INVALID_HANDLE_VALUE && CloseHandle(handle) != 0;
+}
+
+Path long_path(const Path& path) {
+  // Folders have a limit of 248 characters.
+  if (path.native().size() < 240 || path.native().starts_with(L"\\\\?\\")) return path;
+  const std::wstring full = fs::absolute(path).lexically_normal().make_preferred().native();
+  return full.starts_with(L"\\\\") ? L"\\\\?\\UNC" + full.substr(1) : L"\\\\?\\" + full;
+}
+
+std::string env(const std::string& name) {
+  const wchar_t* value = _wgetenv(Path(name).c_str());
+  return value == nullptr ? "" : Path(value).string();
+}
+
+StringMap environment() {
+  StringMap variables;
+  wchar_t* block = GetEnvironmentStringsW();
+  for (const wchar_t* entry = block; *entry != 0; entry += wcslen(entry) + 1) {
+    const std::string text = Path(entry).string();
+    const size_t equals = text.find('=', 1);
+    // Names ignore case here, and this one is usually spelled Path.
+    const std::string name = text.substr(0, equals);
+    if (equals != std::string::npos)
+      variables.emplace(lower(name) == "path" ? "PATH" : name, text.substr(equals + 1));
+  }
+  FreeEnvironmentStringsW(block);
+  return variables;
+}
+
+unsigned cores() { return std::max(1U, std::thread::hardware_concurrency()); }
+
+bool stderr_is_terminal() {
+  DWORD mode = 0;
+  HANDLE console = GetStdHandle(STD_ERROR_HANDLE);
+  return GetConsoleMode(console, &mode) != 0 &&
+         SetConsoleMode(console, mode | ENABLE_VIRTUAL_TERMINAL_PROCESSING) != 0;
+}
+
+Path cache_home() { return env("LOCALAPPDATA"); }
+
+Path own_executable() { return module_file(nullptr); }
+
+std::string machine() {
+  SYSTEM_INFO system{};
+  GetNativeSystemInfo(&system);
+  return system.wProcessorArchitecture == PROCESSOR_ARCHITECTURE_ARM64 ? "aarch64" : "x86_64";
+}
+
+std::string glibc_version() { return {}; }
+
+// Only the system's folder, so that a stray nvcuda.dll in the current one is not loaded.
+Library::Library(const std::string& name)
+    : handle_(LoadLibraryExW(Path(name).c_str(), nullptr, LOAD_LIBRARY_SEARCH_SYSTEM32)) {}
+
+void* Library::symbol(const char* name) const {
+  return reinterpret_cast<void*>(GetProcAddress(static_cast<HMODULE>(handle_), name));
+}
+
+Path Library::file() const { return module_file(static_cast<HMODULE>(handle_)); }
+
+}  // namespace provision::os

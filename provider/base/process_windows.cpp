@@ -1,0 +1,114 @@
+#include <windows.h>
+
+#include <array>
+#include <future>
+#include <mutex>
+
+#include "base/process.hpp"
+
+namespace provision::os {
+namespace {
+
+// The quoting that the C runtime undoes: backslashes count only in front of a quote.
+std::wstring command_line(const Strings& words) {
+  std::string line;
+  for (const std::string& word : words) {
+    line += line.empty() ? "\"" : " \"";
+    size_t backslashes = 0;
+    for (const char c : word) {
+      if (c == '"') line.append(backslashes + 1, '\\');
+      backslashes = c == '\\' ? backslashes + 1 : 0;
+      line += c;
+    }
+    line.append(backslashes, '\\') += '"';
+  }
+  return Path(line).native();
+}
+
+// Returns null, with the reason in GetLastError, if it cannot be started.
+HANDLE start_process(const Path& program, const Command& command, const StringMap& variables,
+                     STARTUPINFOW startup) {
+  std::wstring block;
+  for (const auto& [name, value] : variables)
+    block.append(Path((name + "=").append(value)).native()) += L'\0';
+  block += L'\0';
+  std::wstring line = command_line(command.words);
+  startup.cb = sizeof startup;
+  PROCESS_INFORMATION process{};
+  if (CreateProcessW(program.c_str(), line.data(), nullptr, nullptr, TRUE,
+                     CREATE_UNICODE_ENVIRONMENT, block.data(),
+                     command.folder.empty() ? nullptr : command.folder.c_str(), &startup,
+                     &process) == 0) {
+    return nullptr;
+  }
+  CloseHandle(process.hThread);
+  return process.hProcess;
+}
+
+std::string drain_pipe(HANDLE pipe) {
+  std::string text;
+  std::array<char, 4096> buffer{};
+  for (DWORD got = 0;
+       ReadFile(pipe, buffer.data(), static_cast<DWORD>(buffer.size()), &got, nullptr) != 0;)
+    text.append(buffer.data(), got);
+  CloseHandle(pipe);
+  return text;
+}
+
+DWORD take_exit_code(HANDLE process) {
+  DWORD code = 0;
+  GetExitCodeProcess(process, &code);
+  CloseHandle(process);
+  return code;
+}
+
+}  // namespace
+
+Outcome spawn(const Path& program, const Command& command, const StringMap& variables) {
+  // A child inherits every inheritable handle, so no other may start while ours are open.
+  static std::mutex starting;
+  std::unique_lock lock(starting);
+  SECURITY_ATTRIBUTES inherited{sizeof inherited, nullptr, TRUE};
+  STARTUPINFOW startup{};
+  HANDLE out = nullptr;
+  HANDLE err = nullptr;
+  startup.dwFlags = STARTF_USESTDHANDLES;
+  startup.hStdInput = CreateFileW(L"NUL", GENERIC_READ, FILE_SHARE_READ | FILE_SHARE_WRITE,
+                                  &inherited, OPEN_EXISTING, 0, nullptr);
+  CreatePipe(&out, &startup.hStdOutput, &inherited, 0);
+  CreatePipe(&err, &startup.hStdError, &inherited, 0);
+  for (HANDLE ours : {out, err}) SetHandleInformation(ours, HANDLE_FLAG_INHERIT, 0);
+  HANDLE process = start_process(program, command, variables, startup);
+  const auto problem = static_cast<int>(GetLastError());
+  for (HANDLE theirs : {startup.hStdInput, startup.hStdOutput, startup.hStdError})
+    CloseHandle(theirs);
+  lock.unlock();
+
+  auto out_text = std::async(std::launch::async, drain_pipe, out);
+  auto err_text = std::async(std::launch::async, drain_pipe, err);
+  if (process == nullptr)
+    return {.status = 127,
+            .out = {},
+            .err = program.string() + ": " + std::system_category().message(problem)};
+  Outcome outcome;
+  const auto limit = static_cast<DWORD>(command.limit.count() * 1000);
+  outcome.timed_out = WaitForSingleObject(process, limit == 0 ? INFINITE : limit) == WAIT_TIMEOUT;
+  if (outcome.timed_out) TerminateProcess(process, 1);
+  const DWORD code = take_exit_code(process);
+  outcome.status = static_cast<int>(code);
+  outcome.crashed = code >= 0xC0000000;
+  outcome.out = out_text.get();
+  outcome.err = err_text.get();
+  return outcome;
+}
+
+int replace_process(const Path& program, const Command& command, const StringMap& variables) {
+  HANDLE process = start_process(program, command, variables, {});
+  if (process == nullptr)
+    throw fs::filesystem_error("cannot run", program,
+                               {static_cast<int>(GetLastError()), std::system_category()});
+  WaitForSingleObject(process, INFINITE);
+  return static_cast<int>(take_exit_code(process));
+}
+
+}  // namespace provision::os

@@ -1,0 +1,27 @@
+# shellcheck shell=bash
+# Sourced by the other scripts: installs the Debian or Ubuntu packages that are missing.
+
+# shellcheck disable=SC2034  # the scripts that source this use the lists
+build_packages=(ca-certificates cmake g++ ninja-build libcurl4-openssl-dev libarchive-dev liblzma-dev
+  libssl-dev nlohmann-json3-dev libcli11-dev libfmt-dev)
+# shellcheck disable=SC2034
+test_packages=(libgtest-dev libgmock-dev python3-pytest python3-pip meson make pkg-config zlib1g-dev
+  makeself p7zip-full zip xz-utils openssl git)
+
+# Fails if some are missing and cannot be installed.
+install_packages() {
+  local package missing=() as_root=()
+  if ! command -v apt-get >/dev/null; then
+    echo "This is not Debian or Ubuntu. Install the equivalents of: $*" >&2
+    return 1
+  fi
+  for package in "$@"; do
+    [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed* ]] || missing+=("$package")
+  done
+  ((${#missing[@]})) || return 0
+  ((EUID == 0)) || as_root=(sudo)
+  echo "Installing ${missing[*]}" >&2
+  # One dead third-party source must not stop the rest.
+  "${as_root[@]}" apt-get update -qq || true
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
+}

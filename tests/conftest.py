@@ -1,0 +1,65 @@
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+
+from support import toolkits
+from support.machine import Machine
+from support.mirror import Mirror
+from support.server import Server
+
+REAL_MIRROR = os.environ.get("CUDA_PROVISION_TEST_MIRROR")
+
+
+@pytest.fixture(scope="session")
+def filled_mirror(tmp_path_factory):
+    return Mirror(tmp_path_factory.mktemp("mirror")).fill()
+
+
+@pytest.fixture
+def mirror(filled_mirror, tmp_path):
+    return Mirror(shutil.copytree(filled_mirror.root, tmp_path / "mirror"))
+
+
+@pytest.fixture
+def server(mirror):
+    with Server(mirror.root) as running:
+        yield running
+
+
+@pytest.fixture
+def machine(server, tmp_path):
+    return Machine(tmp_path, server.url)
+
+
+@pytest.fixture(scope="session")
+def real_store(tmp_path_factory):
+    if not REAL_MIRROR:
+        pytest.skip("no mirror of real binaries: set CUDA_PROVISION_TEST_MIRROR")
+    return Path(os.environ.get("CUDA_PROVISION_TEST_STORE") or tmp_path_factory.mktemp("store"))
+
+
+@pytest.fixture
+def real_machine(real_store, tmp_path):
+    """It keeps this machine's variables, as the package clients need them."""
+    with Server(REAL_MIRROR) as running:
+        made = Machine(tmp_path, running.url, keep_environment=True)
+        made.store, made.server = real_store, running
+        made.env["CUDA_PROVISION_CACHE"] = str(real_store)
+        yield made
+    shutil.rmtree(tmp_path, ignore_errors=True)
+
+
+@pytest.fixture(params=["standin", pytest.param("real", marks=pytest.mark.real)])
+def builder(request, tmp_path):
+    """A machine for a test that holds for both kinds of toolkit, with another toolkit in its way."""
+    made = request.getfixturevalue("real_machine" if request.param == "real" else "machine")
+    made.is_real = request.param == "real"
+    system = Path("/usr/local/cuda")
+    if made.is_real and system.exists():
+        made.other = system
+    else:
+        made.other = toolkits.install_by_hand(tmp_path / "other", "11.8.0", "8.9.7")
+    made.name_other_toolkit(made.other)
+    return made

@@ -1,0 +1,18 @@
+# Reaches for cuRAND, which the pin lacks, in the way that HOW names.
+cmake_minimum_required(VERSION 3.24)
+include(CudaProvision)
+cuda_provision(${PIN})
+project(absent_component LANGUAGES CXX)
+
+find_package(CUDAToolkit REQUIRED)
+add_executable(app host.cpp)
+target_link_libraries(app PRIVATE CUDA::cudart)
+if(HOW STREQUAL "optional")
+  find_library(CURAND curand)
+  message(STATUS "curand: ${CURAND}")
+  target_link_libraries(app PRIVATE $<TARGET_NAME_IF_EXISTS:CUDA::curand>)
+elseif(HOW STREQUAL "header")
+  target_compile_options(app PRIVATE -include curand.h)
+else()
+  target_link_libraries(app PRIVATE "${HOW}")
+endif()

@@ -1,0 +1,3 @@
+cmake_minimum_required(VERSION 3.24)
+project(whole LANGUAGES CUDA)
+file(WRITE "${CMAKE_BINARY_DIR}/compiler" "${CMAKE_CUDA_COMPILER}")

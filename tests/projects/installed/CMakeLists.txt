@@ -1,0 +1,15 @@
+cmake_minimum_required(VERSION 3.24)
+include(CudaProvision)
+cuda_provision(${PIN})
+project(installed VERSION 1.0 LANGUAGES CXX)
+
+find_package(CUDAToolkit REQUIRED)
+add_executable(app host.cpp)
+target_compile_definitions(app PRIVATE WITH_CUDNN)
+target_link_libraries(app PRIVATE CUDA::cudart CUDNN::cudnn)
+install(TARGETS app)
+cuda_provision_install_runtime(TARGETS app)
+
+set(CPACK_SOURCE_GENERATOR TGZ)
+set(CPACK_SOURCE_IGNORE_FILES "/[.]git/")
+include(CPack)

@@ -1,0 +1,5 @@
+include(CudaProvision)
+cuda_provision(${PIN})
+enable_language(CUDA)
+add_library(kernels STATIC ../kernel.cu)
+set_target_properties(kernels PROPERTIES CUDA_RUNTIME_LIBRARY Shared)

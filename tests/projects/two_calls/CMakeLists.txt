@@ -1,0 +1,5 @@
+cmake_minimum_required(VERSION 3.24)
+include(CudaProvision)
+cuda_provision(${PIN})
+project(two_calls LANGUAGES CXX)
+add_subdirectory(library)

@@ -1,0 +1,3 @@
+include(CudaProvision)
+cuda_provision(${SECOND_PIN})
+message(STATUS "the library has ${CUDA_PROVISION_VERSION}")

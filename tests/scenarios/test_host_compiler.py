@@ -1,0 +1,48 @@
+"""Choosing among the machine's compilers. test_package_sources.py covers supplying one."""
+
+import shutil
+
+GXX = shutil.which("g++")
+TOO_NEW = f'exec {GXX} -DSTANDIN_TOO_NEW "$@"'
+FITTING = f'exec {GXX} "$@"'
+
+
+def test_projects_compiler_is_used_if_it_fits_else_an_installed_one(machine):
+    machine.only_programs()
+    older = machine.add_program("g++-9", FITTING)
+    own = machine.add_program("own-c++", FITTING)
+    assert machine.json("install --cuda 12.9", CXX=own)["host_compiler"] == str(own)
+    machine.add_program("own-c++", TOO_NEW)
+    assert machine.json("install", CXX=own)["host_compiler"] == str(older)
+    assert len(machine.prefixes()) == 2
+    assert "allow-unsupported" not in (machine.root / "nvcc.log").read_text()
+
+
+def test_refusal_comes_before_the_large_download(machine, server):
+    machine.only_programs()
+    machine.add_program("g++", TOO_NEW)
+    error = machine.refused("install --cuda 11.8 --cudnn 8.9")
+    assert "unsupported GNU version" in error and "install GCC 11" in error
+    assert not any("cudnn" in path for path in server.archive_requests())
+
+
+def test_named_compiler_is_never_replaced(machine):
+    named = machine.add_program("new-c++", TOO_NEW)
+    assert "does not accept" in machine.refused("install --cuda 12.9 --host-compiler", named)
+    assert "no such program" in machine.refused("install --cuda 12.9 --host-compiler /absent/g++")
+    assert "is not a GCC" in machine.refused("install --cuda 12.9 --host-compiler /bin/true")
+    machine.install("--cuda 12.9 --host-compiler", named, NVCC_APPEND_FLAGS="-allow-unsupported-compiler")
+
+
+def test_ccache_shim_stands_for_the_compiler_behind_it(machine):
+    shim = machine.add_program("ccache", "exit 1").with_name("c++")
+    shim.symlink_to("ccache")
+    assert "ccache" not in machine.json("install --cuda 12.9", CXX=shim)["host_compiler"]
+
+
+def test_glibc_clash_with_no_older_headers_names_glibc_and_a_release_that_works(machine):
+    machine.only_programs()
+    clash = "mathcalls.h(79): error: exception specification is incompatible with that of cospi"
+    machine.add_program("g++", f'case "$*" in *-dM*) {FITTING};; esac; echo "{clash}" >&2; exit 1')
+    error = machine.refused("install --cuda 12.9")
+    assert "clash with those of this machine's glibc" in error and "VERSION 13.0 or newer" in error

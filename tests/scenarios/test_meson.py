@@ -1,0 +1,132 @@
+"""The subproject's generator, and Meson's own cuda language."""
+
+import re
+import shlex
+import shutil
+
+import pytest
+
+from support.machine import MESON, REPOSITORY
+
+pytestmark = pytest.mark.skipif(not shutil.which(MESON), reason="no meson")
+
+
+def adopt(machine, project, *options, folder=None):
+    machine.copy_project(project, folder)
+    (machine.project / "subprojects").mkdir()
+    (machine.project / "subprojects/cuda-provision").symlink_to(REPOSITORY)
+    edit(machine, "'cuda=12.9'", repr(list(options or ["cuda=12.9"]))[1:-1])
+
+
+def edit(machine, old, new):
+    file = machine.project / "meson.build"
+    assert old in file.read_text()
+    file.write_text(file.read_text().replace(old, new))
+
+
+def setup(machine, *flags, **options):
+    return machine.run(MESON, "setup", machine.build_folder, *flags, **options)
+
+
+def ninja(machine, *flags, **options):
+    return machine.run("ninja", "-v", "-C", machine.build_folder, *flags, **options)
+
+
+PINS = [("11.8", ["cudnn=8.9"], ["cudart", "cudnn", "cublas"]), ("13.0", [], ["cudart"])]
+
+
+@pytest.mark.parametrize(("series", "options", "loads"), PINS)
+def test_generator_needs_no_flags(builder, series, options, loads):
+    adopt(builder, "meson_generator", f"cuda={series}", *options, folder="我的 project")
+    setup(builder)
+    assert str(builder.other) not in ninja(builder).text
+    builder.check_program("app", series, builder.project, loads)
+    builder.check_program("host", series, builder.project, set(loads) - {"cudnn"})
+    assert "SKIP" in builder.run(MESON, "test", "-C", builder.build_folder).stdout
+
+    (builder.project / "report.hpp").touch()
+    rebuilt = ninja(builder).stdout
+    assert "main.cu.d" in rebuilt and "kernel.cu.d" not in rebuilt
+
+
+@pytest.mark.parametrize(("series", "options", "loads"), PINS)
+def test_cuda_language_with_the_native_file(builder, series, options, loads):
+    adopt(builder, "meson_language", f"cuda={series}", *options)
+    prefix = builder.install(f"--cuda {series}", *[f"--{option}" for option in options])
+    setup(builder, "--native-file", f".cuda/cuda-{series}.ini")
+    assert str(builder.other) not in ninja(builder).text
+    builder.check_program("app", series, prefix, loads)
+
+
+def test_native_file_alone_gives_the_run_path(builder):
+    builder.copy_project("meson_language", "a project")
+    (builder.project / "meson.build").write_text(
+        "project('p', 'cuda')\nexecutable('app', 'main.cu', 'kernel.cu', link_args: '-cudart=shared')\n"
+    )
+    prefix = builder.install("--cuda 12.9 --architectures 80")
+    setup(builder, "--native-file", ".cuda/cuda-12.9.ini")
+    ninja(builder)
+    builder.check_program("app", "12.9", prefix)
+
+
+def run_hint(machine, error):
+    words = shlex.split(re.search(r"hint: run meson (.*)", error)[1])
+    machine.run(MESON, *words)
+    ninja(machine)
+
+
+def test_another_cuda_compiler_stops_setup_with_a_command_that_works(builder):
+    adopt(builder, "meson_language")
+    error = setup(builder, status=1).text
+    assert "--native-file" in error and ".cuda/cuda-12.9.ini" in error
+    run_hint(builder, error)
+    builder.check_program("app", "12.9", builder.project)
+
+
+def test_changed_version_never_goes_on_with_the_old_one(builder):
+    adopt(builder, "meson_generator", "cuda=12.9", "architectures=80")
+    setup(builder)
+    ninja(builder)
+    edit(builder, "cuda=12.9", "cuda=13.0")
+    result = ninja(builder, status=None)
+    if result.returncode != 0:
+        ninja(builder, status=1)
+        run_hint(builder, result.text)
+    builder.check_program("app", "13.0", builder.project)
+
+    builder.run(MESON, "configure", builder.build_folder, "-Dcuda-provision:cuda=12.9")
+    ninja(builder)
+    builder.check_program("app", "12.9", builder.project)
+
+
+def test_module_that_was_not_provisioned_says_what_to_add(machine):
+    adopt(machine, "meson_generator")
+    edit(machine, "['cudart']", "['cufftw']")
+    # Meson 1.0 prints a script's error and goes on, so there it is the build that stops.
+    result = setup(machine, status=None)
+    assert "add cufft to the subproject's option components" in result.text
+    assert result.returncode == 1 or "add cufft" in ninja(machine, status=1).text
+    shutil.rmtree(machine.build_folder)
+    edit(machine, "required: with_cudnn", "required: true")
+    assert "add the option cudnn=" in setup(machine, status=1).text
+
+
+def test_cmake_and_meson_share_one_lock_and_one_prefix(builder):
+    adopt(builder, "meson_generator")
+    setup(builder)
+    lock = builder.lock.read_text()
+    shutil.rmtree(builder.build_folder)
+    shutil.copy(REPOSITORY / "tests/projects/cxx_only/CMakeLists.txt", builder.project)
+    builder.configure("VERSION 12.9")
+    assert builder.lock.read_text() == lock
+    assert [str(prefix) for prefix in builder.prefixes()] == [builder.cached("CUDA_PROVISION_ROOT")]
+
+
+def test_pkg_config_files_serve_a_makefile_after_a_move(builder):
+    builder.copy_project("cxx_only")
+    name = builder.install("--cuda 11.8 --cudnn 8.9").name
+    builder.project = builder.project.rename(builder.root / "moved")
+    prefix = builder.project / ".cuda" / name
+    flags = builder.run("pkg-config", "--cflags", "--libs", "cudnn", "cudart", PKG_CONFIG_PATH=prefix / "lib/pkgconfig")
+    builder.run("g++", "-DWITH_CUDNN", "host.cpp", "-o", builder.root / "app", *flags.stdout.split())
+    builder.check_program(builder.root / "app", "11.8", prefix, ["cudart", "cudnn"])

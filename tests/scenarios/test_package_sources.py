@@ -1,0 +1,101 @@
+"""conda, pip and apt, the order among sources, and the fallback."""
+
+import json
+import os
+import shutil
+
+import pytest
+
+from support import packages
+from support.machine import toolkit_files
+
+needs_apt = pytest.mark.skipif(not shutil.which("apt-get"), reason="no apt")
+
+
+@pytest.fixture
+def clients(machine, server):
+    """No mirror, and a proxy that refuses: NVIDIA is out of reach, and nothing leaves loopback."""
+    machine.only_programs(*filter(shutil.which, ["apt-get", "apt-cache", "apt-config", "dpkg", "g++"]))
+    machine.env |= {"CUDA_PROVISION_MIRROR": None, "https_proxy": server.url, "http_proxy": server.url}
+    packages.add_conda(machine)
+    if shutil.which("apt-get"):
+        packages.add_apt(machine)
+    return machine
+
+
+def sources_in(lock):
+    return {archive["source"] for entry in json.loads(lock.read_text())["entries"] for archive in entry["archives"]}
+
+
+def test_conda_takes_one_release_and_leaves_the_home_folder_alone(clients, server):
+    prefix = clients.install("--cuda 12.9 --sources conda")
+    assert (prefix / "lib64/libcudart.so").exists() and (prefix / "licenses/cuda-nvcc-tools/LICENSE").exists()
+    assert "12.9.99" not in clients.lock.read_text()
+    assert list((clients.root / "home").iterdir()) == [] and server.requests == []
+
+
+@needs_apt
+def test_apt_toolkit_with_condas_cudnn_has_only_what_was_asked_for(clients, server):
+    result = clients.helper("install --cuda 11.8 --cudnn 8.9 --sources conda,apt")
+    assert "Trying apt for CUDA 11.8" in result.stderr and server.requests == []
+    prefix = clients.prefixes()[0]
+    assert (prefix / "lib64/libcublas.so").exists()
+    assert not any((prefix / name).exists() for name in ("include/curand.h", "bin/cuobjdump", "lib64/libcublas_static.a"))
+    assert sources_in(clients.lock) == {"apt", "conda"} and '"distribution"' in clients.lock.read_text()
+    assert "excludes" in clients.refused("install --sources conda")
+
+
+def test_pip_makes_the_links_that_wheels_lack_and_has_add_ons(clients):
+    packages.add_pip(clients)
+    clients.env["CUDA_PROVISION_SOURCES"] = "pip"
+    clients.copy_project("cxx_only")
+    lists = clients.project / "CMakeLists.txt"
+    lists.write_text(lists.read_text().replace("CUDA::cuda_driver", "CUDNN::cudnn NCCL::nccl"))
+    clients.env["PATH"] += ":" + os.environ["PATH"]
+    clients.configure("VERSION 13.0 CUDNN 9 COMPONENTS nccl=2.27")
+    clients.build()
+    clients.check_program("app", "13.0")
+    assert "2.27.7" in clients.lock.read_text()
+
+
+@needs_apt
+def test_fallback_is_locked_outside_the_projects_lock(clients, server):
+    result = clients.helper("install --cuda 11.8 --cudnn 8.9")
+    assert {path for path, _ in server.requests} == {"developer.download.nvidia.com:443"}
+    assert "add SOURCES apt conda" in result.stderr and not clients.lock.exists()
+    assert sources_in(clients.project / ".cuda/fallback.lock") == {"apt", "conda"}
+
+    server.requests.clear()
+    assert "out of reach" in clients.helper("install").stderr and server.requests == []
+    assert "LOCKED" in clients.refused("install --cuda 11.8 --cudnn 8.9 --locked")
+
+
+def test_locked_nvidia_entry_never_falls_back(clients, server):
+    clients.helper("lock --cuda 12.9 --mirror", server.url)
+    assert "proxy answered HTTP 403" in clients.refused("install")
+    assert "outage" in clients.refused("lock --update")
+
+
+def test_with_a_mirror_there_is_no_fallback(clients):
+    assert "no such folder" in clients.refused("install --cuda 12.9 --mirror /absent")
+
+
+def test_wrong_hash_is_an_error_and_not_the_next_sources_turn(clients, mirror):
+    mirror.archive("cuda_cccl", "12.9.1").write_bytes(b"other bytes")
+    assert "expected hash" in clients.refused("install --cuda 12.9 --sources nvidia,conda --mirror", mirror.root)
+
+
+@needs_apt
+def test_supplied_compiler_travels_in_a_mirror_with_packages_of_any_source(clients):
+    (clients.root / "bin/g++").unlink()
+    clients.add_program("g++", 'exec /usr/bin/g++ -DSTANDIN_TOO_NEW "$@"')
+    answer = clients.json("install --cuda 11.8 --cudnn 8.9 --sources conda,apt")
+    assert answer["host_compiler"].startswith(f"{clients.project}/.cuda/gcc-11-")
+    assert "g++" not in clients.lock.read_text()
+    assert next(clients.project.glob(".cuda/gcc-11-*/**/libstdc++.so")).exists()
+    files = toolkit_files(clients.prefixes()[0])
+
+    clients.helper("mirror", clients.root / "carried")
+    for path in (clients.store, clients.project / ".cuda", clients.root / "apt", clients.root / "conda"):
+        shutil.rmtree(path)
+    assert toolkit_files(clients.install("--offline --mirror", clients.root / "carried")) == files

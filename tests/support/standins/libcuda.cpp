@@ -1,0 +1,53 @@
+// The stand-in driver. STANDIN_INIT is what cuInit returns, or crash or hang; STANDIN_HIGHEST is
+// its CUDA, as 12020; STANDIN_GPUS are capabilities, as 61,86.
+#include <unistd.h>
+
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+
+namespace {
+
+const char* setting(const char* name) {
+  const char* value = std::getenv(name);
+  return value == nullptr ? "" : value;
+}
+
+int number(const char* text) { return static_cast<int>(std::strtol(text, nullptr, 10)); }
+
+int capability_of(int device) {
+  const char* gpus = setting("STANDIN_GPUS");
+  const char* second = std::strchr(gpus, ',');
+  return device == 0 ? number(gpus) : second == nullptr ? 0 : number(second + 1);
+}
+
+}  // namespace
+
+extern "C" {
+
+int cuInit(unsigned /*flags*/) {
+  if (std::strcmp(setting("STANDIN_INIT"), "crash") == 0) std::abort();
+  if (std::strcmp(setting("STANDIN_INIT"), "hang") == 0) ::pause();
+  return number(setting("STANDIN_INIT"));
+}
+
+int cuDriverGetVersion(int* version) {
+  *version = number(setting("STANDIN_HIGHEST"));
+  return 0;
+}
+
+int cuDeviceGetCount(int* count) {
+  *count = capability_of(0) == 0 ? 0 : capability_of(1) == 0 ? 1 : 2;
+  return 0;
+}
+
+int cuDeviceGetName(char* name, int size, int device) {
+  std::snprintf(name, static_cast<size_t>(size), "Stand-in %d", capability_of(device));
+  return 0;
+}
+
+int cuDeviceGetAttribute(int* value, int attribute, int device) {
+  *value = attribute == 75 ? capability_of(device) / 10 : capability_of(device) % 10;
+  return 0;
+}
+}
