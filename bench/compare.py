@@ -63,12 +63,14 @@ class Bench:
         for _ in range(runs):
             for name, contender in contenders.items():
                 costs[name].append(contender())
-        print(f"\n{title:<34}{'seconds':>9}{'/ ours':>8}{'memory MiB':>12}{'disk MiB':>10}   (median of {runs})")
+        print(f"\n{title:<34}{'seconds':>9}{'/ ours':>8}{'memory MiB':>12}{'own':>6}{'disk MiB':>10}   (median of {runs})")
         ours = statistics.median(cost.seconds for cost in next(iter(costs.values())))
         for name, each in costs.items():
             seconds = statistics.median(cost.seconds for cost in each)
             memory, disk = max(cost.memory for cost in each), max(cost.disk for cost in each)
-            print(f"  {name:<32}{seconds:9.3f}{seconds / ours:8.2f}{memory / 2**20:12.0f}{disk / 2**20:10.1f}", flush=True)
+            own = max(cost.own_memory for cost in each)
+            sizes = f"{memory / 2**20:12.0f}{own / 2**20:6.0f}{disk / 2**20:10.1f}"
+            print(f"  {name:<32}{seconds:9.3f}{seconds / ours:8.2f}{sizes}", flush=True)
 
     def afresh(self, command: Command) -> Callable[[], Cost]:
         return lambda: measure(command, self.folder("run"))
@@ -80,15 +82,18 @@ class Bench:
             contenders["bare download"] = bare_download(self.archives)
         else:
             contenders["curl | xz -T0 | tar"] = shell_pipeline(self.archives)
-            if "slow" not in self.options.skip:
+            if not self.options.quick:
                 contenders["CMake's commands"] = cmake_commands(self.archives, self.work)
                 contenders["nvidia-binarchive"] = nvidia_script(self.archives, self.options.cuda)
         self.compare("First install", {name: self.afresh(c) for name, c in contenders.items()}, self.options.runs)
 
     def cores(self) -> None:
-        ours = [*self.install, "--cache", "store"]
-        contenders = {f"{len(os.sched_getaffinity(0))} cores": ours, "1 core": ["taskset", "-c", str(min(os.sched_getaffinity(0))), *ours]}
-        self.compare("First install by cores", {name: self.afresh(c) for name, c in contenders.items()}, self.options.runs)
+        cores = os.sched_getaffinity(0)
+        for smoke in ("auto", "off"):
+            ours = [*self.install, "--cache", "store", "--smoke", smoke]
+            on_one = ["taskset", "-c", str(min(cores)), *ours]
+            contenders = {f"{len(cores)} cores": self.afresh(ours), "1 core": self.afresh(on_one)}
+            self.compare(f"First install, smoke {smoke}", contenders, self.options.runs)
 
     def second_project(self) -> None:
         subprocess.run(self.install, cwd=self.folder("run"), check=True, capture_output=True)
@@ -146,7 +151,7 @@ def main() -> None:
     parser.add_argument("--rate", type=float, help="limit a folder's server to so many MB/s")
     parser.add_argument("--runs", type=int, default=1, help="of each first install")
     parser.add_argument("--only", action="append", choices=[*groups, "cores"])
-    parser.add_argument("--skip", action="append", choices=["slow"], default=[], help="CMake's and NVIDIA's baselines")
+    parser.add_argument("--quick", action="store_true", help="leave out CMake's and NVIDIA's baselines")
     options = parser.parse_args()
     with served(options.mirror) as (url, server), tempfile.TemporaryDirectory() as work:
         if options.rate and not server:

@@ -17,14 +17,15 @@ Command = Sequence[str | Path]
 class Cost:
     seconds: float = 0
     memory: int = 0  # peak resident bytes of the command and its children together
+    own_memory: int = 0  # of the command alone
     disk: int = 0  # peak growth of the file system
 
 
-def resident_bytes(pid: int) -> int:
+def resident_bytes(pid: int, with_children: bool = True) -> int:
     total = 0
     with contextlib.suppress(OSError):
         total = int(Path(f"/proc/{pid}/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE")
-        for thread in Path(f"/proc/{pid}/task").iterdir():
+        for thread in Path(f"/proc/{pid}/task").iterdir() if with_children else []:
             total += sum(resident_bytes(int(child)) for child in (thread / "children").read_text().split())
     return total
 
@@ -40,6 +41,7 @@ def measure(command: Command, folder: Path) -> Cost:
     def sample() -> None:
         while not done.wait(0.05):
             cost.memory = max(cost.memory, resident_bytes(process.pid))
+            cost.own_memory = max(cost.own_memory, resident_bytes(process.pid, with_children=False))
             cost.disk = max(cost.disk, shutil.disk_usage(folder).used - used)
 
     sampler = threading.Thread(target=sample)

@@ -24,7 +24,7 @@ cmake_path(REPLACE_FILENAME LibArchive_LIBRARY libarchive.a OUTPUT_VARIABLE stat
 if(NOT WIN32 AND EXISTS "${static_archive}")
   include(CheckCXXSourceCompiles)
   set(CMAKE_REQUIRED_INCLUDES "${LibArchive_INCLUDE_DIRS}")
-  set(CMAKE_REQUIRED_LIBRARIES "${static_archive}" LibLZMA::LibLZMA -lnettle -lzstd -lbz2 -lz)
+  set(CMAKE_REQUIRED_LIBRARIES "${static_archive}" LibLZMA::LibLZMA -lnettle -l:libzstd.so.1 -lbz2 -lz)
   check_cxx_source_compiles([[
     #include <archive.h>
     int main() {

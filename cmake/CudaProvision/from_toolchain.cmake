@@ -2,7 +2,8 @@
 macro(_cuda_provision_from_toolchain)
   if(NOT DEFINED ENV{_CUDA_PROVISION_PROBING})
     _cuda_provision_pin_from_variables()
-    _cuda_provision_include_pin()
+    _cuda_provision_read_toolchain_file()
+    _cuda_provision_apply()
   endif()
 endmacro()
 

@@ -2,18 +2,17 @@
 #                [ARCHITECTURES <architecture>...] [HOST_COMPILER <path>] [SMOKE auto|required|off]
 #                [SOURCES <source>...] [ARCHIVES <file>...] [PLATFORM <platform>]
 #                [PREFIX <folder>] [LOCK_FILE <file>])
-#
-# A macro, so that the prefix's toolchain file sets its variables in the caller's scope.
-macro(cuda_provision)
+function(cuda_provision)
   _cuda_provision_pin_request(${ARGV})
-  _cuda_provision_include_pin()
-endmacro()
+  _cuda_provision_read_toolchain_file()
+  _cuda_provision_apply_to_caller()
+endfunction()
 
-macro(_cuda_provision_include_pin)
-  get_property(_cuda_provision_folder GLOBAL PROPERTY _CUDA_PROVISION_FOLDER)
-  include("${_cuda_provision_folder}/toolchain.cmake")
-  unset(_cuda_provision_folder)
-endmacro()
+function(_cuda_provision_read_toolchain_file)
+  _cuda_provision_load(FOLDER)
+  set(_cuda_provision_module_applies ON)
+  include("${FOLDER}/toolchain.cmake")
+endfunction()
 
 function(_cuda_provision_refuse_arguments keywords words)
   foreach(word IN LISTS words)

@@ -30,7 +30,7 @@ void write_file(const Path& file, std::string_view text, bool executable) {
     return;
   }
   fs::create_directories(file.parent_path());
-  const Path draft = file.parent_path() / (".draft-" + random_id());
+  const Path draft = file.parent_path() / (draft_mark + random_id());
   try {
     {
       const os::File out(draft, os::File::Mode::replace);

@@ -11,7 +11,10 @@ namespace {
 
 constexpr size_t max_version_parts = 6;
 
-Version take_version(std::string_view& text) {
+}  // namespace
+
+Version Version::take(std::string_view& text) {
+  const std::string_view whole = text;
   std::vector<int> parts;
   while (parts.size() < max_version_parts && (parts.empty() || text.starts_with('.'))) {
     const std::string_view digits = text.substr(parts.empty() ? 0 : 1);
@@ -22,18 +25,18 @@ Version take_version(std::string_view& text) {
     parts.push_back(number);
     text = digits.substr(static_cast<size_t>(end - digits.data()));
   }
-  return Version(parts);
+  Version version(parts);
+  version.spelling_ = whole.substr(0, whole.size() - text.size());
+  return version;
 }
 
-}  // namespace
-
 std::optional<Version> Version::parse(std::string_view text) {
-  Version version = take_version(text);
+  Version version = take(text);
   if (version.empty() || !text.empty()) return std::nullopt;
   return version;
 }
 
-Version Version::leading(std::string_view text) { return take_version(text); }
+Version Version::leading(std::string_view text) { return take(text); }
 
 Version Version::first(size_t count) const {
   return Version(
@@ -41,6 +44,7 @@ Version Version::first(size_t count) const {
 }
 
 std::string Version::str() const {
+  if (!spelling_.empty()) return spelling_;
   Strings pieces;
   for (const int number : parts_) pieces.push_back(std::to_string(number));
   return join(pieces, ".");

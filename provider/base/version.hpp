@@ -37,7 +37,10 @@ class Version {
   bool operator>=(const Version& other) const { return !(*this < other); }
 
  private:
+  static Version take(std::string_view& text);
+
   std::vector<int> parts_;
+  std::string spelling_;  // a driver is called 580.65.06
 };
 
 using Versions = std::vector<Version>;

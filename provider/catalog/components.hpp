@@ -31,6 +31,7 @@ struct Component {
   Strings cmake;
   Strings nvidia;
   Strings conda;
+  Version conda_split_from;
   std::string conda_static;
   Strings pip;
   Strings apt;

@@ -93,6 +93,8 @@ SmokeReport smoke_step(Workspace& workspace, const Installation& installation, S
   SmokeReport report =
       run_smoke_test(installation, installation.runs_here() ? workspace.driver() : Driver(),
                      SmokeDepth::brief, workspace.facts);
+  // A broken toolkit must not stay around looking like a good one.
+  if (report.toolkit_at_fault && !last_installation(workspace, installation.pin())) retire_tree(installation.folder, state_folder(workspace.prefix_folder));
   if (report.toolkit_at_fault || (mode == SmokeMode::required && report.result != "passed")) {
     throw smoke_error("the smoke test failed", {report.cause, report.cure});
   }

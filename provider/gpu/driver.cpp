@@ -92,7 +92,7 @@ Driver probe_driver() {
   }
   if (!outcome.ok()) {
     driver.state = outcome.timed_out ? Driver::State::hung : Driver::State::broken;
-    driver.detail = outcome.complaint();
+    driver.detail = fmt::format("it crashed with status {}", outcome.status);
   } else if (!driver.library.empty()) {
     driver.state = driver.code == 0 && driver.gpus.empty() ? Driver::State::no_device
                                                            : state_of_code(driver.code);

@@ -46,13 +46,11 @@ Plan plan_compiler(const std::vector<Stored>& stored, const Platform& target) {
       (plan[path] = {record, tree.files / record.name}).record.name = path;
       const std::string file = Path(record.name).filename().string();
       if (link_name_of(file).empty() || !has_text(record.name, "lib")) continue;
-      const std::string soname =
-          link_name_of(file) + "." + version_in_name(record.target).first(1).str();
-      const bool is_runtime =
-          !record.is_file() ||
-          glob_match_any({"libstdc++.so*", "libgcc_s.so.*", "libgomp.so*"}, file);
-      if (const Path system = system_library(soname, target); is_runtime && !system.empty())
-        plan_link(plan, path, system.string());
+      const StringMap runtimes{{"libstdc++.so", "6"}, {"libgomp.so", "1"}};
+      const auto runtime = runtimes.find(link_name_of(file));
+      if (record.is_file() && runtime == runtimes.end()) continue;
+      const std::string major = runtime != runtimes.end() ? runtime->second : version_in_name(record.target).first(1).str();
+      if (const Path system = system_library(link_name_of(file) + "." + major, target); !system.empty()) plan_link(plan, path, system.string());
     }
   }
   // Only the links made above may lead out of the folder.

@@ -191,6 +191,10 @@ void Lock::edit(const Path& file, const std::function<void(Lock&)>& change) {
   // The file itself is replaced by rename, so its folder is what all writers can lock.
   fs::create_directories(file.parent_path());
   const FileLock guard(file.parent_path(), file.string());
+  for (const Path& left_by_a_kill : list_folder(file.parent_path())) {
+    const bool is_draft = left_by_a_kill.filename().string().starts_with(draft_mark);
+    if (is_draft && has_text(read_if_present(left_by_a_kill), "\"entries\"")) fs::remove(left_by_a_kill);
+  }
   Lock lock = read(file);
   const std::string before = lock.text();
   change(lock);

@@ -90,7 +90,9 @@ Command CondaClient::command(Strings arguments, const std::string& subdir) {
           {{"HOME", home_.string()},
            {"XDG_CACHE_HOME", (home_ / ".cache").string()},
            {"CONDA_PKGS_DIRS", (home_ / "pkgs").string()},
-           {"CONDA_SUBDIR", subdir == "noarch" ? "" : subdir}}};
+           // The solver runs even with --no-deps, and must not mind what this machine has.
+{"CONDA_OVERRIDE_GLIBC", "2.99"},
+{"CONDA_SUBDIR", subdir == "noarch" ? "" : subdir}}};
 }
 
 const std::vector<CondaPackage>& CondaClient::search(const std::string& pattern,
@@ -127,7 +129,7 @@ Path CondaClient::download(const Archive& archive, const Path& folder) {
   const std::string subdir = archive.build.substr(0, archive.build.find('/'));
   const std::string spec = fmt::format("conda-forge/{}::{}=={}={}", subdir, archive.name,
                                        archive.version, text_after(archive.build, "/", ""));
-  const Outcome outcome = run(command({"create", "--yes", "--quiet", "--download-only", "--no-deps",
+  const Outcome outcome = run(command({"create", "--yes", "--download-only", "--no-deps",
                                        "--prefix", (folder / "unused").string(), spec},
                                       subdir));
   Path file;

@@ -13,7 +13,7 @@ std::string version_spelling(const std::string& typed, const std::string& produc
   std::string word = lower(trim(typed));
   if (word == "latest" || word == "auto") return word;
   if (const auto version = Version::parse(word); version && version->size() <= 4)
-    return version->str();
+    return version->first(4).str();
   throw Error(Error::Kind::usage, fmt::format("'{}' is not a {} version", typed, product),
               "a version is numbers with dots, latest or auto",
               fmt::format("write it as in {}", example));

@@ -45,14 +45,25 @@ std::string Server::address(const std::string& path) const {
          (is_folder_ ? path : url_path(path));
 }
 
-std::string Server::read(const std::string& path, size_t limit) const {
-  if (!is_folder_ && offline_) {
-    throw Error(Error::Kind::unavailable, "cannot read " + address(path),
-                "CUDA_PROVISION_OFFLINE is set",
-                "run once with the network, or set CUDA_PROVISION_MIRROR to a folder made by "
-                "`cuda-provision mirror`");
+std::string Server::download(const std::string& path, size_t limit) const {
+  if (offline_) {
+    throw Error(Error::Kind::unavailable, "cannot read " + address(path), "CUDA_PROVISION_OFFLINE is set",
+                "run once with the network, or set CUDA_PROVISION_MIRROR to a folder made by `cuda-provision mirror`");
   }
-  if (!is_folder_) return http::get_text(address(path), limit);
+  if (unreachable_) throw Error(*unreachable_);
+  try {
+    return http::get_text(address(path), limit);
+  } catch (Error& problem) {
+    const bool answered = problem.cause.starts_with("the server answered");
+    if (!answered && problem.kind == Error::Kind::unavailable) unreachable_ = problem;
+    // An object store that may not be listed says 403 for a file that it does not have.
+    if (answered && is_mirror_ && has_text(problem.cause, "403")) problem.kind = Error::Kind::lacking;
+    throw;
+  }
+}
+
+std::string Server::read(const std::string& path, size_t limit) const {
+  if (!is_folder_) return download(path, limit);
   if (!provision::is_folder(root_)) {
     throw Error(Error::Kind::unavailable, "cannot read the mirror " + root_,
                 "there is no such folder",

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <optional>
 #include <string>
 
+#include "base/error.hpp"
 #include "base/os.hpp"
 #include "source/pin.hpp"
 
@@ -25,10 +27,13 @@ class Server {
   [[nodiscard]] std::string index(const std::string& path) const;
 
  private:
+  [[nodiscard]] std::string download(const std::string& path, size_t limit) const;
+
   std::string root_;
   bool is_mirror_;
   bool offline_;
   bool is_folder_ = false;
+  mutable std::optional<Error> unreachable_;  // so that a dead network is waited for once
 };
 
 std::string redist_folder(const std::string& product);

@@ -190,6 +190,16 @@ def test_bad_call_is_refused_before_any_download(machine, server, pin, message):
     assert (server.archive_requests(), machine.lock.exists()) == ([], False)
 
 
+def test_users_text_stays_text(machine, mirror):
+    lists = machine.copy_project("cxx_only", "a [b] #c 'd' (e) @f@") / "CMakeLists.txt"
+    shutil.copy(mirror.archive("libcurand", "12.9.1"), machine.project / "x ${CMAKE_VERSION} t.bin")
+    lists.write_text(lists.read_text().replace("${PIN}", "${PIN} ARCHIVES [=[x ${CMAKE_VERSION} t.bin]=]"))
+    machine.configure("VERSION 12.9")
+    machine.build()
+    assert Path(machine.cached("CUDA_PROVISION_ROOT"), "include/curand.h").exists()
+    machine.check_program("app", "12.9")
+
+
 def test_call_after_cuda_is_enabled(builder):
     builder.copy_project("late_call")
     assert "comes too late" in builder.configure("VERSION 12.9", status=1, CUDAARCHS="80").stderr

@@ -52,14 +52,13 @@ def test_a_pass_is_remembered_for_that_driver_and_a_skip_never_stands_for_one(ma
 
 def test_wrong_result_always_fails(machine):
     machine.add_driver()
-    assert "differs from the CPU" in machine.helper("install --cuda 12.9", status=1, STANDIN_KERNEL="silent").stderr
-    assert not machine.lock.exists()
+    assert "differs from the CPU" in machine.refused("install --cuda 12.9", STANDIN_KERNEL="silent")
 
 
 def test_library_of_another_version_than_its_header_fails(machine, mirror):
     tree = toolkits.cudnn("9.10.2") | {"include/cudnn_version.h": toolkits.cudnn("9.1.1")["include/cudnn_version.h"]}
     mirror.add("9.10.2", "cudnn", tree, product="cudnn", version="9.10.2.21", variant="cuda12")
-    assert "header is 9.1.1" in machine.helper("install --cuda 12.9 --cudnn 9.10", status=1).stderr
+    assert "header is 9.1.1" in machine.refused("install --cuda 12.9 --cudnn 9.10")
 
 
 def test_full_smoke_test_on_every_gpu_offline(machine):

@@ -22,6 +22,7 @@ class Machine:
         self.root = root
         self.project = root / "project"
         self.store = root / "store"
+        self.launcher = []
         self.project.mkdir()
         (root / "home").mkdir()
         kept = "" if keep_environment else r"PATH$|PYTHONPATH|[A-Z]*SAN_OPTIONS"
@@ -43,7 +44,8 @@ class Machine:
     def start(self, *words, cwd=None, **env):
         merged = {name: str(value) for name, value in (self.env | env).items() if value is not None}
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
-        return subprocess.Popen([str(word) for word in words], cwd=cwd or self.project, env=merged, **pipes)
+        command = [str(word) for word in (*self.launcher, *words)]
+        return subprocess.Popen(command, cwd=cwd or self.project, env=merged, **pipes)
 
     def run(self, *words, status=0, **options):
         process = self.start(*words, **options)

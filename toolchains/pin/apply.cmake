@@ -66,7 +66,8 @@ function(_cuda_provision_start)
   endif()
 endfunction()
 
-function(_cuda_provision_apply)
+# For the body of a function, whose caller gets the variables.
+macro(_cuda_provision_apply_to_caller)
   _cuda_provision_start()
   _cuda_provision_load(FOLDER ROOT INCLUDE LIBRARIES NVCC HOST_COMPILER MSVC_TOOLSET VERSION
     CUDNN_VERSION ARCHITECTURES SYSTEM PROCESSOR TRIPLET CROSS ABSENT_LIBRARIES OTHER_TOOLKITS)
@@ -136,4 +137,8 @@ function(_cuda_provision_apply)
       set(CMAKE_C_COMPILER "${TRIPLET}-gcc" PARENT_SCOPE)
     endif()
   endif()
+endmacro()
+
+function(_cuda_provision_apply)
+  _cuda_provision_apply_to_caller()
 endfunction()

@@ -1,6 +1,7 @@
 """A stand-in for nvcc: it compiles .cu files as C++, and prints what CMake and Meson read."""
 
 import os
+import re
 import shlex
 import subprocess
 import sys
@@ -34,7 +35,8 @@ def translate(arguments):
             options[name.replace("--", "-")] = value or next(words)
         elif name in ("-Xcompiler", "-Xlinker"):
             # As in the real one, these reach the host compiler through a shell.
-            parts = shlex.split((value or next(words)).replace("\\\\", "\\").replace(",", " "))
+            text = re.sub(r"(?<!\\),", " ", value or next(words))
+            parts = shlex.split(text.replace("\\\\", "\\"))
             flags += parts if name == "-Xcompiler" else [w for p in parts for w in (name, p)]
         elif word in IGNORED_WITH_VALUE:
             next(words)

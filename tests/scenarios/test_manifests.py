@@ -1,0 +1,68 @@
+"""`lock` against copies of NVIDIA's real manifests, in the folder CUDA_PROVISION_TEST_MANIFESTS."""
+
+import json
+import os
+from pathlib import Path
+
+import pytest
+
+MANIFESTS = Path(os.environ.get("CUDA_PROVISION_TEST_MANIFESTS", "/absent"))
+CUDA_FOR = {"cuda10": ["10.2"], "cuda11": ["11.8"], "cuda12": ["12.9", "12.4"], "cuda13": ["13.0"]}
+PRODUCTS = {"cudnn": "cudnn", "cutensor": "libcutensor", "cusparselt": "libcusparse_lt", "cudss": "libcudss"}
+
+pytestmark = pytest.mark.skipif(not MANIFESTS.is_dir(), reason="CUDA_PROVISION_TEST_MANIFESTS is not set")
+
+
+@pytest.fixture
+def lock(machine):
+    for product in ("cuda", *PRODUCTS):
+        (machine.root / "nvidia/compute" / product).mkdir(parents=True)
+        (machine.root / "nvidia/compute" / product / "redist").symlink_to(MANIFESTS.resolve() / product)
+
+    def locked(flags, platform):
+        machine.lock.unlink(missing_ok=True)
+        answer = machine.json(f"lock {flags} --platform {platform} --mirror", machine.root / "nvidia", status=None)
+        return {a["name"]: a for a in answer["entries"][0]["archives"]} if "entries" in answer else None
+
+    return locked
+
+
+def manifests(product):
+    for file in sorted(MANIFESTS.glob(f"{product}/*.json")):
+        yield file.stem.removeprefix("redistrib_"), json.loads(file.read_text())
+
+
+def facts(leaf):
+    return leaf["relative_path"], leaf["sha256"], int(leaf["size"])
+
+
+def test_every_cuda_release_on_every_platform(lock, record_property):
+    pairs = [(label, listing, p) for label, listing in manifests("cuda") for p in listing["cuda_nvcc"] if "-" in p]
+    assert len(pairs) > 100
+    record_property("pairs", len(pairs))
+    for label, listing, platform in pairs:
+        core = {"cuda_nvcc", "cuda_cudart"} | ({"cuda_cccl", "cccl", "cuda_crt", "libnvvm"} & set(listing))
+        core |= {"visual_studio_integration"} if platform.startswith("windows") else set()
+        assert set(lock(f"--cuda {label}", platform)) == core, (label, platform)
+
+        everything = lock(f"--cuda {label} --components all", platform)
+        assert {"libcublas", "libcusolver", "cuda_nvrtc"} <= set(everything) and "nvidia_driver" not in everything
+        for name, archive in everything.items():
+            assert facts(archive) == facts(listing[name][platform]), (label, platform, name)
+
+
+@pytest.mark.parametrize("product", PRODUCTS)
+def test_every_build_of_a_product(lock, product):
+    unresolved, count = [], 0
+    for label, listing in manifests(product):
+        entry = listing[PRODUCTS[product]]
+        flags = ("--cudnn " if product == "cudnn" else f"--components {product}=") + entry["version"]
+        for platform in (key for key in entry if "-" in key):
+            builds = {"any": entry[platform]} if "relative_path" in entry[platform] else entry[platform]
+            for variant, leaf in builds.items():
+                cudas = [cuda for cuda in CUDA_FOR.get(variant, ["12.4", "11.8"]) if lock(f"--cuda {cuda}", platform)]
+                found = next(filter(None, (lock(f"--cuda {cuda} {flags}", platform) for cuda in cudas)), None)
+                count += bool(cudas)
+                if cudas and (not found or facts(found[PRODUCTS[product]]) != facts(leaf)):
+                    unresolved.append((label, platform, variant))
+    assert count > 10 and unresolved == []
