@@ -77,7 +77,7 @@ StringMap environment_changes(const StringMap& current, const std::optional<Tool
     for (const char* name : {"CUDA_HOME", "CUDA_PATH", "CUDAToolkit_ROOT"})
       set(name, toolkit->root);
     set("CUDACXX", toolkit->nvcc);
-    set("CUDAHOSTCXX", host_compiler);
+    for (const char* name : {"CUDAHOSTCXX", "NVCC_CCBIN"}) set(name, host_compiler);
     set("CUDNN_ROOT", toolkit->cudnn_version().empty() ? Path() : toolkit->root);
     prepend("PATH", toolkit->nvcc.parent_path());
     if (!os::windows) {

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <functional>
 #include <memory>
+#include <random>
 #include <tuple>
 #include <type_traits>
 

@@ -90,9 +90,8 @@ class Resolver {
                     const Attempt& attempt, Versions& seen) {
     Versions releases = source.releases(product, wanted, pin_.cuda, platform_);
     append(seen, releases);
-    std::erase_if(releases, [&](const Version& release) {
-      return !wanted.overlaps(release) || !fits(product, release);
-    });
+    // A label's fourth number is not the product's, so that is checked on the offer.
+    std::erase_if(releases, [&](const Version& release) { return !wanted.first(3).overlaps(release) || !fits(product, release); });
     // What the lock's other entries chose for the same words comes first.
     std::stable_partition(releases.begin(), releases.end(), [&](const Version& release) {
       return std::any_of(
