@@ -125,7 +125,8 @@ std::string empty_elf_library(const std::string& soname, int machine) {
   constexpr uint64_t dynamic_at = 64 + 4 * 64;
   constexpr uint64_t symbols_at = dynamic_at + 32;
   constexpr uint64_t strings_at = symbols_at + 24;
-  const auto section = [&](uint64_t name, uint64_t type, uint64_t offset, uint64_t size, uint64_t entry_size) {
+  const auto section = [&](uint64_t name, uint64_t type, uint64_t offset, uint64_t size,
+                           uint64_t entry_size) {
     put(4, {name, type});
     put(8, {2, offset, offset, size});
     put(4, {entry_size == 0 ? 0U : 3U, type == 11 ? 1U : 0U});

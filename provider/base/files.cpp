@@ -10,6 +10,31 @@
 #include "base/hash.hpp"
 
 namespace provision {
+namespace {
+
+void replace_file(const Path& file, std::string_view text, bool executable, bool flush) {
+  const os::FileInfo present = os::info(file);
+  if (present.kind == os::FileInfo::Kind::file && present.size == text.size() &&
+      (os::windows || !executable || present.executable) && read_file(file) == text) {
+    return;
+  }
+  fs::create_directories(file.parent_path());
+  const Path draft = file.parent_path() / (draft_mark + random_id());
+  try {
+    {
+      const os::File out(draft, os::File::Mode::replace);
+      out.write(text);
+      if (flush) out.flush();
+    }
+    if (executable) fs::permissions(draft, fs::perms(0111), fs::perm_options::add);
+    fs::rename(draft, file);
+  } catch (const fs::filesystem_error& problem) {
+    remove_tree(draft);
+    throw fs::filesystem_error("cannot write", file, problem.code());
+  }
+}
+
+}  // namespace
 
 std::string read_file(const Path& file, size_t limit) {
   FileBlob blob(file);
@@ -23,27 +48,9 @@ std::string read_if_present(const Path& file) {
   return text.str();
 }
 
-void write_file(const Path& file, std::string_view text, bool executable) {
-  const os::FileInfo present = os::info(file);
-  if (present.kind == os::FileInfo::Kind::file && present.size == text.size() &&
-      (os::windows || !executable || present.executable) && read_file(file) == text) {
-    return;
-  }
-  fs::create_directories(file.parent_path());
-  const Path draft = file.parent_path() / (draft_mark + random_id());
-  try {
-    {
-      const os::File out(draft, os::File::Mode::replace);
-      out.write(text);
-      out.flush();
-    }
-    if (executable) fs::permissions(draft, fs::perms(0111), fs::perm_options::add);
-    fs::rename(draft, file);
-  } catch (const fs::filesystem_error& problem) {
-    remove_tree(draft);
-    throw fs::filesystem_error("cannot write", file, problem.code());
-  }
-}
+void write_file(const Path& file, std::string_view text, bool executable) { replace_file(file, text, executable, true); }
+
+void refresh_file(const Path& file, std::string_view text, bool executable) { replace_file(file, text, executable, false); }
 
 bool is_file(const Path& path) {
   std::error_code ignored;

@@ -18,6 +18,9 @@ constexpr const char* draft_mark = ".cuda-provision-draft-";
 // Flushed and renamed into place, and left untouched when it already holds the text.
 void write_file(const Path& file, std::string_view text, bool executable = false);
 
+// The same with no flush, for a file that each run checks or can do without.
+void refresh_file(const Path& file, std::string_view text, bool executable = false);
+
 // Follows links. Unlike the standard calls, these take "no permission" for "no".
 bool is_file(const Path& path);
 bool is_folder(const Path& path);

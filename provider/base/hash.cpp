@@ -57,7 +57,7 @@ std::string short_id(const Strings& facts) {
 }
 
 std::string random_id() {
-  std::random_device device;
+  thread_local std::random_device device;  // making one is slow in a virtual machine
   return fmt::format("{:08x}{:08x}", device(), device());
 }
 

@@ -110,7 +110,8 @@ size_t edit_distance(std::string_view left, std::string_view right) {
 std::string nearest(std::string_view word, const Strings& known) {
   const auto best = std::min_element(known.begin(), known.end(), [&](const auto& a, const auto& b) {
     // A dropped letter is a likelier slip than a wrong one.
-    return std::pair(edit_distance(word, a), b.size()) < std::pair(edit_distance(word, b), a.size());
+    return std::pair(edit_distance(word, a), b.size()) <
+           std::pair(edit_distance(word, b), a.size());
   });
   return best == known.end() ? std::string() : *best;
 }

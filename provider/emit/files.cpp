@@ -19,7 +19,7 @@ void write_pkg_config_files(const Installation& installation, const Path& into) 
   const Pin& pin = installation.pin();
   const auto write = [&](const std::string& name, const std::string& version,
                          const std::string& libraries) {
-    write_file(into / "lib64" / "pkgconfig" / (name + ".pc"),
+    refresh_file(into / "lib64" / "pkgconfig" / (name + ".pc"),
                fill_template("library.pc",
                              {{"NAME", name}, {"VERSION", version}, {"LIBRARIES", libraries}}));
   };
@@ -53,18 +53,20 @@ void write_generated_files(const Installation& installation, const Path& into) {
                       ? compiler.path
                       : compiler.path.lexically_relative(installation.folder));
   }
-  write_file(into / "toolchain.cmake", cmake_toolchain_text(installation, guards));
+  refresh_file(into / "toolchain.cmake", cmake_toolchain_text(installation, guards));
   constexpr std::string_view logic_folder = "toolchains/pin/";
   for (const auto& [name, text] : resources()) {
     if (name.starts_with(logic_folder))
-      write_file(into / "share" / "cuda-provision" / name.substr(logic_folder.size()), text);
+      refresh_file(into / "share" / "cuda-provision" / name.substr(logic_folder.size()), text);
   }
-  write_file(into / meson_machine_file(installation).filename(),
+  refresh_file(into / meson_machine_file(installation).filename(),
              meson_machine_text(installation, guards));
   write_pkg_config_files(installation, into);
-  if (needs_nvrtc_alias(installation)) write_file(into / "lib64" / "stubs" / nvrtc_alias, empty_elf_library("libnvrtc.so", installation.platform().elf_machine));
+  if (needs_nvrtc_alias(installation))
+    refresh_file(into / "lib64" / "stubs" / nvrtc_alias,
+               empty_elf_library("libnvrtc.so", installation.platform().elf_machine));
   // Two requests may share one prefix, and the first one's record serves both.
-  if (!Installation::read(into)) write_file(into / "provision.json", installation.record_text());
+  if (!Installation::read(into)) refresh_file(into / "provision.json", installation.record_text());
 }
 
 Path stable_name(const Installation& installation, const std::string& extension) {
@@ -79,8 +81,8 @@ void write_stable_names(const Installation& installation, bool move) {
   const std::string named = text_after(read_if_present(cmake), "_LIST_DIR}/", "/");
   // One that names this prefix is refreshed all the same, as the project may have moved.
   if (!move && named != folder && !named.empty() && is_folder(cmake.parent_path() / named)) return;
-  write_file(stable_name(installation, ".ini"), read_file(meson_machine_file(installation)));
-  write_file(cmake, fill_template("stable.cmake", {{"FOLDER", folder}}));
+  refresh_file(stable_name(installation, ".ini"), read_file(meson_machine_file(installation)));
+  refresh_file(cmake, fill_template("stable.cmake", {{"FOLDER", folder}}));
 }
 
 }  // namespace provision

@@ -18,16 +18,20 @@ std::vector<const Component*> linkable_components(const Installation& installati
 
 bool needs_nvrtc_alias(const Installation& installation) {
   const Pin& pin = installation.pin();
-  return pin.has("nvrtc") && pin.has("cublas") && (pin.cuda.part(0) < 12 || pin.cudnn.part(0) == 8) && !installation.is_external() && !installation.platform().windows();
+  return pin.has("nvrtc") && pin.has("cublas") &&
+         (pin.cuda.part(0) < 12 || pin.cudnn.part(0) == 8) && !installation.is_external() &&
+         !installation.platform().windows();
 }
 
 Strings companions_of(const Installation& installation, const Component& component) {
   Strings files;
-  Strings names = with_dependencies({component.name}, installation.pin().cuda, installation.platform());
+  Strings names =
+      with_dependencies({component.name}, installation.pin().cuda, installation.platform());
   for (const std::string& name : loaded_by(names)) {
     if (installation.pin().has(name)) add_once(names, name);
   }
-  if (component.name != "nvrtc" && contains(names, "nvrtc") && needs_nvrtc_alias(installation)) files.emplace_back(nvrtc_alias);
+  if (component.name != "nvrtc" && contains(names, "nvrtc") && needs_nvrtc_alias(installation))
+    files.emplace_back(nvrtc_alias);
   for (const std::string& name : names) {
     const Component* part = find_component(name);
     if (part == nullptr || part->role == Component::Role::core) continue;
@@ -75,7 +79,7 @@ Path write_header_guards(const Installation& installation) {
       fs::remove(file);
   }
   fs::create_directories(folder);
-  for (const auto& [path, text] : guards) write_file(folder / path, text);
+  for (const auto& [path, text] : guards) refresh_file(folder / path, text);
   return folder;
 }
 

@@ -11,7 +11,8 @@ namespace provision {
 std::vector<const Component*> linkable_components(const Installation& installation);
 
 // cuBLAS 11 and cuDNN 8 load plain "libnvrtc.so", which any CUDA on LD_LIBRARY_PATH answers to.
-// Linking to this empty library in stubs/, whose soname is that name, has a program load ours first.
+// Linking to this empty library in stubs/, whose soname is that name, has a program load ours
+// first.
 constexpr const char* nvrtc_alias = "libnvrtc-alias.so";
 bool needs_nvrtc_alias(const Installation& installation);
 

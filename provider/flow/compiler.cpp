@@ -98,7 +98,7 @@ HostCompiler find_host_compiler(Workspace& workspace, const Installation& instal
       choose_compiler(wish, trial, external ? nullptr : &supplier, workspace.facts);
   Json choice = to_json(compiler, workspace.prefix_folder);
   choice["fingerprint"] = compiler_fingerprint(compiler.path);
-  write_file(choice_file, dump_json(choice));
+  refresh_file(choice_file, dump_json(choice));
   return compiler;
 }
 

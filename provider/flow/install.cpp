@@ -94,7 +94,8 @@ SmokeReport smoke_step(Workspace& workspace, const Installation& installation, S
       run_smoke_test(installation, installation.runs_here() ? workspace.driver() : Driver(),
                      SmokeDepth::brief, workspace.facts);
   // A broken toolkit must not stay around looking like a good one.
-  if (report.toolkit_at_fault && !last_installation(workspace, installation.pin())) retire_tree(installation.folder, state_folder(workspace.prefix_folder));
+  if (report.toolkit_at_fault && !last_installation(workspace, installation.pin()))
+    retire_tree(installation.folder, state_folder(workspace.prefix_folder));
   if (report.toolkit_at_fault || (mode == SmokeMode::required && report.result != "passed")) {
     throw smoke_error("the smoke test failed", {report.cause, report.cure});
   }
@@ -145,7 +146,7 @@ Installed install(Workspace& workspace, const InstallOptions& options) {
   // A toolkit that fails its smoke test must not become the project's pin.
   SmokeReport smoke = smoke_step(workspace, installation, options.smoke, verdict);
   for (const Pinned& pinned : pins) save_pin(workspace, pinned);
-  write_file(last_use_file(workspace, pin), installation.folder.filename().string());
+  refresh_file(last_use_file(workspace, pin), installation.folder.filename().string());
   return {installation, pins.empty() ? workspace.lock_file : pins.front().lock_file, verdict,
           std::move(smoke)};
 }

@@ -193,7 +193,8 @@ Pinned pin_request(Workspace& workspace, const Request& request,
 
   Lock siblings = mode == Pinning::update ? Lock() : project_lock;
   for (const Pinned& other : unsaved) siblings.put(other.entry);
-  const auto remembered = mode == Pinning::update ? std::nullopt : remembered_pin(workspace, request);
+  const auto remembered =
+      mode == Pinning::update ? std::nullopt : remembered_pin(workspace, request);
   const Resolution resolution =
       remembered ? Resolution{*remembered} : resolve_anew(workspace, request, files, siblings);
   if (resolution.by_fallback && project_lock.find(request) != nullptr) {

@@ -10,9 +10,10 @@ bool holds_other_toolkit(const Path& folder, const Path& root) {
       (!root.empty() && is_inside(fs::canonical(folder), fs::weakly_canonical(root))))
     return false;
   // The driver's own folder has a libcuda.so too, and is no toolkit.
-  const Strings signs{"cuda_runtime.h", "cudnn.h",  "libcudart.so", 
-                      "libcudnn.so",    "nvcc",    "nvcc.exe",    "bin/nvcc",     "bin/nvcc.exe"};
-  return (folder.filename() == "stubs" && is_file(folder / "libcuda.so")) || std::any_of(signs.begin(), signs.end(),
+  const Strings signs{"cuda_runtime.h", "cudnn.h",  "libcudart.so", "libcudnn.so",
+                      "nvcc",           "nvcc.exe", "bin/nvcc",     "bin/nvcc.exe"};
+  return (folder.filename() == "stubs" && is_file(folder / "libcuda.so")) ||
+         std::any_of(signs.begin(), signs.end(),
                      [&](const std::string& sign) { return is_file(folder / sign); });
 }
 

@@ -49,8 +49,12 @@ Plan plan_compiler(const std::vector<Stored>& stored, const Platform& target) {
       const StringMap runtimes{{"libstdc++.so", "6"}, {"libgomp.so", "1"}};
       const auto runtime = runtimes.find(link_name_of(file));
       if (record.is_file() && runtime == runtimes.end()) continue;
-      const std::string major = runtime != runtimes.end() ? runtime->second : version_in_name(record.target).first(1).str();
-      if (const Path system = system_library(link_name_of(file) + "." + major, target); !system.empty()) plan_link(plan, path, system.string());
+      const std::string major = runtime != runtimes.end()
+                                    ? runtime->second
+                                    : version_in_name(record.target).first(1).str();
+      if (const Path system = system_library(link_name_of(file) + "." + major, target);
+          !system.empty())
+        plan_link(plan, path, system.string());
     }
   }
   // Only the links made above may lead out of the folder.

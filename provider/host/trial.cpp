@@ -59,7 +59,7 @@ std::string Trial::objection_to(const HostCompiler& compiler) {
   const Toolkit toolkit = toolkit_();
   const report::Task task("Trying " + compiler.title());
   const Scratch scratch(work_folder_);
-  write_file(scratch.path() / "check.cu", source);
+  refresh_file(scratch.path() / "check.cu", source);
   Strings arguments{"-v", "-c", "check.cu", "-o", "check.o"};
   // Some pairs get through the library in nvcc's default dialect, and not in the one projects use.
   if (compiler.family != "msvc")

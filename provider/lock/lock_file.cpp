@@ -193,7 +193,8 @@ void Lock::edit(const Path& file, const std::function<void(Lock&)>& change) {
   const FileLock guard(file.parent_path(), file.string());
   for (const Path& left_by_a_kill : list_folder(file.parent_path())) {
     const bool is_draft = left_by_a_kill.filename().string().starts_with(draft_mark);
-    if (is_draft && has_text(read_if_present(left_by_a_kill), "\"entries\"")) fs::remove(left_by_a_kill);
+    if (is_draft && has_text(read_if_present(left_by_a_kill), "\"entries\""))
+      fs::remove(left_by_a_kill);
   }
   Lock lock = read(file);
   const std::string before = lock.text();

@@ -84,7 +84,7 @@ void publish_folder(const Path& folder, const Plan& plan,
   for (const auto& item : plan) inventory.push_back(item.second.record);
   // Lost links are noticed and mended on the next run; lost data of the right size would not be.
   if (wrote_data) os::flush_tree(staged);
-  write_file(staged / inventory_file, inventory_text(inventory));
+  refresh_file(staged / inventory_file, inventory_text(inventory));
   retire_tree(folder, scratch.path());
   fs::rename(staged, folder);
 }

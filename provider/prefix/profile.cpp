@@ -39,9 +39,9 @@ void write_profile(const Path& root, const Platform& platform, const Path& host_
                                     ? shell_quote(host_compiler.string())
                                     : "\"$here\"/../" + shell_quote(host_compiler.string());
     for (const char* name : {"gcc", "g++"})
-      write_file(root / "host" / name, wrapper_script(program), true);
+      refresh_file(root / "host" / name, wrapper_script(program), true);
   }
-  write_file(root / "bin" / "nvcc.profile", text);
+  refresh_file(root / "bin" / "nvcc.profile", text);
 }
 
 void require_usable_path(const Path& prefix_folder) {

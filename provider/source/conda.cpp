@@ -127,7 +127,8 @@ Offer CondaSource::product_offer(const std::string& product, const Version& rele
   for (const CondaPackage& package : product_packages(product, cuda, platform)) {
     if (package.version != release) continue;
     const std::string headers = package.archive.name + "-dev";
-    if (!contains(component.conda, headers) || release < component.conda_split_from) return {release, {package.archive}};
+    if (!contains(component.conda, headers) || release < component.conda_split_from)
+      return {release, {package.archive}};
     for (const CondaPackage& dev : client_.builds(headers, platform)) {
       if (dev.version == release &&
           dev.constraint_on(package.archive.name).ends_with(package.build)) {
@@ -169,7 +170,8 @@ Archives CondaSource::sysroot_archives(const Version& older_than) {
   for (const CondaPackage& package :
        client_.builds("sysroot_" + Platform::host().conda_subdir, Platform::host())) {
     // Headers newer than the library would name symbols that it lacks.
-    if (package.version < older_than && package.version <= Version::leading(os::glibc_version())) return {package.archive};
+    if (package.version < older_than && package.version <= Version::leading(os::glibc_version()))
+      return {package.archive};
   }
   throw lacking("has no sysroot older than glibc " + older_than.str());
 }

@@ -91,8 +91,8 @@ Command CondaClient::command(Strings arguments, const std::string& subdir) {
            {"XDG_CACHE_HOME", (home_ / ".cache").string()},
            {"CONDA_PKGS_DIRS", (home_ / "pkgs").string()},
            // The solver runs even with --no-deps, and must not mind what this machine has.
-{"CONDA_OVERRIDE_GLIBC", "2.99"},
-{"CONDA_SUBDIR", subdir == "noarch" ? "" : subdir}}};
+           {"CONDA_OVERRIDE_GLIBC", "2.99"},
+           {"CONDA_SUBDIR", subdir == "noarch" ? "" : subdir}}};
 }
 
 const std::vector<CondaPackage>& CondaClient::search(const std::string& pattern,

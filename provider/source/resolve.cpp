@@ -91,7 +91,9 @@ class Resolver {
     Versions releases = source.releases(product, wanted, pin_.cuda, platform_);
     append(seen, releases);
     // A label's fourth number is not the product's, so that is checked on the offer.
-    std::erase_if(releases, [&](const Version& release) { return !wanted.first(3).overlaps(release) || !fits(product, release); });
+    std::erase_if(releases, [&](const Version& release) {
+      return !wanted.first(3).overlaps(release) || !fits(product, release);
+    });
     // What the lock's other entries chose for the same words comes first.
     std::stable_partition(releases.begin(), releases.end(), [&](const Version& release) {
       return std::any_of(
@@ -146,7 +148,8 @@ class Resolver {
     if (supplied.has("nvcc")) {
       pin_ = {supplied.cuda, {}, needed_components(supplied.cuda), {}};
       for (const std::string& name : supplied.components) {
-        if ((wants_all && !is_product(name)) || contains(loaded_by(pin_.components), name)) add_once(pin_.components, name);
+        if ((wants_all && !is_product(name)) || contains(loaded_by(pin_.components), name))
+          add_once(pin_.components, name);
       }
       if (std::all_of(pin_.components.begin(), pin_.components.end(), [&](const auto& name) {
             return is_product(name) || supplied.has(without_static(name));
@@ -158,7 +161,9 @@ class Resolver {
       Pin pin{release, {}, needed_components(release), {}};
       for (const std::string& name : pin.components) add_toolkit_component(source, name, pin);
       for (const Component& component : components()) {
-        const bool optional = wants_all ? component.role != Component::Role::product : component.windows_only || contains(loaded_by(pin.components), component.name);
+        const bool optional = wants_all ? component.role != Component::Role::product
+                                        : component.windows_only ||
+                                              contains(loaded_by(pin.components), component.name);
         if (optional && component.exists_in(release, platform_))
           add_if_offered(source, component.name, pin);
       }

@@ -47,8 +47,10 @@ std::string Server::address(const std::string& path) const {
 
 std::string Server::download(const std::string& path, size_t limit) const {
   if (offline_) {
-    throw Error(Error::Kind::unavailable, "cannot read " + address(path), "CUDA_PROVISION_OFFLINE is set",
-                "run once with the network, or set CUDA_PROVISION_MIRROR to a folder made by `cuda-provision mirror`");
+    throw Error(Error::Kind::unavailable, "cannot read " + address(path),
+                "CUDA_PROVISION_OFFLINE is set",
+                "run once with the network, or set CUDA_PROVISION_MIRROR to a folder made by "
+                "`cuda-provision mirror`");
   }
   if (unreachable_) throw Error(*unreachable_);
   try {
@@ -57,7 +59,8 @@ std::string Server::download(const std::string& path, size_t limit) const {
     const bool answered = problem.cause.starts_with("the server answered");
     if (!answered && problem.kind == Error::Kind::unavailable) unreachable_ = problem;
     // An object store that may not be listed says 403 for a file that it does not have.
-    if (answered && is_mirror_ && has_text(problem.cause, "403")) problem.kind = Error::Kind::lacking;
+    if (answered && is_mirror_ && has_text(problem.cause, "403"))
+      problem.kind = Error::Kind::lacking;
     throw;
   }
 }

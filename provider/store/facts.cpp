@@ -28,7 +28,7 @@ std::optional<Json> Facts::get(const std::string& key) const {
 }
 
 void Facts::put(const std::string& key, const Json& value) {
-  write_file(new_file(key + ".json"), dump_json(value));
+  refresh_file(new_file(key + ".json"), dump_json(value));
 }
 
 std::vector<Json> Facts::all(const std::string& key_start) const {
