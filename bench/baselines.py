@@ -54,7 +54,13 @@ def cmake_commands(archives: list[Archive], work: Path) -> Command:
 def nvidia_script(archives: list[Archive], cuda: str) -> Command:
     lines = []
     for a in archives:
-        words = ["nvidia-binarchive", "--url", f"{a.folder_url}/redistrib_{a.release}.json", "--component", a.component]
+        words = [
+            "nvidia-binarchive",
+            "--url",
+            f"{a.folder_url}/redistrib_{a.release}.json",
+            "--component",
+            a.component,
+        ]
         words += ["--os", "linux", "--arch", "x86_64"]
         words += ["--variant", "cuda" + cuda.split(".")[0]] if a.component == "cudnn" else []
         lines.append(shlex.join(words))

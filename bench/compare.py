@@ -19,7 +19,6 @@ from pathlib import Path
 
 from baselines import Archive, bare_download, cmake_commands, nvidia_script, shell_pipeline
 from measure import Command, Cost, measure
-
 from support.server import Server
 
 REPOSITORY = Path(__file__).resolve().parent.parent
@@ -46,10 +45,26 @@ class Bench:
             "CUDA_PROVISION_EXECUTABLE": options.helper,
         }
         # This first install also supplies the host compiler, which no baseline has to fetch.
-        self.first = json.loads(subprocess.check_output([options.helper, "install", "-q", "--json", *self.request], cwd=self.folder("first")))
-        self.install = [options.helper, "install", *self.request, "--host-compiler", self.first["host_compiler"]]
+        self.first = json.loads(
+            subprocess.check_output(
+                [options.helper, "install", "-q", "--json", *self.request], cwd=self.folder("first")
+            )
+        )
+        self.install = [
+            options.helper,
+            "install",
+            *self.request,
+            "--host-compiler",
+            self.first["host_compiler"],
+        ]
         self.archives = [
-            Archive(f"{url}/compute/{a['product']}/redist", a["relative_path"], a["sha256"], a["name"], a["release"])
+            Archive(
+                f"{url}/compute/{a['product']}/redist",
+                a["relative_path"],
+                a["sha256"],
+                a["name"],
+                a["release"],
+            )
             for a in json.loads(Path(self.first["lock_file"]).read_text())["entries"][0]["archives"]
         ]
 
@@ -63,7 +78,8 @@ class Bench:
         for _ in range(runs):
             for name, contender in contenders.items():
                 costs[name].append(contender())
-        print(f"\n{title:<34}{'seconds':>9}{'/ ours':>8}{'memory MiB':>12}{'own':>6}{'disk MiB':>10}   (median of {runs})")
+        columns = f"{'seconds':>9}{'/ ours':>8}{'memory MiB':>12}{'own':>6}{'disk MiB':>10}"
+        print(f"\n{title:<34}{columns}   (median of {runs})")
         ours = statistics.median(cost.seconds for cost in next(iter(costs.values())))
         for name, each in costs.items():
             seconds = statistics.median(cost.seconds for cost in each)
@@ -77,7 +93,7 @@ class Bench:
 
     def first_install(self) -> None:
         ours = [*self.install, "--cache", "store"]
-        contenders = {"cuda-provision": ours}
+        contenders: dict[str, Command] = {"cuda-provision": ours}
         if self.options.rate:
             contenders["bare download"] = bare_download(self.archives)
         else:
@@ -85,7 +101,9 @@ class Bench:
             if not self.options.quick:
                 contenders["CMake's commands"] = cmake_commands(self.archives, self.work)
                 contenders["nvidia-binarchive"] = nvidia_script(self.archives, self.options.cuda)
-        self.compare("First install", {name: self.afresh(c) for name, c in contenders.items()}, self.options.runs)
+        self.compare(
+            "First install", {name: self.afresh(c) for name, c in contenders.items()}, self.options.runs
+        )
 
     def cores(self) -> None:
         cores = os.sched_getaffinity(0)
@@ -97,11 +115,24 @@ class Bench:
 
     def second_project(self) -> None:
         subprocess.run(self.install, cwd=self.folder("run"), check=True, capture_output=True)
-        conda: Command = ["env", f"HOME={self.work}", "micromamba", "create", "-yq", "-r", self.work / "conda", "-p", "./env"]
+        conda: Command = [
+            "env",
+            f"HOME={self.work}",
+            "micromamba",
+            "create",
+            "-yq",
+            "-r",
+            self.work / "conda",
+            "-p",
+            "./env",
+        ]
         conda = [*conda, "--override-channels", "-c", "conda-forge", f"cuda-version={self.options.cuda}"]
         conda = [*conda, f"cudnn={self.options.cudnn}" if self.options.cudnn else "cuda-nvcc-tools"]
         measure(conda, self.folder("run"))
-        contenders = {"cuda-provision": self.afresh(self.install), "micromamba, warm cache": self.afresh([*conda, "--offline"])}
+        contenders = {
+            "cuda-provision": self.afresh(self.install),
+            "micromamba, warm cache": self.afresh([*conda, "--offline"]),
+        }
         self.compare("Second project, helper alone", contenders, 5)
 
     def configure(self) -> None:
@@ -143,11 +174,15 @@ def served(mirror: str) -> Iterator[tuple[str, Server | None]]:
 
 def main() -> None:
     groups = ["first_install", "second_project", "configure"]
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
     parser.add_argument("mirror")
     parser.add_argument("--cuda", default="11.8")
     parser.add_argument("--cudnn", default="8.9", help="empty for none")
-    parser.add_argument("--helper", default=str(REPOSITORY / "build/bin/cuda-provision"), type=os.path.abspath)
+    parser.add_argument(
+        "--helper", default=str(REPOSITORY / "build/bin/cuda-provision"), type=os.path.abspath
+    )
     parser.add_argument("--rate", type=float, help="limit a folder's server to so many MB/s")
     parser.add_argument("--runs", type=int, default=1, help="of each first install")
     parser.add_argument("--only", action="append", choices=[*groups, "cores"])

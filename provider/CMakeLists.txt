@@ -39,6 +39,9 @@ if(MSVC)
 else()
   target_compile_options(provision PUBLIC -Wall -Wextra -Wshadow $<$<CONFIG:>:-O1>)
 endif()
+if(MINGW AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+  target_link_options(provision PUBLIC -static-libstdc++ LINKER:--wrap=mbrtowc,--undefined=__wrap_mbrtowc)
+endif()
 set_target_properties(provision PROPERTIES COMPILE_WARNING_AS_ERROR ${CUDA_PROVISION_WERROR})
 
 # Gives a Windows program UTF-8 arguments and long paths.

@@ -18,7 +18,7 @@ void replace_file(const Path& file, std::string_view text, bool executable, bool
       (os::windows || !executable || present.executable) && read_file(file) == text) {
     return;
   }
-  fs::create_directories(file.parent_path());
+  fs::create_directories(os::long_path(file.parent_path()));
   const Path draft = file.parent_path() / (draft_mark + random_id());
   try {
     {
@@ -27,7 +27,7 @@ void replace_file(const Path& file, std::string_view text, bool executable, bool
       if (flush) out.flush();
     }
     if (executable) fs::permissions(draft, fs::perms(0111), fs::perm_options::add);
-    fs::rename(draft, file);
+    fs::rename(os::long_path(draft), os::long_path(file));
   } catch (const fs::filesystem_error& problem) {
     remove_tree(draft);
     throw fs::filesystem_error("cannot write", file, problem.code());
@@ -48,25 +48,28 @@ std::string read_if_present(const Path& file) {
   return text.str();
 }
 
-void write_file(const Path& file, std::string_view text, bool executable) { replace_file(file, text, executable, true); }
+void write_file(const Path& file, std::string_view text, bool executable) {
+  replace_file(file, text, executable, true);
+}
 
-void refresh_file(const Path& file, std::string_view text, bool executable) { replace_file(file, text, executable, false); }
+void refresh_file(const Path& file, std::string_view text, bool executable) {
+  replace_file(file, text, executable, false);
+}
 
 bool is_file(const Path& path) {
   std::error_code ignored;
-  return fs::is_regular_file(path, ignored);
+  return fs::is_regular_file(os::long_path(path), ignored);
 }
 
 bool is_folder(const Path& path) {
   std::error_code ignored;
-  return fs::is_directory(path, ignored);
+  return fs::is_directory(os::long_path(path), ignored);
 }
 
 std::vector<Path> list_folder(const Path& folder) {
-  std::error_code absent;
-  std::vector<Path> paths;
-  for (const auto& entry : fs::directory_iterator(folder, absent)) paths.push_back(entry.path());
+  std::vector<Path> paths = os::names_in(folder);
   std::sort(paths.begin(), paths.end());
+  for (Path& path : paths) path = folder / path;
   return paths;
 }
 

@@ -63,6 +63,9 @@ struct FileInfo {
 // Does not follow a link.
 FileInfo info(const Path& path);
 
+// In no order; none if the folder is absent.
+std::vector<Path> names_in(const Path& folder);
+
 // Gives a file our fixed time, so that any later write shows, and makes it read-only.
 void seal(const Path& file, bool executable);
 constexpr int64_t sealed_time = 946684800;

@@ -97,6 +97,14 @@ FileInfo info(const Path& path) {
   return result;
 }
 
+std::vector<Path> names_in(const Path& folder) {
+  std::error_code absent;
+  std::vector<Path> names;
+  for (const auto& entry : fs::directory_iterator(folder, absent))
+    names.push_back(entry.path().filename());
+  return names;
+}
+
 void seal(const Path& file, bool executable) {
   const std::array<timespec, 2> times{{{0, UTIME_OMIT}, {sealed_time, 0}}};
   if (::utimensat(AT_FDCWD, file.c_str(), times.data(), 0) != 0 ||

@@ -4,6 +4,19 @@
 
 #include "base/os.hpp"
 
+#if defined(__GLIBCXX__) && _GLIBCXX_RELEASE < 13
+// This libstdc++ widens a path with mbrtowc, which in MinGW knows no UTF-8. The linker sends it
+// here.
+extern "C" size_t __wrap_mbrtowc(wchar_t* wide, const char* text, size_t size,
+                                 mbstate_t* /*state*/) {
+  for (int length = 1; static_cast<size_t>(length) <= std::min<size_t>(size, 3); ++length) {
+    if (MultiByteToWideChar(CP_UTF8, MB_ERR_INVALID_CHARS, text, length, wide, 1) == 1)
+      return length;
+  }
+  return static_cast<size_t>(-1);
+}
+#endif
+
 namespace provision::os {
 namespace {
 
@@ -111,6 +124,21 @@ FileInfo info(const Path& path) {
   result.modified_ns = ticks * 100;
   result.sealed = ticks / ticks_per_second == sealed_time;
   return result;
+}
+
+// MinGW's directory_iterator stops at 260 characters.
+std::vector<Path> names_in(const Path& folder) {
+  std::vector<Path> names;
+  WIN32_FIND_DATAW found{};
+  HANDLE search = folder.empty() ? INVALID_HANDLE_VALUE
+                                 : FindFirstFileW(long_path(folder / "*").c_str(), &found);
+  if (search == INVALID_HANDLE_VALUE) return names;
+  do {
+    const Path name = found.cFileName;
+    if (name != "." && name != "..") names.push_back(name);
+  } while (FindNextFileW(search, &found) != 0);
+  FindClose(search);
+  return names;
 }
 
 void seal(const Path& file, bool /*executable*/) {

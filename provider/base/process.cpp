@@ -55,7 +55,7 @@ Path find_program(const std::string& name, const std::string& search_path) {
       Path(name).has_parent_path() ? Strings{"."} : split(search_path, os::path_separator);
   for (const std::string& folder : folders) {
     for (const std::string& spelling : {name + os::program_suffix, name}) {
-      const Path file = fs::absolute(Path(folder) / spelling).lexically_normal();
+      Path file = fs::absolute(Path(folder) / spelling).lexically_normal();
       std::error_code unreadable;
       const fs::file_status status = fs::status(file, unreadable);
       const bool runs =

@@ -20,8 +20,8 @@ void write_pkg_config_files(const Installation& installation, const Path& into) 
   const auto write = [&](const std::string& name, const std::string& version,
                          const std::string& libraries) {
     refresh_file(into / "lib64" / "pkgconfig" / (name + ".pc"),
-               fill_template("library.pc",
-                             {{"NAME", name}, {"VERSION", version}, {"LIBRARIES", libraries}}));
+                 fill_template("library.pc",
+                               {{"NAME", name}, {"VERSION", version}, {"LIBRARIES", libraries}}));
   };
   for (const Component* component : linkable_components(installation)) {
     std::string libraries = "-l" + component->library;
@@ -60,11 +60,11 @@ void write_generated_files(const Installation& installation, const Path& into) {
       refresh_file(into / "share" / "cuda-provision" / name.substr(logic_folder.size()), text);
   }
   refresh_file(into / meson_machine_file(installation).filename(),
-             meson_machine_text(installation, guards));
+               meson_machine_text(installation, guards));
   write_pkg_config_files(installation, into);
   if (needs_nvrtc_alias(installation))
     refresh_file(into / "lib64" / "stubs" / nvrtc_alias,
-               empty_elf_library("libnvrtc.so", installation.platform().elf_machine));
+                 empty_elf_library("libnvrtc.so", installation.platform().elf_machine));
   // Two requests may share one prefix, and the first one's record serves both.
   if (!Installation::read(into)) refresh_file(into / "provision.json", installation.record_text());
 }

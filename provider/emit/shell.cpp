@@ -46,13 +46,13 @@ std::string assignment(const std::string& name, const std::string& value,
     // PowerShell takes typographic apostrophes for quotes too.
     for (const std::string quote :
          {"'", "\xE2\x80\x98", "\xE2\x80\x99", "\xE2\x80\x9A", "\xE2\x80\x9B"})
-      quoted = replace_all(quoted, quote, quote + quote);
+      quoted = replace_all(quoted, quote, fmt::format("{0}{0}", quote));
     return fmt::format("$env:{} = {}", name, value.empty() ? "$null" : "'" + quoted + "'");
   }
   if (shell == "cmd") {
     std::string escaped = replace_all(value, "%", "%%");
     for (const std::string special : {"^", "&", "|", "<", ">", "(", ")", "\""})
-      escaped = replace_all(escaped, special, "^" + special);
+      escaped = replace_all(escaped, special, fmt::format("^{}", special));
     return fmt::format("@set {}={}", name, escaped);
   }
   return value.empty() ? fmt::format("unset {};", name)

@@ -29,9 +29,9 @@ class Collector {
   }
 
  private:
-  void free(const Path& folder, const Path& trash) {
-    freed_.push_back({folder, tree_size(folder)});
-    if (!options_.dry_run) retire_tree(folder, trash);
+  void free(const Path& path, const Path& trash) {
+    freed_.push_back({path, tree_size(path)});
+    if (!options_.dry_run) retire_tree(path, trash);
   }
 
   [[nodiscard]] bool is_freed(const Path& folder) const {

@@ -100,7 +100,7 @@ Version cuda_of_cudnn(const Stored& stored, const Plan& files) {
   }
   for (const Record& record : stored.trees.front().inventory) {
     for (const char* marker : {"_cuda", "cudnn_cu"}) {
-      const Version named = Version::leading(text_after(record.name, marker, "-/"));
+      Version named = Version::leading(text_after(record.name, marker, "-/"));
       if (has_text(record.name, "cudnn") && named.part(0) >= 9) return named;
     }
   }

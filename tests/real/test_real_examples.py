@@ -13,7 +13,9 @@ pytestmark = pytest.mark.real
 
 def example(machine, name):
     for part in ("cmake", "toolchains", "examples"):
-        shutil.copytree(REPOSITORY / part, machine.root / part, ignore=shutil.ignore_patterns(".cuda", "*.lock"))
+        shutil.copytree(
+            REPOSITORY / part, machine.root / part, ignore=shutil.ignore_patterns(".cuda", "*.lock")
+        )
     shutil.copy(REPOSITORY / "VERSION", machine.root)
     machine.project = machine.root / "examples" / name
 
@@ -22,7 +24,10 @@ def test_cudnn(real_machine):
     example(real_machine, "cudnn")
     real_machine.configure()
     real_machine.build()
-    assert "CUDA 11.8 and cuDNN 8.9; the cuDNN library says 8907" in real_machine.run(real_machine.build_folder / "edges").stdout
+    assert (
+        "CUDA 11.8 and cuDNN 8.9; the cuDNN library says 8907"
+        in real_machine.run(real_machine.build_folder / "edges").stdout
+    )
 
 
 @pytest.mark.large
@@ -50,7 +55,9 @@ def test_wheel_holds_no_path_of_the_builder(real_machine):
     example(real_machine, "python-extension")
     real_machine.run(sys.executable, "-m", "pip", "wheel", "--no-deps", "-w", real_machine.root / "dist", ".")
     with zipfile.ZipFile(next(real_machine.root.glob("dist/*.whl"))) as wheel:
-        assert [name for name in wheel.namelist() if str(real_machine.root).encode() in wheel.read(name)] == []
+        assert [
+            name for name in wheel.namelist() if str(real_machine.root).encode() in wheel.read(name)
+        ] == []
         wheel.extractall(real_machine.root / "site")
     shutil.rmtree(real_machine.project / ".cuda")
     script = "import gpu_info; print(gpu_info.cuda_version(), open('/proc/self/maps').read())"

@@ -23,7 +23,10 @@ def ordinary_user(real_store):
         for part in ("cmake", "toolchains"):
             shutil.copytree(REPOSITORY / part, machine.root / "module" / part)
         shutil.copy(REPOSITORY / "VERSION", machine.root / "module")
-        machine.env |= {"HOME": machine.root / "home", "CUDA_PROVISION_EXECUTABLE": shutil.copy(HELPER, folder)}
+        machine.env |= {
+            "HOME": machine.root / "home",
+            "CUDA_PROVISION_EXECUTABLE": shutil.copy(HELPER, folder),
+        }
         machine.copy_project("mixed")
         if os.geteuid() == 0:
             machine.run("chown", "-R", "nobody", folder)
@@ -39,7 +42,9 @@ def test_conda_and_apt_without_root(ordinary_user, pin, series):
     machine.env["CUDA_PROVISION_SOURCES"] = "conda,apt"
     machine.configure(f"VERSION {pin}", f"-DCMAKE_MODULE_PATH={machine.root}/module/cmake")
     machine.build()
-    machine.check_program("app", series, loads=["cudart", "cudnn", "cublas"] if "CUDNN" in pin else ["cudart"])
+    machine.check_program(
+        "app", series, loads=["cudart", "cudnn", "cublas"] if "CUDNN" in pin else ["cudart"]
+    )
     assert not (Path(machine.cached("CUDA_PROVISION_ROOT")) / "include/cufft.h").exists()
     assert "://" not in machine.lock.read_text() and list((machine.root / "home").iterdir()) == []
 
@@ -57,7 +62,9 @@ def test_nvidias_own_wheels(real_machine):
 @pytest.mark.parametrize("source", ["pip", "conda"])
 def test_add_on_libraries_load(real_machine, source):
     cuda = "13.0" if source == "pip" else "12.9"
-    real_machine.helper(f"install --cuda {cuda} --sources {source} --components nccl,cutensor,cusparselt,cudss")
+    real_machine.helper(
+        f"install --cuda {cuda} --sources {source} --components nccl,cutensor,cusparselt,cudss"
+    )
     loaded = " ".join(real_machine.json("smoke")["libraries"])
     assert all(f"/lib{name}.so" in loaded for name in ("nccl", "cutensor", "cusparseLt", "cudss"))
 
@@ -75,7 +82,9 @@ def test_supplied_compiler_builds_a_mixed_target_with_the_systems_libraries(real
 
     # Here the supplied compiler links too.
     source_file = real_machine.project / "alone.cu"
-    source_file.write_text("#include <iostream>\n#include <zlib.h>\nint main() { std::cout << zlibVersion(); }")
+    source_file.write_text(
+        "#include <iostream>\n#include <zlib.h>\nint main() { std::cout << zlibVersion(); }"
+    )
     real_machine.helper("exec -- nvcc alone.cu -lz -o alone")
     assert re.search(r"libstdc\+\+.so.6 => /(usr/)?lib", real_machine.run("ldd", "alone").stdout)
     assert "PATH" not in real_machine.run("readelf", "-d", "alone").stdout
@@ -84,14 +93,20 @@ def test_supplied_compiler_builds_a_mixed_target_with_the_systems_libraries(real
 def test_older_headers_are_supplied_where_glibc_clashes(real_machine):
     """glibc 2.41 added these declarations; a wrapper puts them in front of this machine's glibc."""
     clash = b'#include_next <math.h>\nextern "C" double cospi(double) noexcept(true);\n'
-    newer = toolkits.write_tree(real_machine.root / "newer", {"math.h": clash, "features.h": b"#include_next <features.h>\n"})
+    newer = toolkits.write_tree(
+        real_machine.root / "newer", {"math.h": clash, "features.h": b"#include_next <features.h>\n"}
+    )
     system = shutil.which("g++")
-    listed = real_machine.run("sh", "-c", f"{system} -xc++ -E -v /dev/null 2>&1 | grep '^ /[^ ]*$'").stdout.split()
+    listed = real_machine.run(
+        "sh", "-c", f"{system} -xc++ -E -v /dev/null 2>&1 | grep '^ /[^ ]*$'"
+    ).stdout.split()
     listed.insert(next(i for i, path in enumerate(listed) if path.startswith("/usr/local")), str(newer))
     flags = " ".join(f"-idirafter {path}" for path in listed)
     compiler = real_machine.add_program("g++", f'exec {system} "$@" -nostdinc {flags}')
     real_machine.copy_project("mixed")
-    said = real_machine.configure("VERSION 12.9 ARCHITECTURES 80", f"-DCMAKE_CUDA_HOST_COMPILER={compiler}").stderr
+    said = real_machine.configure(
+        "VERSION 12.9 ARCHITECTURES 80", f"-DCMAKE_CUDA_HOST_COMPILER={compiler}"
+    ).stderr
     assert "Supplying the headers of glibc" in said
     real_machine.build()
     real_machine.check_program("app", "12.9")
@@ -121,7 +136,10 @@ def test_cross_build_for_arm_servers_starts_under_qemu(real_machine):
     real_machine.env |= {"CUDA_PROVISION_SOURCES": "apt", "CUDA_PROVISION_MIRROR": None}
     real_machine.copy_project("basic")
     toolchain = real_machine.project / "arm.cmake"
-    toolchain.write_text("set(CMAKE_SYSTEM_NAME Linux)\nset(CMAKE_SYSTEM_PROCESSOR aarch64)\nset(CMAKE_CXX_COMPILER aarch64-linux-gnu-g++)\n")
+    toolchain.write_text(
+        "set(CMAKE_SYSTEM_NAME Linux)\nset(CMAKE_SYSTEM_PROCESSOR aarch64)\n"
+        "set(CMAKE_CXX_COMPILER aarch64-linux-gnu-g++)\n"
+    )
     said = real_machine.configure("VERSION 11.8 ARCHITECTURES 80", "--toolchain", toolchain).stdout
     assert "compiled and linked for linux-sbsa" in said
     real_machine.build()
@@ -131,13 +149,21 @@ def test_cross_build_for_arm_servers_starts_under_qemu(real_machine):
 
     prefix = Path(real_machine.cached("CUDA_PROVISION_ROOT"))
     for project, configure in [
-        ("unaware", ["cmake", "-GNinja", "-B", real_machine.build_folder, "--toolchain", prefix / "toolchain.cmake"]),
-        ("meson_language", ["meson", "setup", real_machine.build_folder, "--cross-file", prefix / "cross.ini"]),
+        (
+            "unaware",
+            ["cmake", "-GNinja", "-B", real_machine.build_folder, "--toolchain", prefix / "toolchain.cmake"],
+        ),
+        (
+            "meson_language",
+            ["meson", "setup", real_machine.build_folder, "--cross-file", prefix / "cross.ini"],
+        ),
     ]:
         real_machine.launcher = []
         shutil.rmtree(real_machine.build_folder)
         folder = real_machine.copy_project(project)
-        (folder / "meson.build").write_text("project('p', 'cuda')\nexecutable('app', 'main.cu', 'kernel.cu', link_args: '-cudart=shared')\n")
+        (folder / "meson.build").write_text(
+            "project('p', 'cuda')\nexecutable('app', 'main.cu', 'kernel.cu', link_args: '-cudart=shared')\n"
+        )
         real_machine.run(*configure)
         real_machine.run("ninja", "-C", real_machine.build_folder)
         real_machine.launcher = qemu

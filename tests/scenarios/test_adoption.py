@@ -7,7 +7,16 @@ import pytest
 
 from support.machine import CMAKE, HELPER, MESON, REPOSITORY, snapshot
 
-SHIPPED = ["CMakeLists.txt", "VERSION", "meson.build", "meson_options.txt", "cmake", "meson", "provider", "toolchains"]
+SHIPPED = [
+    "CMakeLists.txt",
+    "VERSION",
+    "meson.build",
+    "meson_options.txt",
+    "cmake",
+    "meson",
+    "provider",
+    "toolchains",
+]
 
 
 def copy_of_checkout(folder):
@@ -19,7 +28,11 @@ def copy_of_checkout(folder):
 
 def git_url(machine):
     folder = copy_of_checkout(machine.root / "upstream")
-    for command in ("init -q -b main", "add .", "-c user.name=tests -c user.email=tests@invalid commit -qm copy"):
+    for command in (
+        "init -q -b main",
+        "add .",
+        "-c user.name=tests -c user.email=tests@invalid commit -qm copy",
+    ):
         machine.run("git", *command.split(), cwd=folder)
     return folder.as_uri()
 
@@ -56,7 +69,9 @@ def test_fetch_content_enables_no_language_and_adds_no_target(builder):
 @pytest.mark.skipif(not shutil.which(MESON), reason="no meson")
 def test_meson_wrap(builder):
     wrap = (REPOSITORY / "meson/cuda-provision.wrap").read_text()
-    wrap = wrap.replace("<the git URL of cuda-provision>", git_url(builder)).replace("<a tag or commit>", "main")
+    wrap = wrap.replace("<the git URL of cuda-provision>", git_url(builder)).replace(
+        "<a tag or commit>", "main"
+    )
     (builder.copy_project("meson_generator") / "subprojects").mkdir()
     (builder.project / "subprojects/cuda-provision.wrap").write_text(wrap)
     builder.run(MESON, "setup", builder.build_folder, "-Dcuda-provision:architectures=80")
@@ -69,7 +84,9 @@ def test_vendored_copy_builds_the_helper_once_with_none_of_the_users_flags(machi
     machine.env["CUDA_PROVISION_EXECUTABLE"] = None
     machine.add_program("cuda-provision", "echo cuda-provision 0.0.1")
     poison = {"CXXFLAGS": "-Dlzma_code=poisoned", "LDFLAGS": "-Wl,--wrap=curl_easy_init"}
-    assert "building its helper" in build_with(machine, f"list(APPEND CMAKE_MODULE_PATH {vendored}/cmake)", **poison)
+    assert "building its helper" in build_with(
+        machine, f"list(APPEND CMAKE_MODULE_PATH {vendored}/cmake)", **poison
+    )
 
     helpers = snapshot(machine.store / "v1/helpers")
     shutil.rmtree(machine.build_folder)
@@ -80,7 +97,10 @@ def test_vendored_copy_builds_the_helper_once_with_none_of_the_users_flags(machi
 def test_named_helper_of_another_version_is_refused(machine):
     machine.copy_project("cxx_only")
     other = machine.add_program("other-helper", "echo cuda-provision 0.0.1")
-    assert "is not version" in machine.configure("VERSION 12.9", status=1, CUDA_PROVISION_EXECUTABLE=other).stderr
+    assert (
+        "is not version"
+        in machine.configure("VERSION 12.9", status=1, CUDA_PROVISION_EXECUTABLE=other).stderr
+    )
 
 
 def test_missing_development_packages_and_no_client_give_the_install_line(machine):
@@ -90,5 +110,7 @@ def test_missing_development_packages_and_no_client_give_the_install_line(machin
     machine.copy_project("cxx_only")
     machine.only_programs("cmake", "ninja", "c++", "uname")
     machine.env["CUDA_PROVISION_EXECUTABLE"] = None
-    error = machine.configure("VERSION 12.9", f"-DCMAKE_MODULE_PATH={vendored}/cmake", status=1, CUDA_PROVISION_OFFLINE=1).stderr
+    error = machine.configure(
+        "VERSION 12.9", f"-DCMAKE_MODULE_PATH={vendored}/cmake", status=1, CUDA_PROVISION_OFFLINE=1
+    ).stderr
     assert "development packages are missing" in error and "libarchive" in error

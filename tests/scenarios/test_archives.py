@@ -43,8 +43,12 @@ def test_run_installer_is_unpacked_and_never_run(machine, server, layout, releas
 
 def test_patch_replaces_the_installers_library_in_any_order(machine):
     patched = toolkits.library("cublas", "10.1.3", b'extern "C" int cublasGetProperty() { return 0; }')
-    patch = installers.makeself(write_tree(machine.root / "patch", below("builds/cublas", patched)), machine.root / "patch.run")
-    prefix = machine.install("--cuda 10.2 --components cublas", *flags(patch, run_file(machine, "10", "10.2.89")))
+    patch = installers.makeself(
+        write_tree(machine.root / "patch", below("builds/cublas", patched)), machine.root / "patch.run"
+    )
+    prefix = machine.install(
+        "--cuda 10.2 --components cublas", *flags(patch, run_file(machine, "10", "10.2.89"))
+    )
     assert [path.name for path in prefix.glob("lib64/libcublas.so.*.*")] == ["libcublas.so.10.1.3"]
     assert (prefix / "lib64/libcublas.so").resolve().name == "libcublas.so.10.1.3"
 
@@ -67,16 +71,30 @@ def test_redist_archive_wheel_and_folder(machine, mirror):
 
 def test_windows_installer(machine):
     tools = ("nvcc", "ptxas", "nvlink", "fatbinary", "cudafe++")
-    tree = {f"cuda_nvcc/nvcc/bin/{tool}.exe": b"MZ Cuda compilation tools, release 11.8, V11.8.89" for tool in tools}
-    tree |= below("cuda_nvcc/nvcc", toolkits.CRT | {"nvvm/bin/cicc.exe": b"", "nvvm/libdevice/libdevice.10.bc": b""})
-    tree |= below("cuda_cudart/cudart", {"include/cuda_runtime.h": b"", "bin/cudart64_110.dll": b"", "lib/x64/cudart.lib": b""})
-    tree |= {"cuda_cccl/thrust/include/thrust/version.h": b"", "Display.Driver/bin/nvcuda.dll": b"", "cuda_nvcc/nvcc.nvi": b""}
+    tree = {
+        f"cuda_nvcc/nvcc/bin/{tool}.exe": b"MZ Cuda compilation tools, release 11.8, V11.8.89"
+        for tool in tools
+    }
+    tree |= below(
+        "cuda_nvcc/nvcc", toolkits.CRT | {"nvvm/bin/cicc.exe": b"", "nvvm/libdevice/libdevice.10.bc": b""}
+    )
+    tree |= below(
+        "cuda_cudart/cudart",
+        {"include/cuda_runtime.h": b"", "bin/cudart64_110.dll": b"", "lib/x64/cudart.lib": b""},
+    )
+    tree |= {
+        "cuda_cccl/thrust/include/thrust/version.h": b"",
+        "Display.Driver/bin/nvcuda.dll": b"",
+        "cuda_nvcc/nvcc.nvi": b"",
+    }
     rules = "extras/visual_studio_integration/MSBuildExtensions/CUDA 11.8.props"
     tree[f"visual_studio_integration/CUDAVisualStudioIntegration/{rules}"] = b""
     file = installers.exe_file(write_tree(machine.root / "exe", tree), machine.root / "installer")
     prefix = machine.install("--cuda 11.8 --platform windows-x86_64", *flags(file))
     assert all((prefix / name).exists() for name in ("bin/cudart64_110.dll", "lib/x64/cudart.lib", rules))
-    assert not (prefix / "bin/nvcuda.dll").exists() and not any(path.is_symlink() for path in prefix.rglob("*"))
+    assert not (prefix / "bin/nvcuda.dll").exists() and not any(
+        path.is_symlink() for path in prefix.rglob("*")
+    )
     assert "for another platform" in machine.refused("install --cuda 11.8", *flags(file))
 
 
@@ -117,9 +135,18 @@ def test_locked_file_is_never_swapped(machine):
         ("--cuda 9.0 --cudnn 7.6.5", ["cuda_9.0.176_384.81_linux-run", "cudnn-9.0-linux-x64-v7.6.5.32.tgz"]),
         ("--cuda 9.2", ["cuda_9.2.148_396.37_linux", "cuda_9.2.148.1_linux"]),
         ("--cuda 10.1", ["cuda_10.1.243_418.87.00_linux.run"]),
-        ("--cuda 10.2 --cudnn 8.1.0", ["cuda_10.2.89_440.33.01_linux.run", "cudnn-10.2-linux-x64-v8.1.0.77.tgz"]),
-        ("--cuda 10.2 --cudnn 8.2.0", ["cuda_10.2.89_440.33.01_linux.run", "cudnn-10.2-linux-x64-v8.2.0.53.tgz"]),
-        ("--cuda 11.2 --cudnn 8.2.0", ["cuda_11.2.2_460.32.03_linux.run", "cudnn-11.3-linux-x64-v8.2.0.53.tgz"]),
+        (
+            "--cuda 10.2 --cudnn 8.1.0",
+            ["cuda_10.2.89_440.33.01_linux.run", "cudnn-10.2-linux-x64-v8.1.0.77.tgz"],
+        ),
+        (
+            "--cuda 10.2 --cudnn 8.2.0",
+            ["cuda_10.2.89_440.33.01_linux.run", "cudnn-10.2-linux-x64-v8.2.0.53.tgz"],
+        ),
+        (
+            "--cuda 11.2 --cudnn 8.2.0",
+            ["cuda_11.2.2_460.32.03_linux.run", "cudnn-11.3-linux-x64-v8.2.0.53.tgz"],
+        ),
     ],
 )
 def test_old_release_resolves_by_version_alone(machine, request_flags, files):

@@ -14,7 +14,9 @@ TOOLCHAIN = REPOSITORY / "toolchains/cuda.cmake"
     ("pin", "series", "results"),
     [
         ("VERSION 11.8 CUDNN 8.9", "11.8", "11.8.0 [8.9.7.29] skipped"),
-        pytest.param("VERSION 12.9 CUDNN 9.10", "12.9", "12.9.1 [9.10.2.21] skipped", marks=pytest.mark.large),
+        pytest.param(
+            "VERSION 12.9 CUDNN 9.10", "12.9", "12.9.1 [9.10.2.21] skipped", marks=pytest.mark.large
+        ),
         ("VERSION 13.0", "13.0", "13.0.2 [] skipped"),
     ],
 )
@@ -23,7 +25,9 @@ def test_one_line_gives_a_working_toolkit_and_repeating_is_free(builder, pin, se
     assert f"results: {results}" in builder.configure(pin).stdout
     builder.build()
     builder.check_program("app", series, loads=["cudart", "cudnn"] if "CUDNN" in pin else ["cudart"])
-    assert "Skipped" in builder.run(Path(shutil.which(CMAKE)).with_name("ctest"), cwd=builder.build_folder).text
+    assert (
+        "Skipped" in builder.run(Path(shutil.which(CMAKE)).with_name("ctest"), cwd=builder.build_folder).text
+    )
 
     before = snapshot(builder.project, builder.store / "v1/facts")
     builder.configure(pin, CUDA_PROVISION_MIRROR="http://127.0.0.1:1")
@@ -85,13 +89,19 @@ def test_clang_as_the_projects_compiler_is_the_host_compiler(builder):
 def test_toolchain_file_pins_an_unedited_project_and_chains(builder):
     builder.copy_project("unaware")
     (builder.project / "theirs.cmake").write_text("set(CHAINED theirs)\n")
-    flags = ["-DCUDA_PROVISION_CUDA=11.8", "-DCUDA_PROVISION_CUDNN=8", "-DCUDA_PROVISION_COMPONENTS=cublas,cuobjdump"]
+    flags = [
+        "-DCUDA_PROVISION_CUDA=11.8",
+        "-DCUDA_PROVISION_CUDNN=8",
+        "-DCUDA_PROVISION_COMPONENTS=cublas,cuobjdump",
+    ]
     flags.append("-DCUDA_PROVISION_CHAIN_TOOLCHAIN=theirs.cmake")
     assert "chained: [theirs] 1" in builder.configure(None, "--toolchain", TOOLCHAIN, *flags).stdout
     builder.build()
     builder.check_program("app", "11.8", loads=["cudart", "cublas"])
 
-    builder.configure(None, "-DCUDA_PROVISION_CUDA=12.9", "-DCUDA_PROVISION_CUDNN=", "-DCUDA_PROVISION_COMPONENTS=")
+    builder.configure(
+        None, "-DCUDA_PROVISION_CUDA=12.9", "-DCUDA_PROVISION_CUDNN=", "-DCUDA_PROVISION_COMPONENTS="
+    )
     builder.build()
     builder.check_program("app", "12.9")
 
@@ -105,8 +115,12 @@ def test_toolchain_file_from_a_preset(machine):
 
 def test_toolchain_file_included_twice_by_the_one_that_holds_the_slot(machine):
     machine.copy_project("unaware")
-    (machine.project / "theirs.cmake").write_text(f'set(CHAINED theirs)\n{f"include({TOOLCHAIN})" + chr(10)}' * 2)
-    result = machine.configure(None, "--toolchain", machine.project / "theirs.cmake", "-DCUDA_PROVISION_CUDA=12.9")
+    (machine.project / "theirs.cmake").write_text(
+        f"set(CHAINED theirs)\n{f'include({TOOLCHAIN})' + chr(10)}" * 2
+    )
+    result = machine.configure(
+        None, "--toolchain", machine.project / "theirs.cmake", "-DCUDA_PROVISION_CUDA=12.9"
+    )
     assert "chained: [theirs] 1" in result.stdout
     assert machine.cached("CMAKE_TOOLCHAIN_FILE").endswith("theirs.cmake")
 

@@ -66,8 +66,20 @@ def test_switching_twice_leaves_nothing_and_unset_restores(machine, shell):
         pytest.skip(f"no {shell}")
     machine.project = machine.another_project("it's a (我的) project")
     first, second = machine.install("--cuda 12.9 --cudnn 9"), machine.install("--cuda 13.0")
-    select = f"{HELPER} env --shell {shell} %s | source" if shell == "fish" else f'eval "$({HELPER} env --shell {shell} %s)"'
-    steps = ["env > 0", select % "--cuda 12.9", "nvcc --version > 1", select % "--cuda 13.0", "env > 2", select % "--unset", "env > 3"]
+    select = (
+        f"{HELPER} env --shell {shell} %s | source"
+        if shell == "fish"
+        else f'eval "$({HELPER} env --shell {shell} %s)"'
+    )
+    steps = [
+        "env > 0",
+        select % "--cuda 12.9",
+        "nvcc --version > 1",
+        select % "--cuda 13.0",
+        "env > 2",
+        select % "--unset",
+        "env > 3",
+    ]
     machine.run(shell, "-c", "; ".join([*steps, "true"]), CUDA_HOME="/was here")
     before, version, switched, after = ((machine.project / str(n)).read_text() for n in range(4))
     assert "release 12.9" in version
@@ -78,7 +90,10 @@ def test_switching_twice_leaves_nothing_and_unset_restores(machine, shell):
 def test_exec_runs_one_command_and_leaves_the_lock_alone(machine):
     other = toolkits.install_by_hand(machine.root / "other", "11.8.0")
     assert "release 13.0" in machine.helper("exec --cuda 13.0 -- nvcc --version").stdout
-    assert machine.helper("exec --use", other, "--", "sh", "-c", 'echo "$CUDA_HOME"; exit 7', status=7).stdout == f"{other}\n"
+    assert (
+        machine.helper("exec --use", other, "--", "sh", "-c", 'echo "$CUDA_HOME"; exit 7', status=7).stdout
+        == f"{other}\n"
+    )
     assert not machine.lock.exists()
     assert "$env:CUDA_PATH = '" in machine.helper("env --shell powershell").stdout
 
@@ -106,10 +121,16 @@ def test_quiet_verbose_and_timings(machine):
 
 
 def test_completions(machine):
-    script = f'eval "$({HELPER} completions bash)"; COMP_WORDS=(x gc --dr); COMP_CWORD=2; _cuda_provision; echo $COMPREPLY'
+    script = f'eval "$({HELPER} completions bash)"; '
+    script += "COMP_WORDS=(x gc --dr); COMP_CWORD=2; _cuda_provision; echo $COMPREPLY"
     assert machine.run("bash", "-c", script).stdout == "--dry-run\n"
     if shutil.which("fish"):
         script = f"{HELPER} completions fish | source; complete -C 'cuda-provision gc --dr'"
-        assert "--dry-run" in machine.run("fish", "-c", script, PATH=f"{os.path.dirname(HELPER)}:{os.environ['PATH']}").stdout
+        assert (
+            "--dry-run"
+            in machine.run(
+                "fish", "-c", script, PATH=f"{os.path.dirname(HELPER)}:{os.environ['PATH']}"
+            ).stdout
+        )
     if shutil.which("zsh"):
         machine.run("zsh", "-n", "-c", machine.helper("completions zsh").stdout)

@@ -33,7 +33,12 @@ def test_doctor_uses_no_network_and_names_what_fights_the_pin(machine, server):
     machine.name_other_toolkit(other)
     answer = machine.json("doctor", CPATH=other / "include")
     assert answer["driver"]["state"] == "absent" and server.requests == []
-    assert {"where": "system", "cuda_version": "11.8", "cudnn_version": "8.9.7", "root": str(other)} in answer["toolkits"]
+    assert {
+        "where": "system",
+        "cuda_version": "11.8",
+        "cudnn_version": "8.9.7",
+        "root": str(other),
+    } in answer["toolkits"]
     assert [v["name"] for v in answer["variables"] if v["stops_configure"]] == ["CPATH"]
     assert any(compiler["family"] == "gcc" for compiler in answer["host_compilers"])
 
@@ -56,7 +61,9 @@ def test_wrong_result_always_fails(machine):
 
 
 def test_library_of_another_version_than_its_header_fails(machine, mirror):
-    tree = toolkits.cudnn("9.10.2") | {"include/cudnn_version.h": toolkits.cudnn("9.1.1")["include/cudnn_version.h"]}
+    tree = toolkits.cudnn("9.10.2") | {
+        "include/cudnn_version.h": toolkits.cudnn("9.1.1")["include/cudnn_version.h"]
+    }
     mirror.add("9.10.2", "cudnn", tree, product="cudnn", version="9.10.2.21", variant="cuda12")
     assert "header is 9.1.1" in machine.refused("install --cuda 12.9 --cudnn 9.10")
 
@@ -80,8 +87,18 @@ def test_full_smoke_test_on_every_gpu_offline(machine):
     [
         (("575.57.08", 12090, "86"), "--cuda 12.9", "runs", None),
         (("535.54.03", 12020, "86"), "--cuda 12.9", "machine-code-only", None),
-        (("535.54.03", 12020, "86"), "--cuda 12.9 --architectures 75", "machine-code-only", "too old for their PTX"),
-        (("535.54.03", 12020, "86"), "--cuda 13.0", "driver-too-old", "upgrade the driver to 580.65.06 or newer, or use VERSION 12.2"),
+        (
+            ("535.54.03", 12020, "86"),
+            "--cuda 12.9 --architectures 75",
+            "machine-code-only",
+            "too old for their PTX",
+        ),
+        (
+            ("535.54.03", 12020, "86"),
+            "--cuda 13.0",
+            "driver-too-old",
+            "upgrade the driver to 580.65.06 or newer, or use VERSION 12.2",
+        ),
         (("580.95.05", 13000, "61"), "--cuda 13.0", "runs", "use VERSION 12.9"),
         (("580.95.05", 13000, "61"), "--cuda 12.9 --cudnn 9.14", "runs", "use CUDNN 9.10"),
         (("580.95.05", 13000, "90"), "--cuda 12.9 --architectures 80-real", "runs", "no code for"),
@@ -105,4 +122,7 @@ def test_auto_gives_its_reason_and_is_then_locked(machine):
 
 def test_native_uses_ptx_for_a_gpu_newer_than_the_toolkit(machine):
     machine.add_driver(gpus="86,120")
-    assert machine.json("install --cuda 11.8 --architectures native")["architectures"] == ["86-real", "90-virtual"]
+    assert machine.json("install --cuda 11.8 --architectures native")["architectures"] == [
+        "86-real",
+        "90-virtual",
+    ]

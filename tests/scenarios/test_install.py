@@ -26,7 +26,14 @@ def test_install_answers_with_the_contract(machine):
     lock = machine.lock.read_text()
     assert "127.0.0.1" not in lock and str(machine.root) not in lock
     archives = json.loads(lock)["entries"][0]["archives"]
-    assert {a["name"] for a in archives} == {"cuda_nvcc", "cuda_cudart", "cuda_cccl", "libcublas", "cuda_nvrtc", "cudnn"}
+    assert {a["name"] for a in archives} == {
+        "cuda_nvcc",
+        "cuda_cudart",
+        "cuda_cccl",
+        "libcublas",
+        "cuda_nvrtc",
+        "cudnn",
+    }
     assert all({"source", "version", "size", "sha256", "relative_path"} <= set(a) for a in archives)
     assert archives[-1]["relative_path"].endswith("_cuda11-archive.tar.xz")
 
@@ -137,7 +144,9 @@ def test_layout_and_links(machine, mirror):
     prefix = machine.install("--cuda 13.0 --cudnn 9.14")
 
     for spelling in ("lib", "targets/x86_64-linux/lib"):
-        assert (prefix / spelling).samefile(prefix / "lib64") and not os.readlink(prefix / spelling).startswith("/")
+        assert (prefix / spelling).samefile(prefix / "lib64") and not os.readlink(
+            prefix / spelling
+        ).startswith("/")
     for name in ("libcudnn.so", "libcudnn.so.9", "libcudnn.so.9.14", "libcudnn_ops.so.9"):
         assert (prefix / "lib64" / name).resolve().name.endswith(".so.9.14.0")
     assert os.listdir(prefix / "lib64/stubs") == ["libcuda.so"]
@@ -153,7 +162,9 @@ def test_layout_and_links(machine, mirror):
 def test_static_libraries_are_written_only_when_asked_for(machine):
     prefix = machine.install("--cuda 12.9 --components cublas")
     assert not list(machine.root.glob("store/**/libcublas_static.a"))
-    assert not (prefix / "lib64/libcublas_static.a").exists() and (prefix / "lib64/libcudart_static.a").exists()
+    assert (
+        not (prefix / "lib64/libcublas_static.a").exists() and (prefix / "lib64/libcudart_static.a").exists()
+    )
     later = machine.install("--cuda 12.9 --components cublas_static")
     assert later != prefix and (later / "lib64/libcublasLt_static.a").exists()
 
@@ -236,8 +247,14 @@ def test_unreadable_lock_is_explained_and_not_overwritten(machine, change, messa
 
 
 def test_writers_of_one_lock_lose_no_entry(machine):
-    requests = [f"--cuda {cuda} --components {c}" for cuda in ("11.8", "12.9", "13.0") for c in ("cublas", "curand", "nvrtc")]
-    writers = [machine.start(HELPER, "lock", *r.split(), CUDA_PROVISION_CACHE=machine.root / r) for r in requests]
+    requests = [
+        f"--cuda {cuda} --components {c}"
+        for cuda in ("11.8", "12.9", "13.0")
+        for c in ("cublas", "curand", "nvrtc")
+    ]
+    writers = [
+        machine.start(HELPER, "lock", *r.split(), CUDA_PROVISION_CACHE=machine.root / r) for r in requests
+    ]
     assert [writer.wait() for writer in writers] == [0] * len(requests)
     assert len(json.loads(machine.lock.read_text())["entries"]) == len(requests)
 
@@ -247,7 +264,10 @@ def test_lock_for_several_platforms(machine, mirror):
         mirror.add("12.9.1", name, tree, platform="linux-sbsa")
     assert "windows-x86_64" in machine.refused("lock --cuda 12.9 --platform linux-sbsa,windows-x86_64")
     entries = machine.json("lock --cuda 12.9 --platform linux-x86_64,linux-sbsa")["entries"]
-    assert [entry["archives"][0]["relative_path"].split("/")[1] for entry in entries] == ["linux-x86_64", "linux-sbsa"]
+    assert [entry["archives"][0]["relative_path"].split("/")[1] for entry in entries] == [
+        "linux-x86_64",
+        "linux-sbsa",
+    ]
 
 
 def test_progress_is_a_bar_on_a_terminal_and_lines_elsewhere(machine, server, mirror):

@@ -21,7 +21,9 @@ def lock(machine):
 
     def locked(flags, platform):
         machine.lock.unlink(missing_ok=True)
-        answer = machine.json(f"lock {flags} --platform {platform} --mirror", machine.root / "nvidia", status=None)
+        answer = machine.json(
+            f"lock {flags} --platform {platform} --mirror", machine.root / "nvidia", status=None
+        )
         return {a["name"]: a for a in answer["entries"][0]["archives"]} if "entries" in answer else None
 
     return locked
@@ -37,7 +39,9 @@ def facts(leaf):
 
 
 def test_every_cuda_release_on_every_platform(lock, record_property):
-    pairs = [(label, listing, p) for label, listing in manifests("cuda") for p in listing["cuda_nvcc"] if "-" in p]
+    pairs = [
+        (label, listing, p) for label, listing in manifests("cuda") for p in listing["cuda_nvcc"] if "-" in p
+    ]
     assert len(pairs) > 100
     record_property("pairs", len(pairs))
     for label, listing, platform in pairs:
@@ -46,7 +50,9 @@ def test_every_cuda_release_on_every_platform(lock, record_property):
         assert set(lock(f"--cuda {label}", platform)) == core, (label, platform)
 
         everything = lock(f"--cuda {label} --components all", platform)
-        assert {"libcublas", "libcusolver", "cuda_nvrtc"} <= set(everything) and "nvidia_driver" not in everything
+        assert {"libcublas", "libcusolver", "cuda_nvrtc"} <= set(
+            everything
+        ) and "nvidia_driver" not in everything
         for name, archive in everything.items():
             assert facts(archive) == facts(listing[name][platform]), (label, platform, name)
 
@@ -60,7 +66,11 @@ def test_every_build_of_a_product(lock, product):
         for platform in (key for key in entry if "-" in key):
             builds = {"any": entry[platform]} if "relative_path" in entry[platform] else entry[platform]
             for variant, leaf in builds.items():
-                cudas = [cuda for cuda in CUDA_FOR.get(variant, ["12.4", "11.8"]) if lock(f"--cuda {cuda}", platform)]
+                cudas = [
+                    cuda
+                    for cuda in CUDA_FOR.get(variant, ["12.4", "11.8"])
+                    if lock(f"--cuda {cuda}", platform)
+                ]
                 found = next(filter(None, (lock(f"--cuda {cuda} {flags}", platform) for cuda in cudas)), None)
                 count += bool(cudas)
                 if cudas and (not found or facts(found[PRODUCTS[product]]) != facts(leaf)):

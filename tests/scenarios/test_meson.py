@@ -127,6 +127,8 @@ def test_pkg_config_files_serve_a_makefile_after_a_move(builder):
     name = builder.install("--cuda 11.8 --cudnn 8.9").name
     builder.project = builder.project.rename(builder.root / "moved")
     prefix = builder.project / ".cuda" / name
-    flags = builder.run("pkg-config", "--cflags", "--libs", "cudnn", "cudart", PKG_CONFIG_PATH=prefix / "lib/pkgconfig")
+    flags = builder.run(
+        "pkg-config", "--cflags", "--libs", "cudnn", "cudart", PKG_CONFIG_PATH=prefix / "lib/pkgconfig"
+    )
     builder.run("g++", "-DWITH_CUDNN", "host.cpp", "-o", builder.root / "app", *flags.stdout.split())
     builder.check_program(builder.root / "app", "11.8", prefix, ["cudart", "cudnn"])

@@ -94,7 +94,9 @@ def test_large_archive_uses_several_connections(machine, server, mirror):
 def test_eight_installs_share_one_download(machine, server, mirror):
     add_large_archive(mirror, 10)
     server.rate = 10 << 20
-    projects = [machine.another_project(str(n // 2)) if n % 2 == 0 else machine.root / str(n // 2) for n in range(8)]
+    projects = [
+        machine.another_project(str(n // 2)) if n % 2 == 0 else machine.root / str(n // 2) for n in range(8)
+    ]
     processes = [machine.start(HELPER, *INSTALL.split(), cwd=project) for project in projects]
     said = [process.communicate()[1] for process in processes]
     assert [process.returncode for process in processes] == [0] * 8, said
@@ -115,7 +117,9 @@ def test_unrelated_install_does_not_wait(machine, server):
 def test_retry_after_is_honoured(machine, server, status):
     times = []
     refuse = on_archives(lambda handler: handler.reply(status, Retry_After=2), times=1)
-    server.fault = lambda handler: ("cuda_cccl" in handler.path and times.append(time.monotonic())) or refuse(handler)
+    server.fault = lambda handler: (
+        ("cuda_cccl" in handler.path and times.append(time.monotonic())) or refuse(handler)
+    )
     machine.helper(INSTALL)
     assert times[1] - times[0] >= 2
 
@@ -152,7 +156,9 @@ def test_spoiled_byte_shows_both_hashes(machine, mirror):
 
 @pytest.mark.parametrize("what", ["cuda_cccl", "redistrib"])
 def test_web_page_is_named(machine, server, what):
-    server.fault = lambda handler: what in handler.path and handler.reply(200, b"\n<!DOCTYPE html><title>Log in</title>")
+    server.fault = lambda handler: (
+        what in handler.path and handler.reply(200, b"\n<!DOCTYPE html><title>Log in</title>")
+    )
     assert "web page" in machine.refused(INSTALL)
 
 

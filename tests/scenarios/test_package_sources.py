@@ -24,7 +24,11 @@ def clients(machine, server):
 
 
 def sources_in(lock):
-    return {archive["source"] for entry in json.loads(lock.read_text())["entries"] for archive in entry["archives"]}
+    return {
+        archive["source"]
+        for entry in json.loads(lock.read_text())["entries"]
+        for archive in entry["archives"]
+    }
 
 
 def test_conda_takes_one_release_and_leaves_the_home_folder_alone(clients, server):
@@ -40,7 +44,9 @@ def test_apt_toolkit_with_condas_cudnn_has_only_what_was_asked_for(clients, serv
     assert "Trying apt for CUDA 11.8" in result.stderr and server.requests == []
     prefix = clients.prefixes()[0]
     assert (prefix / "lib64/libcublas.so").exists()
-    assert not any((prefix / name).exists() for name in ("include/curand.h", "bin/cuobjdump", "lib64/libcublas_static.a"))
+    assert not any(
+        (prefix / name).exists() for name in ("include/curand.h", "bin/cuobjdump", "lib64/libcublas_static.a")
+    )
     assert sources_in(clients.lock) == {"apt", "conda"} and '"distribution"' in clients.lock.read_text()
     assert "excludes" in clients.refused("install --sources conda")
 
@@ -82,7 +88,9 @@ def test_with_a_mirror_there_is_no_fallback(clients):
 
 def test_wrong_hash_is_an_error_and_not_the_next_sources_turn(clients, mirror):
     mirror.archive("cuda_cccl", "12.9.1").write_bytes(b"other bytes")
-    assert "expected hash" in clients.refused("install --cuda 12.9 --sources nvidia,conda --mirror", mirror.root)
+    assert "expected hash" in clients.refused(
+        "install --cuda 12.9 --sources nvidia,conda --mirror", mirror.root
+    )
 
 
 @needs_apt

@@ -45,7 +45,9 @@ def test_kills_at_random_points(machine):
 def small_disk(tmp_path):
     folder = tmp_path / "disk"
     folder.mkdir()
-    if subprocess.run(["mount", "-t", "tmpfs", "-o", "size=64m", "none", folder], capture_output=True).returncode:
+    if subprocess.run(
+        ["mount", "-t", "tmpfs", "-o", "size=64m", "none", folder], capture_output=True
+    ).returncode:
         pytest.skip("cannot mount a small file system")
     yield folder
     subprocess.run(["umount", "-l", folder], check=True)
@@ -95,7 +97,10 @@ def test_read_only_store(machine):
     files = toolkit_files(machine.install())
     machine.run("chmod", "-R", "a-w", machine.store)
     before = snapshot(machine.store)
-    assert toolkit_files(machine.install("--cuda 12.9 --architectures 80", cwd=machine.another_project())) == files
+    assert (
+        toolkit_files(machine.install("--cuda 12.9 --architectures 80", cwd=machine.another_project()))
+        == files
+    )
     assert "read-only" in machine.refused("install --cuda 13.0")
     assert snapshot(machine.store) == before
 
@@ -108,7 +113,9 @@ def entry(**fields):
 
 
 def add_raw(mirror, entries):
-    mirror.add_bytes("12.9.1", "cuda_cccl", tar_bytes(toolkits.below("top", toolkits.cccl("12.9.1")) | entries))
+    mirror.add_bytes(
+        "12.9.1", "cuda_cccl", tar_bytes(toolkits.below("top", toolkits.cccl("12.9.1")) | entries)
+    )
 
 
 @pytest.mark.parametrize("how", ["dots", "absolute", "backslash", "hard link"])
@@ -139,7 +146,11 @@ def test_links_never_lead_outside_and_special_modes_are_lost(machine, mirror):
 
 
 def test_archive_past_a_limit_is_refused(machine, mirror):
-    mirror.add_bytes("12.9.1", "cuda_cccl", entry(name="top/include/x", size=1 << 40).tobuf(tarfile.GNU_FORMAT) + bytes(4096))
+    mirror.add_bytes(
+        "12.9.1",
+        "cuda_cccl",
+        entry(name="top/include/x", size=1 << 40).tobuf(tarfile.GNU_FORMAT) + bytes(4096),
+    )
     assert "more than the limit of 64.0 GiB" in machine.refused("install --cuda 12.9")
     mirror.add_bytes("12.9.1", "cuda_cccl", entry(name="top/doc/x").tobuf() * 200_001)
     assert "more entries than the limit" in machine.refused("install --cuda 12.9")

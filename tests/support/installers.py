@@ -16,7 +16,18 @@ def pack(*command, cwd=None):
 def makeself(folder, file):
     """Its script would leave a trace if it were ever run."""
     Path(file).parent.mkdir(parents=True, exist_ok=True)
-    pack("makeself", "--complevel", "1", "--nomd5", "--nocrc", folder, file, "installer", "touch", f"{file}.was-run")
+    pack(
+        "makeself",
+        "--complevel",
+        "1",
+        "--nomd5",
+        "--nocrc",
+        folder,
+        file,
+        "installer",
+        "touch",
+        f"{file}.was-run",
+    )
     return Path(file)
 
 
@@ -42,8 +53,14 @@ def run_file(layout, components, work):
     if layout == "9":
         makeself(work / "inner", work / "outer/run_files/cuda-linux.9.0.176-22781540.run")
     if layout == "11":
-        (work / "outer/builds/cuda_cudart/targets/x86_64-linux/include/include").symlink_to("targets/x86_64-linux/include")
-    for unwanted in ("builds/NVIDIA-Linux-x86_64-520.61.05.run", "builds/cuda_samples/bin/sample", "builds/nsight_compute/bin/ncu"):
+        (work / "outer/builds/cuda_cudart/targets/x86_64-linux/include/include").symlink_to(
+            "targets/x86_64-linux/include"
+        )
+    for unwanted in (
+        "builds/NVIDIA-Linux-x86_64-520.61.05.run",
+        "builds/cuda_samples/bin/sample",
+        "builds/nsight_compute/bin/ncu",
+    ):
         (work / "outer" / unwanted).parent.mkdir(parents=True, exist_ok=True)
         (work / "outer" / unwanted).write_text("unwanted")
     return makeself(work / "outer", work / "installer")
@@ -58,7 +75,9 @@ def exe_file(folder, file):
 
 def deb_file(root, file):
     (root / "DEBIAN").mkdir(parents=True)
-    (root / "DEBIAN/control").write_text("Package: x1\nVersion: 1\nArchitecture: amd64\nMaintainer: t\nDescription: x\n")
+    (root / "DEBIAN/control").write_text(
+        "Package: x1\nVersion: 1\nArchitecture: amd64\nMaintainer: t\nDescription: x\n"
+    )
     pack("dpkg-deb", "-Zzstd" if file.name.endswith("repo.deb") else "-Zgzip", "-z1", "--build", root, file)
     return file
 

@@ -95,8 +95,15 @@ class Machine:
         code = toolkits.compiled(toolkits.standin("libcuda.cpp"), "-shared", "-Wl,-soname,libcuda.so.1")
         folder = self.root / f"driver-{version}"
         if not folder.exists():
-            toolkits.write_tree(folder, {f"libcuda.so.{version}": code, "libcuda.so.1": Link(f"libcuda.so.{version}")})
-        self.env |= {"LD_LIBRARY_PATH": folder, "STANDIN_HIGHEST": highest, "STANDIN_GPUS": gpus, "STANDIN_INIT": init}
+            toolkits.write_tree(
+                folder, {f"libcuda.so.{version}": code, "libcuda.so.1": Link(f"libcuda.so.{version}")}
+            )
+        self.env |= {
+            "LD_LIBRARY_PATH": folder,
+            "STANDIN_HIGHEST": highest,
+            "STANDIN_GPUS": gpus,
+            "STANDIN_INIT": init,
+        }
 
     def name_other_toolkit(self, root):
         """Points every variable that could leak a toolkit at this one."""
@@ -121,7 +128,9 @@ class Machine:
         return self.run(*words, *flags, **options)
 
     def build(self, *flags, **options):
-        return self.run(CMAKE, "--build", self.build_folder, "--verbose", "--parallel", "2", *flags, **options)
+        return self.run(
+            CMAKE, "--build", self.build_folder, "--verbose", "--parallel", "2", *flags, **options
+        )
 
     def cached(self, name):
         found = re.search(rf"^{name}:\w+=(.*)$", (self.build_folder / "CMakeCache.txt").read_text(), re.M)

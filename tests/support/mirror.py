@@ -42,9 +42,13 @@ class Mirror:
     def manifest(self, product, label):
         return self.root / "compute" / product / "redist" / f"redistrib_{label}.json"
 
-    def add_bytes(self, label, name, data, product="cuda", version=None, variant=None, platform="linux-x86_64"):
+    def add_bytes(
+        self, label, name, data, product="cuda", version=None, variant=None, platform="linux-x86_64"
+    ):
         version = version or label
-        relative = f"{name}/{platform}/{name}-{platform}-{version}{'_' + variant if variant else ''}-archive.tar.xz"
+        relative = (
+            f"{name}/{platform}/{name}-{platform}-{version}{'_' + variant if variant else ''}-archive.tar.xz"
+        )
         manifest = self.manifest(product, label)
         file = manifest.parent / relative
         file.parent.mkdir(parents=True, exist_ok=True)

@@ -29,7 +29,12 @@ def wheel(folder, name, version, tree, requires=()):
     stem = f"{name.replace('-', '_')}-{version}"
     metadata = f"Metadata-Version: 2.1\nName: {name}\nVersion: {version}\n"
     metadata += "".join(f"Requires-Dist: {line}; extra == 'all'\n" for line in requires)
-    info = {"METADATA": metadata.encode(), "WHEEL": b"Wheel-Version: 1.0\n", "RECORD": b"", "licenses/LICENSE": b"x"}
+    info = {
+        "METADATA": metadata.encode(),
+        "WHEEL": b"Wheel-Version: 1.0\n",
+        "RECORD": b"",
+        "licenses/LICENSE": b"x",
+    }
     file = Path(folder, f"{stem}-py3-none-manylinux_2_27_x86_64.whl")
     file.parent.mkdir(exist_ok=True)
     file.write_bytes(zip_bytes(below("nvidia/cu13", tree) | below(f"{stem}.dist-info", info)))
@@ -54,15 +59,26 @@ def in_debian_layout(tree):
         "lib/": TRIPLET + "/",
         "": "usr/",
     }
-    return {next(new + name[len(old) :] for old, new in moves.items() if name.startswith(old)): data for name, data in tree.items()}
+    return {
+        next(new + name[len(old) :] for old, new in moves.items() if name.startswith(old)): data
+        for name, data in tree.items()
+    }
 
 
 def add_apt(machine):
     """The real apt, on a repository of ours whose non-free part the machine does not use."""
     repository = machine.root / "apt"
     trees = {name: in_debian_layout(tree) for name, tree in toolkits.components("11.8.0").items()}
-    shared = {name: {p: d for p, d in tree.items() if ".so." in p and "stubs" not in p} for name, tree in trees.items()}
-    development = {p: d for n in ("cuda_cudart", "libcublas", "libcurand") for p, d in trees[n].items() if p not in shared[n]}
+    shared = {
+        name: {p: d for p, d in tree.items() if ".so." in p and "stubs" not in p}
+        for name, tree in trees.items()
+    }
+    development = {
+        p: d
+        for n in ("cuda_cudart", "libcublas", "libcurand")
+        for p, d in trees[n].items()
+        if p not in shared[n]
+    }
     wrapper = {"usr/bin/nvcc": Program(b"#!/bin/sh\nexit 1\n")}
     compiler = Program(b'#!/bin/sh\nexec /usr/bin/g++ "$@"\n')
     toolkit = {
@@ -77,7 +93,9 @@ def add_apt(machine):
     main = {
         "libthrust-dev": trees["cuda_cccl"],
         "g++-11": {"usr/bin/x86_64-linux-gnu-g++-11": compiler},
-        "libstdc++-11-dev": {"usr/lib/gcc/x86_64-linux-gnu/11/libstdc++.so": Link("../../../x86_64-linux-gnu/libstdc++.so.6")},
+        "libstdc++-11-dev": {
+            "usr/lib/gcc/x86_64-linux-gnu/11/libstdc++.so": Link("../../../x86_64-linux-gnu/libstdc++.so.6")
+        },
     }
     codename = machine.run("sh", "-c", ". /etc/os-release; echo $VERSION_CODENAME $ID").stdout.split()
     non_free = "multiverse" if codename[1] == "ubuntu" else "non-free"
@@ -91,16 +109,30 @@ def add_apt(machine):
             digest = hashlib.sha256(file.read_bytes()).hexdigest()
             listing += f"{control}Filename: {file.name}\nSize: {file.stat().st_size}\nSHA256: {digest}\n\n"
         write_tree(repository / "dists" / codename[0] / part, {"binary-amd64/Packages": listing.encode()})
-    sources = f"deb [trusted=yes] copy:{repository} {codename[0]} main\ndeb http://third-party.invalid/repo /\n"
-    write_tree(repository, {"etc/sources.list": sources.encode(), "apt.conf": f'Dir::Etc "{repository}/etc";\n'.encode()})
+    sources = (
+        f"deb [trusted=yes] copy:{repository} {codename[0]} main\ndeb http://third-party.invalid/repo /\n"
+    )
+    write_tree(
+        repository,
+        {"etc/sources.list": sources.encode(), "apt.conf": f'Dir::Etc "{repository}/etc";\n'.encode()},
+    )
     machine.env["APT_CONFIG"] = repository / "apt.conf"
 
 
 def add_pip(machine):
     """The real pip, on a folder of wheels."""
     folder = machine.root / "wheels"
-    names = {"cuda_nvcc": "nvidia-cuda-nvcc", "cuda_crt": "nvidia-cuda-crt", "libnvvm": "nvidia-nvvm", "libcublas": "nvidia-cublas"}
-    names |= {"cuda_cudart": "nvidia-cuda-runtime", "cuda_cccl": "nvidia-cuda-cccl", "cuda_nvrtc": "nvidia-cuda-nvrtc"}
+    names = {
+        "cuda_nvcc": "nvidia-cuda-nvcc",
+        "cuda_crt": "nvidia-cuda-crt",
+        "libnvvm": "nvidia-nvvm",
+        "libcublas": "nvidia-cublas",
+    }
+    names |= {
+        "cuda_cudart": "nvidia-cuda-runtime",
+        "cuda_cccl": "nvidia-cuda-cccl",
+        "cuda_nvrtc": "nvidia-cuda-nvrtc",
+    }
     for component, name in names.items():
         wheel(folder, name, "13.0.88", toolkits.components("13.0.2")[component])
     wheel(folder, "cuda-toolkit", "13.0.2", {}, [f"{name}==13.0.88.*" for name in names.values()])
@@ -127,10 +159,16 @@ def add_conda(machine):
         ("cudnn", "8.9.7.29", "h12", {}, ["cuda-version >=12.0,<13.0a0"]),
         ("cudnn", "8.9.7.29", "h11", toolkits.cudnn("8.9.7"), ["cudatoolkit 11.*"]),
     ]:
-        placed = {("" if p.startswith(("bin", "nvvm")) else "targets/x86_64-linux/") + p: d for p, d in tree.items()}
+        placed = {
+            ("" if p.startswith(("bin", "nvvm")) else "targets/x86_64-linux/") + p: d for p, d in tree.items()
+        }
         data = bz2.compress(tar_bytes(placed | {"info/licenses/LICENSE": (name + version + build).encode()}))
         record = {"name": name, "version": version, "build": build, "subdir": "linux-64", "depends": depends}
-        record |= {"fn": f"{name}-{version}-{build}.tar.bz2", "size": len(data), "sha256": hashlib.sha256(data).hexdigest()}
+        record |= {
+            "fn": f"{name}-{version}-{build}.tar.bz2",
+            "size": len(data),
+            "sha256": hashlib.sha256(data).hexdigest(),
+        }
         (folder / record["fn"]).write_bytes(data)
         records.append(record)
     (folder / "index.json").write_text(json.dumps({"result": {"pkgs": records}}))

@@ -148,7 +148,9 @@ def cudnn(version):
         | library("cudnn_ops", f"{major}.{minor}.{patch}")
         | {
             "include/cudnn.h": standin("cudnn.h"),
-            "include/cudnn_version.h": "".join(f"#define CUDNN_{k} {v}\n" for k, v in numbers.items()).encode(),
+            "include/cudnn_version.h": "".join(
+                f"#define CUDNN_{k} {v}\n" for k, v in numbers.items()
+            ).encode(),
         }
     )
 

@@ -106,8 +106,7 @@ TEST(Elf, SonameIsAPlainFileNameOrNothing) {
 }
 
 TEST(Process, WordsAndVariablesArriveAsTheyAre) {
-  const Strings words{"as-child",       "a b", "", "\"q\"", "back\\\\\"slash\\",
-                      "$HOME %PATH% *", "我的"};
+  const Strings words{"as-child", "a b", "", "\"q\"", R"(back\\"slash\)", "$HOME %PATH% *", "我的"};
   Command command{words, {{"CHILD_VARIABLE", "值"}}};
   command.words.insert(command.words.begin(), os::own_executable().string());
   const Outcome outcome = run(command);

@@ -78,7 +78,9 @@ def main():
 
     major, minor, build = VERSION.split(".")
     command = [options["-ccbin"], f"-I{TOP}/include", "-D__NVCC__", "-D__CUDACC__", "-w"]
-    command += [f"-D__CUDACC_VER_{n}__={v}" for n, v in (("MAJOR", major), ("MINOR", minor), ("BUILD", build))]
+    command += [
+        f"-D__CUDACC_VER_{n}__={v}" for n, v in (("MAJOR", major), ("MINOR", minor), ("BUILD", build))
+    ]
     command += ["-include", "cuda_runtime.h"]
     if "-allow-unsupported-compiler" in arguments:
         command.append("-D__NV_NO_HOST_COMPILER_CHECK")
