@@ -33,8 +33,7 @@ std::string meson_machine_text(const Installation& installation, const Path& gua
   cuda_link.emplace_back("-Wno-deprecated-gpu-targets");
   // nvcc hands its -Xlinker words to a shell.
   if (!platform.windows())
-    cuda_link.push_back("-Xlinker=--disable-new-dtags,-rpath=" +
-                        replace_all(runtime, " ", "\\\\ "));
+    cuda_link.push_back("-Xlinker=--disable-new-dtags,-rpath=\"" + runtime + "\"");
 
   const std::string compiler = meson_quote(installation.compiler.path.generic_string());
   const std::string cross = fill_template(

@@ -106,7 +106,7 @@ def test_named_helper_of_another_version_is_refused(machine):
 def test_missing_development_packages_and_no_client_give_the_install_line(machine):
     vendored = copy_of_checkout(machine.root / "vendored")
     needs = vendored / "provider/dependencies.cmake"
-    needs.write_text(needs.read_text().replace("fmt/core.h", "absent/header.h"))
+    needs.write_text(needs.read_text().replace("fmt/format.h", "absent/header.h"))
     machine.copy_project("cxx_only")
     machine.only_programs("cmake", "ninja", "c++", "uname")
     machine.env["CUDA_PROVISION_EXECUTABLE"] = None

@@ -67,7 +67,7 @@ def nvcc(release):
     script = standin("nvcc.py").decode().replace("@VERSION@", version)
     script = f"#!{sys.executable} -IS\n" + script.replace("@SERIES@", version.rpartition(".")[0])
     tools = ("bin/ptxas", "bin/nvlink", "bin/fatbinary", "bin/cudafe++")
-    return dict.fromkeys(tools, Program(b"#!/bin/sh\n")) | {
+    return dict.fromkeys(tools, Program(b'#!/bin/sh\n[ "$1" != --version ] || echo V1\n')) | {
         "bin/nvcc": Program(script.encode()),
         "bin/nvcc.profile": b"TOP = /somewhere/else\n",
     }

@@ -36,7 +36,7 @@ def translate(arguments):
         elif name in ("-Xcompiler", "-Xlinker"):
             # As in the real one, these reach the host compiler through a shell.
             text = re.sub(r"(?<!\\),", " ", value or next(words))
-            parts = shlex.split(text.replace("\\\\", "\\"))
+            parts = shlex.split(text)
             flags += parts if name == "-Xcompiler" else [w for p in parts for w in (name, p)]
         elif word in IGNORED_WITH_VALUE:
             next(words)
