@@ -33,20 +33,29 @@ std::string build_smoke_program(const Installation& installation, const Path& pr
   const Scratch scratch(state_folder(installation.folder.parent_path()) / "tmp");
   write_file(scratch.path() / "smoke.cu", resource("provider/gpu/smoke.cu"));
   const std::string built = std::string("smoke") + os::program_suffix;
-  Strings arguments{"smoke.cu", "-o", built, "-cudart", "shared"};
-  append(arguments, architecture_flags(installation.architectures));
-  if (installation.pin().cuda >= Version({11, 2}))
-    append(arguments, {"--threads", std::to_string(os::cores())});
-  if (installation.is_external())
-    arguments.push_back("-L" + installation.toolkit.libraries.string());
-  if (!installation.platform().windows())
-    append(arguments, {installation.pin().cuda.part(0) < 11 ? "-std=c++11" : "-O0", "-ldl"});
-  if (installation.pin().has("cublas")) append(arguments, {"-DSMOKE_CUBLAS", "-lcublas"});
-  if (installation.pin().has("cudnn")) append(arguments, {"-DSMOKE_CUDNN", "-lcudnn"});
+  const Pin& pin = installation.pin();
+  const bool windows = installation.platform().windows();
+  // Two steps, because with --threads the device links of nvcc race for one file.
+  Strings compile = architecture_flags(installation.architectures);
+  Strings link = compile;
+  append(compile, {"-c", "smoke.cu", "-o", windows ? "smoke.obj" : "smoke.o"});
+  append(link, {compile.back(), "-o", built, "-cudart", "shared"});
+  if (pin.cuda >= Version({11, 2})) append(compile, {"--threads", std::to_string(os::cores())});
+  if (!windows && pin.cuda.part(0) < 11) compile.emplace_back("-std=c++11");
+  if (!windows) link.emplace_back("-ldl");
+  if (installation.is_external()) link.push_back("-L" + installation.toolkit.libraries.string());
+  for (const auto& [library, macro] :
+       StringMap{{"cublas", "-DSMOKE_CUBLAS"}, {"cudnn", "-DSMOKE_CUDNN"}}) {
+    if (!pin.has(library)) continue;
+    compile.push_back(macro);
+    link.push_back("-l" + library);
+  }
   // What the target's libraries need in turn is not on the build machine.
-  if (!installation.runs_here()) append(arguments, {"-Xlinker", "--allow-shlib-undefined"});
-  const Outcome outcome =
-      run_nvcc(installation.toolkit, installation.compiler.path, arguments, scratch.path());
+  if (!installation.runs_here()) append(link, {"-Xlinker", "--allow-shlib-undefined"});
+  Outcome outcome =
+      run_nvcc(installation.toolkit, installation.compiler.path, compile, scratch.path());
+  if (outcome.ok())
+    outcome = run_nvcc(installation.toolkit, installation.compiler.path, link, scratch.path());
   if (!outcome.ok() || !is_file(scratch.path() / built))
     return outcome.ok() ? "nvcc wrote no program" : outcome.complaint();
   write_file(program, read_file(scratch.path() / built), true);

@@ -90,6 +90,18 @@ def test_supplied_compiler_builds_a_mixed_target_with_the_systems_libraries(real
     assert "PATH" not in real_machine.run("readelf", "-d", "alone").stdout
 
 
+@pytest.mark.large
+@pytest.mark.parametrize(("release", "gcc"), [("9.2.148", 7), ("10.2.89", 8), ("11.2.152", 9)])
+def test_old_release_gets_a_gcc_of_its_time(real_machine, release, gcc):
+    """The compilers are real; no source has an nvcc of that age, so the toolkit is a stand-in."""
+    toolkit = toolkits.install_by_hand(real_machine.root / "old", release)
+    (toolkit / "include/crt/host_config.h").write_text(
+        f"#if __GNUC__ > {gcc} || __clang__\n#error unsupported\n#endif\n"
+    )
+    answer = real_machine.json("install --archive", toolkit)
+    assert f"/gcc-{gcc}-" in answer["host_compiler"] and answer["smoke"]["result"] != "failed"
+
+
 def test_older_headers_are_supplied_where_glibc_clashes(real_machine):
     """glibc 2.41 added these declarations; a wrapper puts them in front of this machine's glibc."""
     clash = b'#include_next <math.h>\nextern "C" double cospi(double) noexcept(true);\n'
@@ -116,6 +128,30 @@ def test_broken_ptxas_fails_under_auto(real_machine):
     broken = toolkits.write_tree(real_machine.root / "broken", {"bin/ptxas": Program(b"#!/bin/sh\nexit 1\n")})
     said = real_machine.helper("install --cuda 12.9 --archive", broken, status=1).stderr
     assert "smoke test does not compile" in said and not real_machine.lock.exists()
+
+
+def test_debians_driver_library_with_no_gpu(real_machine):
+    if Path("/dev/nvidiactl").exists():
+        pytest.skip("this machine has a GPU")
+    state = real_machine.root / "apt"
+    (state / "lists/partial").mkdir(parents=True)
+    sources = Path("/etc/apt/sources.list.d/debian.sources")
+    if not sources.exists():
+        pytest.skip("this is not Debian")
+    (state / sources.name).write_text(sources.read_text().replace("Components: main", "Components: non-free"))
+    options = [
+        f"-oDir::State::Lists={state}/lists",
+        f"-oDir::Etc::SourceParts={state}",
+        f"-oDir::Cache={state}",
+    ]
+    options += ["-oDir::Etc::SourceList=/dev/null", "-oAPT::Sandbox::User=root"]
+    real_machine.run("apt-get", *options, "update")
+    real_machine.run("apt-get", *options, "download", "libcuda1")
+    real_machine.run("dpkg-deb", "-x", next(real_machine.project.glob("*.deb")), "driver")
+    folder = next(real_machine.project.glob("driver/**/libcuda.so.1")).parent
+    driver = real_machine.json("doctor", LD_LIBRARY_PATH=folder)["driver"]
+    assert (driver["state"], driver["code"]) == ("no-device", 100)
+    assert driver["version"] and driver["highest_cuda"] and "GPU" in driver["cause"]
 
 
 def test_air_gap_with_a_supplied_compiler(real_machine):
