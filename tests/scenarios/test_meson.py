@@ -24,7 +24,7 @@ def edit(machine, old, new):
     file.write_text(file.read_text().replace(old, new))
 
 
-def setup(machine, *flags, **options):
+def meson_setup(machine, *flags, **options):
     return machine.run(MESON, "setup", machine.build_folder, *flags, **options)
 
 
@@ -38,7 +38,7 @@ PINS = [("11.8", ["cudnn=8.9"], ["cudart", "cudnn", "cublas"]), ("13.0", [], ["c
 @pytest.mark.parametrize(("series", "options", "loads"), PINS)
 def test_generator_needs_no_flags(builder, series, options, loads):
     adopt(builder, "meson_generator", f"cuda={series}", *options, folder="我的 project")
-    setup(builder)
+    meson_setup(builder)
     assert str(builder.other) not in ninja(builder).text
     builder.check_program("app", series, builder.project, loads)
     builder.check_program("host", series, builder.project, set(loads) - {"cudnn"})
@@ -53,7 +53,7 @@ def test_generator_needs_no_flags(builder, series, options, loads):
 def test_cuda_language_with_the_native_file(builder, series, options, loads):
     adopt(builder, "meson_language", f"cuda={series}", *options)
     prefix = builder.install(f"--cuda {series}", *[f"--{option}" for option in options])
-    setup(builder, "--native-file", f".cuda/cuda-{series}.ini")
+    meson_setup(builder, "--native-file", f".cuda/cuda-{series}.ini")
     assert str(builder.other) not in ninja(builder).text
     builder.check_program("app", series, prefix, loads)
 
@@ -64,7 +64,7 @@ def test_native_file_alone_gives_the_run_path(builder):
         "project('p', 'cuda')\nexecutable('app', 'main.cu', 'kernel.cu', link_args: '-cudart=shared')\n"
     )
     prefix = builder.install("--cuda 12.9 --architectures 80")
-    setup(builder, "--native-file", ".cuda/cuda-12.9.ini")
+    meson_setup(builder, "--native-file", ".cuda/cuda-12.9.ini")
     ninja(builder)
     builder.check_program("app", "12.9", prefix)
 
@@ -77,7 +77,7 @@ def run_hint(machine, error):
 
 def test_another_cuda_compiler_stops_setup_with_a_command_that_works(builder):
     adopt(builder, "meson_language")
-    error = setup(builder, status=1).text
+    error = meson_setup(builder, status=1).text
     assert "--native-file" in error and ".cuda/cuda-12.9.ini" in error
     run_hint(builder, error)
     builder.check_program("app", "12.9", builder.project)
@@ -85,7 +85,7 @@ def test_another_cuda_compiler_stops_setup_with_a_command_that_works(builder):
 
 def test_changed_version_never_goes_on_with_the_old_one(builder):
     adopt(builder, "meson_generator", "cuda=12.9", "architectures=80")
-    setup(builder)
+    meson_setup(builder)
     ninja(builder)
     edit(builder, "cuda=12.9", "cuda=13.0")
     result = ninja(builder, status=None)
@@ -103,17 +103,17 @@ def test_module_that_was_not_provisioned_says_what_to_add(machine):
     adopt(machine, "meson_generator")
     edit(machine, "['cudart']", "['cufftw']")
     # Meson 1.0 prints a script's error and goes on, so there it is the build that stops.
-    result = setup(machine, status=None)
+    result = meson_setup(machine, status=None)
     assert "add cufft to the subproject's option components" in result.text
     assert result.returncode == 1 or "add cufft" in ninja(machine, status=1).text
     shutil.rmtree(machine.build_folder)
     edit(machine, "required: with_cudnn", "required: true")
-    assert "add the option cudnn=" in setup(machine, status=1).text
+    assert "add the option cudnn=" in meson_setup(machine, status=1).text
 
 
 def test_cmake_and_meson_share_one_lock_and_one_prefix(builder):
     adopt(builder, "meson_generator")
-    setup(builder)
+    meson_setup(builder)
     lock = builder.lock.read_text()
     shutil.rmtree(builder.build_folder)
     shutil.copy(REPOSITORY / "tests/projects/cxx_only/CMakeLists.txt", builder.project)
