@@ -25,7 +25,6 @@ Component read_component(const std::string& name, const Json& row) {
       .loads = list("loads"),
       .stems = list("stems"),
       .required = list("required"),
-      .headers = list("headers"),
       .library = text_at(row, "library"),
       .companions = list("companions"),
       .cmake = list("cmake"),
@@ -40,9 +39,6 @@ Component read_component(const std::string& name, const Json& row) {
   for (const auto& [needed, since] : row.value("needs", StringMap())) {
     component.needs[needed] = Version::leading(since);
   }
-  for (const std::string& file : component.required) {
-    if (file.starts_with("include/")) add_once(component.headers, text_after(file, "/", ""));
-  }
   return component;
 }
 
@@ -50,6 +46,10 @@ Component read_component(const std::string& name, const Json& row) {
 
 bool Component::exists_in(const Version& cuda, const Platform& platform) const {
   return cuda >= since && !(platform.windows() ? linux_only : windows_only);
+}
+
+std::string without_static(const std::string& name) {
+  return name.substr(0, name.size() - (name.ends_with(static_suffix) ? static_suffix.size() : 0));
 }
 
 const std::vector<Component>& components() {
@@ -109,8 +109,7 @@ Strings with_dependencies(const Strings& names, const Version& cuda, const Platf
   for (const std::string& name : names) add_once(all, name);
   for (size_t i = 0; i < all.size(); ++i) {
     const bool wants_static = all[i].ends_with(static_suffix);
-    const std::string base =
-        all[i].substr(0, all[i].size() - (wants_static ? static_suffix.size() : 0));
+    const std::string base = without_static(all[i]);
     const Component* component = find_component(base);
     add_once(all, base);
     if (component == nullptr) continue;

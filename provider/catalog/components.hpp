@@ -25,7 +25,6 @@ struct Component {
   Strings loads;
   Strings stems;
   Strings required;
-  Strings headers;
   std::string library;
   Strings companions;
   Strings cmake;
@@ -41,6 +40,8 @@ struct Component {
 };
 
 constexpr std::string_view static_suffix = "_static";
+
+std::string without_static(const std::string& name);
 
 const std::vector<Component>& components();
 // By our name or NVIDIA's; null if there is none.

@@ -43,7 +43,7 @@ Plan plan_compiler(const std::vector<Stored>& stored, const Platform& target) {
     for (const Record& record : tree.inventory) {
       if (is_unneeded_in_compiler(record.name)) continue;
       const std::string path = "root/" + record.name;
-      (plan[path] = {record, tree.files / record.name}).record.name = path;
+      plan_file(plan, path, {record, tree.files / record.name});
       const std::string file = Path(record.name).filename().string();
       if (link_name_of(file).empty() || !has_text(record.name, "lib")) continue;
       const StringMap runtimes{{"libstdc++.so", "6"}, {"libgomp.so", "1"}};
@@ -230,8 +230,7 @@ HostCompiler Supplier::with_older_glibc(const HostCompiler& compiler, const Vers
     for (const Record& record : tree.inventory) {
       const std::string header = text_after(record.name, "/sysroot/usr/include/", "");
       if (header.empty() || !record.is_file()) continue;
-      (plan["include/" + header] = {record, tree.files / record.name}).record.name =
-          "include/" + header;
+      plan_file(plan, "include/" + header, {record, tree.files / record.name});
     }
     const std::string program =
         is_supplied ? path_from_bin(compiler.path.lexically_relative(folder).string())

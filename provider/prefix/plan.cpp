@@ -78,6 +78,11 @@ void require_files(const Plan& plan, const Pin& pin, const Platform& platform) {
 
 }  // namespace
 
+void plan_file(Plan& plan, const std::string& name, Planned file) {
+  file.record.name = name;
+  plan[name] = std::move(file);
+}
+
 void plan_link(Plan& plan, const std::string& name, const std::string& target) {
   plan[name] = {{Record::Kind::link, name, 0, "", target}};
 }
@@ -89,8 +94,7 @@ Strings missing_files(const Plan& plan, const std::string& component, bool windo
   };
   Strings missing;
   const bool wants_static = component.ends_with(static_suffix);
-  const Component* known = find_component(
-      wants_static ? component.substr(0, component.size() - static_suffix.size()) : component);
+  const Component* known = find_component(without_static(component));
   if (known == nullptr) return missing;
   if (wants_static) {
     const std::string library = "lib64/lib" + known->library + "_static*.a";
@@ -122,7 +126,7 @@ Plan place_files(const std::vector<Stored>& stored, const Pin& pin, const Platfo
                                      : prefix_path(record.name, archive, pin, platform);
         if (path.empty()) continue;
         if (record.is_file()) {
-          (own[path] = {record, tree.files / record.name}).record.name = path;
+          plan_file(own, path, {record, tree.files / record.name});
           continue;
         }
         const Path target = (Path(record.name).parent_path() / record.target).lexically_normal();

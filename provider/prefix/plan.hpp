@@ -14,6 +14,7 @@ struct Planned {
 
 using Plan = std::map<std::string, Planned>;
 
+void plan_file(Plan& plan, const std::string& name, Planned file);
 void plan_link(Plan& plan, const std::string& name, const std::string& target);
 
 // The archives' files at their places in a prefix, with the links between them that still hold.

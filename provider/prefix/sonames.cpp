@@ -21,7 +21,7 @@ void keep_only_link_names_in_stubs(Plan& plan) {
   for (const auto& [path, item] : plan) {
     if (!has_text(path, "/stubs/") || link_name_of(path).empty() || !item.record.is_file())
       continue;
-    (stubs[link_name_of(path)] = item).record.name = link_name_of(path);
+    plan_file(stubs, link_name_of(path), item);
   }
   std::erase_if(plan, [](const auto& item) {
     return has_text(item.first, "/stubs/") && !link_name_of(item.first).empty();
@@ -71,7 +71,7 @@ void link_by_soname(Plan& plan, const Version& cudnn) {
       if (version_in_name(real).size() < 3) real = link_name + "." + cudnn.first(3).str();
       append(files,
              {link_name + "." + cudnn.first(3).str(), link_name + "." + cudnn.first(2).str()});
-      (plan[real] = plan.at(files.front())).record.name = real;
+      plan_file(plan, real, plan.at(files.front()));
     }
     files.push_back(soname);
     for (const std::string& name : files) {

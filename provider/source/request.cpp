@@ -52,8 +52,7 @@ std::string component_spelling(const std::string& typed) {
   std::string name = lower(typed.substr(0, typed.find_first_of("=@")));
   const bool has_version = name.size() < typed.size();
   const bool wants_static = name.ends_with(static_suffix);
-  if (wants_static) name.resize(name.size() - static_suffix.size());
-  name = component_name(name);
+  name = component_name(without_static(name));
 
   const Component* component = find_component(name);
   if (wants_static && component != nullptr && component->role != Component::Role::core &&

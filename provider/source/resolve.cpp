@@ -13,10 +13,6 @@ std::string product_title(const std::string& product) {
   return product == "cuda" ? "CUDA" : find_component(product)->title;
 }
 
-std::string without_static(const std::string& name) {
-  return name.substr(0, name.size() - (name.ends_with(static_suffix) ? static_suffix.size() : 0));
-}
-
 bool is_product(const std::string& name) {
   const Component* component = find_component(without_static(name));
   return component != nullptr && component->role == Component::Role::product;
