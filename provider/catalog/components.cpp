@@ -31,6 +31,7 @@ Component read_component(const std::string& name, const Json& row) {
       .nvidia = list("nvidia"),
       .conda = list("conda"),
       .conda_split_from = Version::leading(text_at(row, "conda_split_from")),
+      .conda_newest_gcc = row.value("conda_newest_gcc", 0),
       .conda_static = text_at(row, "conda_static"),
       .pip = list("pip"),
       .apt = list("apt"),

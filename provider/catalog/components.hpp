@@ -31,6 +31,7 @@ struct Component {
   Strings nvidia;
   Strings conda;
   Version conda_split_from;
+  int conda_newest_gcc = 0;
   std::string conda_static;
   Strings pip;
   Strings apt;

@@ -35,7 +35,7 @@ bool is_unneeded_in_compiler(const std::string& name) {
 }
 
 // The packages' files below root/. Programs must use the system's shared C++ runtime, so links to
-// a runtime, and conda's own copies of it, lead there.
+// a runtime lead there.
 Plan plan_compiler(const std::vector<Stored>& stored, const Platform& target) {
   Plan plan;
   for (const Stored& archive : stored) {
@@ -46,16 +46,15 @@ Plan plan_compiler(const std::vector<Stored>& stored, const Platform& target) {
       plan_file(plan, path, {record, tree.files / record.name});
       const std::string file = Path(record.name).filename().string();
       if (link_name_of(file).empty() || !has_text(record.name, "lib")) continue;
-      const StringMap runtimes{{"libstdc++.so", "6"}, {"libgomp.so", "1"}};
-      const auto runtime = runtimes.find(link_name_of(file));
-      if (record.is_file() && runtime == runtimes.end()) continue;
-      const std::string major = runtime != runtimes.end()
-                                    ? runtime->second
-                                    : version_in_name(record.target).first(1).str();
-      if (const Path system = system_library(link_name_of(file) + "." + major, target);
-          !system.empty())
-        plan_link(plan, path, system.string());
+      const Path system = system_library(Path(record.target).filename().string(), target);
+      if (!record.is_file() && !system.empty()) plan_link(plan, path, system.string());
     }
+  }
+  // Each of conda's GCCs keeps these somewhere else, if at all; its command names this folder
+  // first.
+  for (const char* soname : {"libstdc++.so.6", "libgcc_s.so.1", "libgomp.so.1"}) {
+    const Path system = system_library(soname, target);
+    if (!system.empty()) plan_link(plan, "runtime/" + link_name_of(soname), system.string());
   }
   // Only the links made above may lead out of the folder.
   std::erase_if(plan, [&](const auto& item) {
@@ -81,8 +80,9 @@ std::string driver_command(const Plan& plan, bool from_conda, const Platform& ta
       continue;
     if (from_conda) {
       // It was built to see only conda's sysroot, and knows nothing of Debian's multiarch folders.
-      return fmt::format("{0} --sysroot=/ -idirafter /usr/include/{1} -B/usr/lib/{1}",
-                         path_from_bin(path), target.triplet);
+      return fmt::format(
+          "{0} --sysroot=/ -idirafter /usr/include/{1} -B{2} -B/usr/lib/{1} -B/usr/bin",
+          path_from_bin(path), target.triplet, path_from_bin("runtime"));
     }
     if (target.same_machine(Platform::host())) return path_from_bin(path);
     // A cross compiler looks for the target's C library and binutils beside itself.

@@ -14,9 +14,10 @@ std::string conda_package_name(const std::string& pattern, const Platform& platf
   return replace_all(replace_all(pattern, "?", ""), "@", platform.conda_subdir);
 }
 
-Version cuda_of_package(const CondaPackage& package) {
-  for (const char* marker : {"cuda-version", "cudatoolkit"}) {
-    const std::string limit = package.constraint_on(marker);
+// The lowest version that it accepts of the first of these that it depends on.
+Version floor_of(const CondaPackage& package, const Strings& dependencies) {
+  for (const std::string& name : dependencies) {
+    const std::string limit = package.constraint_on(name);
     const size_t digit = limit.find_first_of("0123456789");
     if (digit != std::string::npos) return Version::leading(limit.substr(digit));
   }
@@ -107,10 +108,15 @@ std::vector<CondaPackage> CondaSource::product_packages(const std::string& produ
                                                         const Version& cuda,
                                                         const Platform& platform) {
   const Strings& names = find_component(product)->conda;
+  const int newest_gcc = find_component(product)->conda_newest_gcc;
   std::vector<CondaPackage> packages;
   for (const std::string& name : names) {
     for (const CondaPackage& package : client_.builds(name, platform)) {
-      const Version built_for = cuda_of_package(package);
+      const Version built_for = floor_of(package, {"cuda-version", "cudatoolkit"});
+      // Programs use the system's libstdc++, so what conda-forge compiles itself must not need a
+      // newer.
+      if (newest_gcc != 0 && floor_of(package, {"libstdcxx", "libstdcxx-ng"}).part(0) > newest_gcc)
+        continue;
       const bool only_points_on = !package.constraint_on(names.front()).empty();
       // Before CUDA 11 a library fits one minor only.
       const size_t digits = cuda.part(0) < 11 ? 2 : 1;

@@ -130,11 +130,12 @@ def test_broken_ptxas_fails_under_auto(real_machine):
     assert "smoke test does not compile" in said and not real_machine.lock.exists()
 
 
-def test_debians_driver_library_with_no_gpu(real_machine):
-    if Path("/dev/nvidiactl").exists():
+def test_debians_driver_library_with_no_gpu(ordinary_user):
+    machine = ordinary_user  # as root, the library would make /dev/nvidiactl
+    if Path("/proc/driver/nvidia").exists():
         pytest.skip("this machine has a GPU")
-    state = real_machine.root / "apt"
-    (state / "lists/partial").mkdir(parents=True)
+    state = machine.root / "apt"
+    machine.run("mkdir", "-p", state / "lists/partial")
     sources = Path("/etc/apt/sources.list.d/debian.sources")
     if not sources.exists():
         pytest.skip("this is not Debian")
@@ -145,11 +146,11 @@ def test_debians_driver_library_with_no_gpu(real_machine):
         f"-oDir::Cache={state}",
     ]
     options += ["-oDir::Etc::SourceList=/dev/null", "-oAPT::Sandbox::User=root"]
-    real_machine.run("apt-get", *options, "update")
-    real_machine.run("apt-get", *options, "download", "libcuda1")
-    real_machine.run("dpkg-deb", "-x", next(real_machine.project.glob("*.deb")), "driver")
-    folder = next(real_machine.project.glob("driver/**/libcuda.so.1")).parent
-    driver = real_machine.json("doctor", LD_LIBRARY_PATH=folder)["driver"]
+    machine.run("apt-get", *options, "update")
+    machine.run("apt-get", *options, "download", "libcuda1")
+    machine.run("dpkg-deb", "-x", next(machine.project.glob("*.deb")), "driver")
+    folder = next(machine.project.glob("driver/**/libcuda.so.1")).parent
+    driver = machine.json("doctor", LD_LIBRARY_PATH=folder)["driver"]
     assert (driver["state"], driver["code"]) == ("no-device", 100)
     assert driver["version"] and driver["highest_cuda"] and "GPU" in driver["cause"]
 
