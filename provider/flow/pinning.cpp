@@ -79,14 +79,17 @@ std::string remembered_pin_key(const Request& request) {
   return "pin-" + short_id({request.flags(), request.platform});
 }
 
-// Offline, what another project resolved for the same words is better than nothing.
-std::optional<Pin> remembered_pin(const Workspace& workspace, const Request& request) {
+// What another project resolved for the same words serves a shell, and a project that is offline.
+std::optional<Pin> remembered_pin(const Workspace& workspace, const Request& request,
+                                  Pinning mode) {
   const Server& server = workspace.sources.server();
+  const bool cannot_resolve = server.is_offline() && !server.is_folder();
   const bool machine_specific =
       request.cuda == "auto" || request.cudnn == "auto" || request.archives != 0;
-  const auto known = server.is_offline() && !server.is_folder() && !machine_specific
-                         ? workspace.facts.get(remembered_pin_key(request))
-                         : std::nullopt;
+  if (machine_specific ||
+      !(mode == Pinning::outside_lock || (mode == Pinning::keep && cannot_resolve)))
+    return std::nullopt;
+  const auto known = workspace.facts.get(remembered_pin_key(request));
   if (!known) return std::nullopt;
   Pin pin = entry_from_json(*known).pin;
   return all_allowed(workspace, pin) ? std::optional(pin) : std::nullopt;
@@ -193,8 +196,7 @@ Pinned pin_request(Workspace& workspace, const Request& request,
 
   Lock siblings = mode == Pinning::update ? Lock() : project_lock;
   for (const Pinned& other : unsaved) siblings.put(other.entry);
-  const auto remembered =
-      mode == Pinning::update ? std::nullopt : remembered_pin(workspace, request);
+  const auto remembered = remembered_pin(workspace, request, mode);
   const Resolution resolution =
       remembered ? Resolution{*remembered} : resolve_anew(workspace, request, files, siblings);
   if (resolution.by_fallback && project_lock.find(request) != nullptr) {
@@ -223,7 +225,7 @@ void save_pin(Workspace& workspace, const Pinned& pinned) {
     if (pinned.lock_file != workspace.lock_file) workspace.prepare_prefix_folder();
     Lock::edit(pinned.lock_file, [&](Lock& lock) { lock.put(pinned.entry); });
   }
-  if (!by_fallback && workspace.store.is_writable())
+  if (!by_fallback && pinned.entry.request.archives == 0 && workspace.store.is_writable())
     workspace.facts.put(remembered_pin_key(pinned.entry.request), to_json(pinned.entry));
 }
 

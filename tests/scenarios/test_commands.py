@@ -56,7 +56,11 @@ def test_list_shows_the_projects_the_stores_and_the_systems(machine):
     machine.name_other_toolkit(other)
     listed = {(t["where"], t["cuda_version"], t["active"]) for t in machine.json("list")["toolkits"]}
     assert listed >= {("project", "12.9.1", False), ("store", "13.0.2", False), ("system", "11.8", True)}
-    assert "* project CUDA 12.9.1" in machine.helper("exec --", HELPER, "list").stdout
+    assert (
+        "release 13.0"
+        in machine.helper("exec --cuda 13.0 --mirror http://127.0.0.1:1 -- nvcc --version").stdout
+    )
+    assert "* project CUDA 12.9.1" in machine.helper("exec --cuda 12.9 --", HELPER, "list").stdout
     assert "CUDA 11.8.0    cuDNN 8.0.0 to 9.10.2" in machine.helper("list --available").stdout
 
 
