@@ -24,7 +24,9 @@ cmake_path(REPLACE_FILENAME LibArchive_LIBRARY libarchive.a OUTPUT_VARIABLE stat
 if(NOT WIN32 AND EXISTS "${static_archive}")
   include(CheckCXXSourceCompiles)
   set(CMAKE_REQUIRED_INCLUDES "${LibArchive_INCLUDE_DIRS}")
-  set(CMAKE_REQUIRED_LIBRARIES "${static_archive}" LibLZMA::LibLZMA -lnettle -l:libzstd.so.1 -lbz2 -lz)
+  # By soname, as libarchive's package does not bring their development files.
+  set(CMAKE_REQUIRED_LIBRARIES "${static_archive}" LibLZMA::LibLZMA
+    -l:libnettle.so.8 -l:libzstd.so.1 -l:libbz2.so.1.0 -l:libz.so.1)
   check_cxx_source_compiles([[
     #include <archive.h>
     int main() {

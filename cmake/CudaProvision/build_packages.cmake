@@ -69,8 +69,8 @@ function(_cuda_provision_packages_from_apt folder result)
 endfunction()
 
 function(_cuda_provision_packages_from_conda folder result)
-  find_program(client NAMES micromamba mamba conda NO_CACHE NO_CMAKE_FIND_ROOT_PATH)
-  if(NOT client)
+  find_program(conda_program NAMES micromamba mamba conda NO_CACHE NO_CMAKE_FIND_ROOT_PATH)
+  if(NOT conda_program)
     return()
   endif()
   # The clients note every environment in ~/.conda, so they get a home of their own.
@@ -82,7 +82,7 @@ function(_cuda_provision_packages_from_conda folder result)
   endforeach()
   execute_process(RESULT_VARIABLE status OUTPUT_QUIET
     COMMAND "${CMAKE_COMMAND}" -E env "HOME=${folder}/work" "XDG_CACHE_HOME=${folder}/work" "CONDA_PKGS_DIRS=${folder}/work/pkgs"
-      "${client}" create --yes --quiet --override-channels -c conda-forge --prefix "${folder}/env"
+      "${conda_program}" create --yes --quiet --override-channels -c conda-forge --prefix "${folder}/env"
       libcurl libarchive liblzma-devel openssl nlohmann_json cli11 fmt)
   if(status EQUAL 0)
     set(${result} "-DCMAKE_PREFIX_PATH=${folder}/env" -DCMAKE_EXE_LINKER_FLAGS=-Wl,--disable-new-dtags PARENT_SCOPE)

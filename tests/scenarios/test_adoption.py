@@ -56,6 +56,15 @@ def test_installed_package_after_a_move(builder):
     assert "building its helper" not in said
 
 
+@pytest.mark.skipif(not Path("/etc/debian_version").exists(), reason="the packages are made on Debian")
+def test_tarballs_helper_needs_no_libarchive(machine):
+    config = Path(HELPER).parents[1] / "CPackConfig.cmake"
+    machine.run(Path(shutil.which(CMAKE)).with_name("cpack"), "--config", config, "-G", "TGZ")
+    machine.run("tar", "xf", next(machine.project.glob("*.tar.gz")), "--strip-components=1")
+    needed = machine.run("readelf", "-d", "bin/cuda-provision").stdout
+    assert "libcurl" in needed and "libarchive" not in needed and "libfmt" not in needed
+
+
 def test_fetch_content_enables_no_language_and_adds_no_target(builder):
     lines = f"""include(FetchContent)
         FetchContent_Declare(CudaProvision GIT_REPOSITORY {git_url(builder)} GIT_TAG main)
