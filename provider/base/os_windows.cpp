@@ -7,6 +7,7 @@
 #if defined(__GLIBCXX__) && _GLIBCXX_RELEASE < 13
 // This libstdc++ widens a path with mbrtowc, which in MinGW knows no UTF-8. The linker sends it
 // here.
+// NOLINTNEXTLINE(bugprone-reserved-identifier)
 extern "C" size_t __wrap_mbrtowc(wchar_t* wide, const char* text, size_t size,
                                  mbstate_t* /*state*/) {
   for (int length = 1; static_cast<size_t>(length) <= std::min<size_t>(size, 3); ++length) {
@@ -34,6 +35,7 @@ constexpr DWORD share_all = FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELE
                                  : std::error_code(static_cast<int>(code), std::system_category()));
 }
 
+// NOLINTNEXTLINE(performance-no-int-to-ptr): os.hpp must not name a Windows type
 HANDLE as_handle(intptr_t handle) { return reinterpret_cast<HANDLE>(handle); }
 
 HANDLE open_handle(const Path& path, DWORD access, DWORD creation) {

@@ -22,7 +22,7 @@
 #include <string.h>
 
 __global__ void square_and_add(const float* in, float* out, int count) {
-  const int i = blockIdx.x * blockDim.x + threadIdx.x;
+  const int i = static_cast<int>(blockIdx.x * blockDim.x + threadIdx.x);
   if (i < count) out[i] = in[i] * in[i] + 1;
 }
 
@@ -77,7 +77,7 @@ void test_copies(int gpu) {
   const size_t bytes = 32 << 20;
   const int rounds = 8;
   void *host, *first, *second;
-  cudaEvent_t start, stop;
+  cudaEvent_t start = 0, stop = 0;
   check(cudaMallocHost(&host, bytes));
   check(cudaMalloc(&first, bytes));
   check(cudaMalloc(&second, bytes));
@@ -117,7 +117,7 @@ void check(cublasStatus_t code) {
 
 void test_cublas(int) {
   Buffer in, out;
-  cublasHandle_t handle;
+  cublasHandle_t handle = 0;
   const float one = 1, zero = 0;
   check(cublasCreate(&handle));
   check(cublasSgemm(handle, CUBLAS_OP_N, CUBLAS_OP_N, side, side, side, &one, in.data, side,
@@ -140,10 +140,10 @@ const int out_side = side - 2;
 
 void test_cudnn(int) {
   Buffer in, out;
-  cudnnHandle_t handle;
-  cudnnTensorDescriptor_t image, result;
-  cudnnFilterDescriptor_t filter;
-  cudnnConvolutionDescriptor_t convolution;
+  cudnnHandle_t handle = 0;
+  cudnnTensorDescriptor_t image = 0, result = 0;
+  cudnnFilterDescriptor_t filter = 0;
+  cudnnConvolutionDescriptor_t convolution = 0;
   check(cudnnCreate(&handle));
   check(cudnnCreateTensorDescriptor(&image));
   check(cudnnCreateTensorDescriptor(&result));

@@ -1,7 +1,7 @@
 #include <cuda_runtime.h>
 
 __global__ void twice(const float* in, float* out, int count) {
-  const int i = threadIdx.x;
+  const int i = static_cast<int>(threadIdx.x);
   if (i < count) out[i] = 2 * in[i];
 }
 
