@@ -1,7 +1,10 @@
+#!/usr/bin/env python3
 """Runs when setup ends, and stops a build folder that is not on the pinned toolkit.
 
 These are things that a subproject cannot see while it runs. Usage: audit.py OPTION=VALUE...
 """
+
+from __future__ import annotations
 
 import ast
 import configparser
@@ -14,7 +17,17 @@ import sys
 import tempfile
 from pathlib import Path
 
-from provision import ANSWER_FILE, PROBE_VARIABLE, Facts, check_cuda_compiler, setup_log, stop
+sys.dont_write_bytecode = True  # this folder is in the user's sources
+
+from provision import (  # noqa: E402
+    ANSWER_FILE,
+    PROBE_VARIABLE,
+    Facts,
+    check_cuda_compiler,
+    setup_log,
+    shell_line,
+    stop,
+)
 
 BUILD = Path(os.environ["MESON_BUILD_ROOT"])
 SOURCE = Path(os.environ["MESON_SOURCE_ROOT"])
@@ -52,8 +65,8 @@ def options_of_a_fresh_setup() -> list[str] | None:
     with tempfile.TemporaryDirectory(dir=BUILD / "meson-private") as folder:
         answer = Path(folder, "request")
         subprocess.run(
-            [*MESON, "setup", Path(folder, "build"), SOURCE, *flags],
-            env=os.environ | {PROBE_VARIABLE: str(answer)},
+            [*MESON, "setup", str(Path(folder, "build")), str(SOURCE), *flags],
+            env={**os.environ, PROBE_VARIABLE: str(answer)},
             capture_output=True,
             check=False,
         )
@@ -67,13 +80,13 @@ def check_options(request: list[str]) -> None:
         stop(
             "the project now asks for another toolkit than this build folder has",
             f"it asks for {changed}, and Meson applies default_options only to a new folder",
-            "run " + shlex.join(["meson", "setup", "--wipe", str(BUILD), str(SOURCE)]),
+            "run " + shell_line(["meson", "setup", "--wipe", str(BUILD), str(SOURCE)]),
         )
 
 
 def block_builds() -> None:
     """Old Meson goes on after a script fails. This build.ninja only runs setup until that passes."""
-    regenerate = shlex.join([*MESON, "--internal", "regenerate", str(SOURCE), str(BUILD)]).replace("$", "$$")
+    regenerate = shell_line([*MESON, "--internal", "regenerate", str(SOURCE), str(BUILD)]).replace("$", "$$")
     (BUILD / STOP_FILE).touch()
     (BUILD / "build.ninja").write_text(
         f"rule again\n  command = {regenerate} && test ! -e {STOP_FILE}\n  generator = 1\n  pool = console\n"
@@ -83,7 +96,8 @@ def block_builds() -> None:
 
 def main() -> None:
     facts = json.loads((BUILD / ANSWER_FILE).read_text())
-    (BUILD / STOP_FILE).unlink(missing_ok=True)
+    if (BUILD / STOP_FILE).exists():
+        (BUILD / STOP_FILE).unlink()
     try:
         if facts["is_reconfigure"]:
             check_options(sys.argv[1:])

@@ -1,6 +1,5 @@
 # Provisions during `meson setup`, and hands the toolkit to the project. See docs/meson.md.
 
-python = find_program('python3', native: true)
 add_languages('cpp', native: false)
 cpp = meson.get_compiler('cpp')
 windows = host_machine.system() == 'windows'
@@ -14,7 +13,8 @@ foreach name : ['components', 'architectures', 'sources', 'archives']
 endforeach
 
 provisioning = run_command(
-  python, '-B', files('provision.py'),
+  # Not executable, so that Meson runs it with its own Python.
+  find_program('provision.py', native: true),
   meson.global_source_root(), meson.global_build_root(), cpp.cmd_array()[-1],
   meson.is_cross_build() ? host_machine.system() + '-' + host_machine.cpu_family() : '',
   request,
@@ -82,4 +82,4 @@ test(
 foreach lock : pin['watched']
   import('fs').read(lock)
 endforeach
-meson.add_postconf_script(python, '-B', files('audit.py'), request)
+meson.add_postconf_script(find_program('audit.py', native: true), request)

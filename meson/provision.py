@@ -1,8 +1,12 @@
+#!/usr/bin/env python3
 """Runs `cuda-provision install` for the subproject, which can read neither JSON nor variables.
 
 Usage: provision.py SOURCE BUILD CXX CROSS_TARGET OPTION=VALUE...
 Prints a line for each fact: its name and its values, with tabs between them.
+This and audit.py keep to Python 3.7, the oldest that Meson 1.0 runs on.
 """
+
+from __future__ import annotations
 
 import json
 import os
@@ -12,17 +16,21 @@ import shutil
 import subprocess
 import sys
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import Any, Dict, NoReturn
 
 HOME = Path(__file__).resolve().parent.parent
 PROBE_VARIABLE = "_CUDA_PROVISION_MESON_PROBE"
 ANSWER_FILE = "meson-private/cuda-provision.json"
 FLAGS = {"archives": "archive", "prefix_folder": "prefix"}
-Facts = dict[str, Any]
+Facts = Dict[str, Any]
 
 
 def stop(what: str, cause: str, hint: str) -> NoReturn:
     sys.exit(f"error: {what}\n  cause: {cause}\n  hint: {hint}")
+
+
+def shell_line(words: list[str]) -> str:
+    return " ".join(shlex.quote(word) for word in words)
 
 
 def setup_log(build: Path) -> str:
@@ -46,7 +54,7 @@ def check_cuda_compiler(facts: Facts, source: Path, build: Path) -> None:
     stop(
         "the project's CUDA compiler is not the pinned one",
         f"Meson uses {program}, and the pin is CUDA {facts['cuda_version'][0]}",
-        "run " + shlex.join(["meson", "setup", *wipe, str(build), str(source), flag, str(machine_file)]),
+        "run " + shell_line(["meson", "setup", *wipe, str(build), str(source), flag, str(machine_file)]),
     )
 
 
@@ -55,7 +63,7 @@ def is_own_helper(program: str) -> bool:
     return said.stdout.split() == ["cuda-provision", (HOME / "VERSION").read_text().strip()]
 
 
-def find_helper() -> str:
+def find_helper(sources: list[str]) -> str:
     installed = shutil.which(os.environ.get("CUDA_PROVISION_EXECUTABLE") or "cuda-provision")
     if installed and is_own_helper(installed):
         return os.path.abspath(installed)
@@ -66,7 +74,8 @@ def find_helper() -> str:
             "install cmake, or name a helper in CUDA_PROVISION_EXECUTABLE",
         )
     script = HOME / "cmake/CudaProvision/print_helper.cmake"
-    found = subprocess.run(["cmake", "-P", script], stdout=subprocess.PIPE, text=True, check=False)
+    command = ["cmake", "-DSOURCES=" + ",".join(sources), "-P", str(script)]
+    found = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=False)
     if found.returncode != 0:
         sys.exit(1)
     return found.stdout.rpartition("helper=")[2].strip()
@@ -94,7 +103,7 @@ def main() -> None:
     if cross_target and "platform=" in request:
         platform = cross_target.replace("linux-aarch64", "linux-sbsa").replace("ppc64", "ppc64le")
         flags.append(f"--platform={platform}")
-    helper = find_helper()
+    helper = find_helper([flag.partition("=")[2] for flag in flags if flag.startswith("--sources=")])
     command = [helper, "install", "--json", "--caller=meson", f"--build-dir={build}", f"--cxx={compiler}"]
     result = subprocess.run(command + flags, cwd=source, stdout=subprocess.PIPE, check=False)
     if result.returncode != 0:
@@ -103,13 +112,14 @@ def main() -> None:
     answer = json.loads(result.stdout)
     print(answer["summary"], file=sys.stderr)
     lock = Path(answer["lock_file"])
-    facts = answer["meson"] | {
+    facts = {
+        **answer["meson"],
         "helper": [helper],
-        "watched": [str(lock)] if lock.is_file() and not lock.is_relative_to(build) else [],
+        "watched": [str(lock)] if lock.is_file() and Path(build) not in lock.parents else [],
     }
     check_cuda_compiler(facts, Path(source), Path(build))
     is_reconfigure = Path(build, "meson-private/coredata.dat").exists()
-    Path(build, ANSWER_FILE).write_text(json.dumps(facts | {"is_reconfigure": is_reconfigure}))
+    Path(build, ANSWER_FILE).write_text(json.dumps({**facts, "is_reconfigure": is_reconfigure}))
     lines = ("\t".join([name, *values]) for name, values in facts.items())
     sys.stdout.buffer.write("\n".join(lines).encode())
 

@@ -55,4 +55,10 @@ endfunction()
 
 add_executable(cuda-provision cli/main.cpp)
 target_link_libraries(cuda-provision PRIVATE provision)
+set(CUDA_PROVISION_LINK_FLAGS "" CACHE STRING "More flags for the helper's link")
+set_target_properties(cuda-provision PROPERTIES LINK_FLAGS "${CUDA_PROVISION_LINK_FLAGS}")
+if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
+  # Libraries from a private folder are found before LD_LIBRARY_PATH's, and so are those they need.
+  target_link_options(cuda-provision PRIVATE LINKER:--disable-new-dtags)
+endif()
 add_windows_manifest(cuda-provision)

@@ -3,8 +3,8 @@
 # CudaProvision/build_helper.cmake knows a failure for want of packages by this file.
 set(missing_marker "${PROJECT_BINARY_DIR}/dependencies-missing")
 file(TOUCH "${missing_marker}")
-find_package(CURL 7.77 REQUIRED)
-find_package(LibArchive 3.4 REQUIRED)
+find_package(CURL 7.61 REQUIRED)
+find_package(LibArchive 3.3.3 REQUIRED)
 find_package(LibLZMA REQUIRED)
 find_package(OpenSSL REQUIRED COMPONENTS Crypto)
 find_package(Threads REQUIRED)
@@ -21,7 +21,13 @@ file(REMOVE "${missing_marker}")
 # longer than a whole second configure. So the static one is taken where it links.
 set(archive LibArchive::LibArchive)
 cmake_path(REPLACE_FILENAME LibArchive_LIBRARY libarchive.a OUTPUT_VARIABLE static_archive)
-if(NOT WIN32 AND EXISTS "${static_archive}")
+if(NOT WIN32 AND LibArchive_LIBRARY STREQUAL static_archive)
+  # A released helper: there are only static libraries, and these are what they need.
+  foreach(library IN ITEMS zstd bz2 ssl z)
+    find_library(${library}_LIBRARY ${library} REQUIRED)
+    list(APPEND archive "${${library}_LIBRARY}")
+  endforeach()
+elseif(NOT WIN32 AND EXISTS "${static_archive}")
   include(CheckCXXSourceCompiles)
   set(CMAKE_REQUIRED_INCLUDES "${LibArchive_INCLUDE_DIRS}")
   # By soname, as libarchive's package does not bring their development files.

@@ -25,3 +25,18 @@ install_packages() {
   "${as_root[@]}" apt-get update -qq || true
   "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
 }
+
+# Prints the address of the Debian mirror that this machine's apt uses.
+debian_mirror() {
+  # shellcheck disable=SC2016  # apt fills in these fields
+  apt-get indextargets --no-release-info --format '$(RELEASE) $(REPO_URI)' 'Created-By: Packages' |
+    awk -v codename="$(sed -n 's/^VERSION_CODENAME=//p' /etc/os-release)" \
+      '!found && ($1 == codename || $1 ~ /^(.*stable|testing|sid)$/) { print $2; found = 1 } END { exit !found }' ||
+    { echo "apt has no Debian mirror on this machine." >&2 && return 1; }
+}
+
+# Installs a CMake from PyPI into a folder, once, and prints the program: pypi_cmake DIR REQUIREMENT
+pypi_cmake() {
+  [[ -d $1/cmake ]] || /usr/bin/python3 -m pip install --quiet --target "$1" "$2" >&2
+  realpath "$1/cmake/data/bin/cmake"
+}

@@ -13,7 +13,8 @@ function(_cuda_provision_is_own_helper program version result)
 endfunction()
 
 # The helper: CUDA_PROVISION_EXECUTABLE, an installed one of this version, or one built into the store.
-function(_cuda_provision_find_helper result)
+# `sources` is the project's SOURCES, which says whether that build may fetch a conda client.
+function(_cuda_provision_find_helper sources result)
   get_filename_component(home "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/../.." ABSOLUTE)
   file(STRINGS "${home}/VERSION" version)
 
@@ -50,6 +51,8 @@ function(_cuda_provision_find_helper result)
     _cuda_provision_fail("found no helper of version ${version}" "there is none in ${beside} or on PATH"
       "install cuda-provision again, or name the helper in CUDA_PROVISION_EXECUTABLE")
   endif()
+  _cuda_provision_setting(SOURCES "${sources}" sources)
+  _cuda_provision_facts(SOURCES "${sources}")
   include("${CMAKE_CURRENT_FUNCTION_LIST_DIR}/build_helper.cmake")
   _cuda_provision_build_helper("${home}" program)
   set(${result} "${program}" PARENT_SCOPE)

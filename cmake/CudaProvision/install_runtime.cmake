@@ -5,7 +5,7 @@
 # on Windows), and gives the targets (default: all) a relative run path to it. FROM is where the
 # project installs those targets (default: bin for programs, lib for libraries).
 function(cuda_provision_install_runtime)
-  cmake_parse_arguments(PARSE_ARGV 0 arg "" "DESTINATION;FROM;COMPONENT" "TARGETS")
+  cmake_parse_arguments(arg "" "DESTINATION;FROM;COMPONENT" "TARGETS" ${ARGN})
   _cuda_provision_load(ROOT RUNTIME RUNTIME_FILES SYSTEM CUDNN_VERSION)
   if(NOT ROOT OR arg_UNPARSED_ARGUMENTS)
     _cuda_provision_fail("wrong use of cuda_provision_install_runtime()"

@@ -34,7 +34,7 @@ endfunction()
 
 # Runs `install`, with its progress and errors going straight to the user.
 function(_cuda_provision_run_helper flags smoke sources result)
-  _cuda_provision_find_helper(helper)
+  _cuda_provision_find_helper("${sources}" helper)
   _cuda_provision_facts(HELPER "${helper}")
   # The settings travel in the environment, which other users of the machine cannot read.
   set(default_SMOKE "${smoke}")

@@ -3,14 +3,14 @@
 # Adds a CTest test (default name: cuda_provision_smoke) that runs the full smoke test on every
 # GPU. With no GPU it is reported as skipped.
 function(cuda_provision_add_smoke_test)
-  cmake_parse_arguments(PARSE_ARGV 0 arg "" "NAME" "")
+  cmake_parse_arguments(arg "" "NAME" "" ${ARGN})
   _cuda_provision_load(FOLDER HELPER)
   if(NOT FOLDER OR arg_UNPARSED_ARGUMENTS)
     _cuda_provision_fail("wrong use of cuda_provision_add_smoke_test()"
       "it comes after cuda_provision(), and takes only NAME" "write cuda_provision_add_smoke_test()")
   endif()
   if(NOT HELPER)
-    _cuda_provision_find_helper(HELPER)
+    _cuda_provision_find_helper("" HELPER)
   endif()
   if(NOT arg_NAME)
     set(arg_NAME cuda_provision_smoke)

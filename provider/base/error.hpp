@@ -28,6 +28,11 @@ class Error : public std::runtime_error {
     return kind == Kind::unavailable || kind == Kind::lacking;
   }
 
+  // For a list of what was tried.
+  [[nodiscard]] std::string with_cause() const {
+    return what() + (cause.empty() ? "" : ": " + cause);
+  }
+
   Kind kind;
   std::string cause;
   std::string hint;

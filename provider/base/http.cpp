@@ -5,8 +5,9 @@
 
 #include <array>
 #include <cstdlib>
+#include <ctime>
 
-#include "base/files.hpp"
+#include "base/certificates.hpp"
 #include "base/version.hpp"
 
 namespace provision::http {
@@ -20,9 +21,21 @@ struct Exchange {
   CURL* curl;
   const Get& request;
   std::string content_range{};
+  std::string retry_after{};
   bool announced = false;
   std::exception_ptr thrown{};
 };
+
+// libcurl refuses an option that its version or its TLS library lacks, and would go on without it.
+template <typename Value>
+void set_option(CURL* curl, CURLoption option, const char* name, Value value) {
+  const CURLcode code = curl_easy_setopt(curl, option, value);
+  if (code == CURLE_OK) return;
+  throw Error(fmt::format("libcurl refuses the setting {}", name),
+              fmt::format("{} ({})", curl_easy_strerror(code), curl_version()),
+              "use a released helper, which has its own libcurl");
+}
+#define SET_OPTION(curl, option, value) set_option(curl, option, #option, value)
 
 template <typename Value>
 Value curl_info(CURL* curl, CURLINFO what) {
@@ -51,7 +64,9 @@ void announce_head(Exchange& exchange, long status) {
 
 size_t receive_header(char* data, size_t /*one*/, size_t count, void* context) {
   const std::string line = lower({data, count});
-  if (line.starts_with("content-range:")) static_cast<Exchange*>(context)->content_range = line;
+  Exchange& exchange = *static_cast<Exchange*>(context);
+  if (line.starts_with("content-range:")) exchange.content_range = line;
+  if (line.starts_with("retry-after:")) exchange.retry_after = text_after(line, ":", "");
   return count;
 }
 
@@ -81,31 +96,21 @@ long stall_seconds() {
   return seconds > 0 ? seconds : 30;
 }
 
-// The curl program reads these variables; the library leaves that to us.
-void apply_trust_settings(CURL* curl) {
-  std::string authorities;
-  for (const char* variable : {"CURL_CA_BUNDLE", "SSL_CERT_FILE"}) {
-    const std::string file = os::env(variable);
-    if (file.empty()) continue;
-    if (!is_file(file)) {
-      throw Error("cannot read the certificates in " + file,
-                  fmt::format("{} names no file", variable),
-                  fmt::format("correct or unset {}", variable));
-    }
-    authorities += read_file(file) + "\n";
-  }
-  curl_blob blob{authorities.data(), authorities.size(), CURL_BLOB_COPY};
-  if (!authorities.empty()) curl_easy_setopt(curl, CURLOPT_CAINFO_BLOB, &blob);
-  if (const std::string folder = os::env("SSL_CERT_DIR"); !folder.empty()) {
-    curl_easy_setopt(curl, CURLOPT_CAPATH, folder.c_str());
-  }
-  curl_easy_setopt(curl, CURLOPT_NETRC, long{CURL_NETRC_OPTIONAL});
-  if (const std::string netrc = os::env("NETRC"); !netrc.empty()) {
-    curl_easy_setopt(curl, CURLOPT_NETRC_FILE, netrc.c_str());
-  }
+// The header holds seconds or a date. libcurl reads it only from 7.66 on, and RHEL 8 has 7.61.
+std::chrono::seconds asked_wait(const std::string& retry_after) {
+  if (retry_after.find_first_not_of("0123456789") == std::string::npos)
+    return std::chrono::seconds(std::strtoll(retry_after.substr(0, 9).c_str(), nullptr, 10));
+  return std::chrono::seconds(
+      std::max<time_t>(0, curl_getdate(retry_after.c_str(), nullptr) - std::time(nullptr)));
 }
 
-Failure status_failure(CURL* curl, long status) {
+bool is_untrusted(CURLcode code) {
+  // Before libcurl 7.62 these are two codes.
+  return contains(
+      std::array{CURLE_PEER_FAILED_VERIFICATION, CURLE_SSL_CACERT, CURLE_SSL_CACERT_BADFILE}, code);
+}
+
+Failure status_failure(const Exchange& exchange, long status) {
   const std::string cause = fmt::format("the server answered HTTP {}", status);
   if (status == 404 || status == 410)
     return {Error::Kind::lacking, cause, "check CUDA_PROVISION_MIRROR, if it is set"};
@@ -118,7 +123,7 @@ Failure status_failure(CURL* curl, long status) {
           cause,
           "try again later, or set CUDA_PROVISION_MIRROR",
           passing ? patient_attempts : 1,
-          std::chrono::seconds(curl_info<curl_off_t>(curl, CURLINFO_RETRY_AFTER)),
+          asked_wait(exchange.retry_after),
           status == 416};
 }
 
@@ -130,11 +135,11 @@ Failure transport_failure(CURL* curl, CURLcode code, const std::string& message)
     return {Error::Kind::unavailable, fmt::format("the proxy answered HTTP {}", tunnel),
             check_network, tunnel >= 500 ? brief_attempts : 1};
   }
+  if (is_untrusted(code)) {
+    return {Error::Kind::failed, "the server's TLS certificate is not trusted: " + message,
+            "if your site has its own certificate authority, name its file in SSL_CERT_FILE"};
+  }
   switch (code) {
-    case CURLE_PEER_FAILED_VERIFICATION:
-    case CURLE_SSL_CACERT_BADFILE:
-      return {Error::Kind::failed, "the server's TLS certificate is not trusted: " + message,
-              "if your site has its own certificate authority, name its file in SSL_CERT_FILE"};
     case CURLE_SSL_CONNECT_ERROR:
       return {Error::Kind::failed, "the TLS handshake failed: " + message, check_network,
               brief_attempts};
@@ -164,40 +169,58 @@ void* new_curl_handle() {
 
 }  // namespace
 
-Connection::Connection() : handle_(new_curl_handle(), curl_easy_cleanup) {
+Connection::Connection()
+    : handle_(new_curl_handle(), curl_easy_cleanup), untried_bundles_(certificate_bundles()) {
   CURL* curl = handle_.get();
-  curl_easy_setopt(curl, CURLOPT_USERAGENT, "cuda-provision/" PROVISION_VERSION);
-  curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);
-  curl_easy_setopt(curl, CURLOPT_BUFFERSIZE, 512L << 10);
-  curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT, stall_seconds());
-  curl_easy_setopt(curl, CURLOPT_LOW_SPEED_LIMIT, 1L);
-  curl_easy_setopt(curl, CURLOPT_LOW_SPEED_TIME, stall_seconds());
-  curl_easy_setopt(curl, CURLOPT_HEADERFUNCTION, receive_header);
-  curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, receive_body);
-  curl_easy_setopt(curl, CURLOPT_XFERINFOFUNCTION, check_cancelled);
-  curl_easy_setopt(curl, CURLOPT_NOPROGRESS, 0L);
-  apply_trust_settings(curl);
+  SET_OPTION(curl, CURLOPT_USERAGENT, "cuda-provision/" PROVISION_VERSION);
+  SET_OPTION(curl, CURLOPT_NOSIGNAL, 1L);
+  SET_OPTION(curl, CURLOPT_BUFFERSIZE, 512L << 10);
+  SET_OPTION(curl, CURLOPT_CONNECTTIMEOUT, stall_seconds());
+  SET_OPTION(curl, CURLOPT_LOW_SPEED_LIMIT, 1L);
+  SET_OPTION(curl, CURLOPT_LOW_SPEED_TIME, stall_seconds());
+  SET_OPTION(curl, CURLOPT_HEADERFUNCTION, receive_header);
+  SET_OPTION(curl, CURLOPT_WRITEFUNCTION, receive_body);
+  SET_OPTION(curl, CURLOPT_XFERINFOFUNCTION, check_cancelled);
+  SET_OPTION(curl, CURLOPT_NOPROGRESS, 0L);
+  SET_OPTION(curl, CURLOPT_NETRC, long{CURL_NETRC_OPTIONAL});
+  if (const std::string netrc = os::env("NETRC"); !netrc.empty())
+    SET_OPTION(curl, CURLOPT_NETRC_FILE, netrc.c_str());
+  // Windows' TLS library reads no folder of certificates.
+  if (const std::string folder = os::env("SSL_CERT_DIR"); !folder.empty() && !os::windows)
+    SET_OPTION(curl, CURLOPT_CAPATH, folder.c_str());
+  trust_next_bundle();
+}
+
+bool Connection::trust_next_bundle() {
+  if (untried_bundles_.empty()) return false;
+  const std::string file = untried_bundles_.back().string();
+  untried_bundles_.pop_back();
+  SET_OPTION(handle_.get(), CURLOPT_CAINFO, file.c_str());
+  if ((curl_version_info(CURLVERSION_NOW)->features & CURL_VERSION_HTTPS_PROXY) != 0)
+    SET_OPTION(handle_.get(), CURLOPT_PROXY_CAINFO, file.c_str());
+  return true;
 }
 
 std::optional<Failure> Connection::get(const Get& request) {
   CURL* curl = handle_.get();
   const std::string range =
       fmt::format("{}-{}", request.from, request.until ? std::to_string(*request.until - 1) : "");
-  curl_easy_setopt(curl, CURLOPT_RANGE, range == "0-" ? nullptr : range.c_str());
+  SET_OPTION(curl, CURLOPT_RANGE, range == "0-" ? nullptr : range.c_str());
 
   // Redirects are followed here, because libcurl cannot forbid only the step from TLS to none.
   std::string url = request.url;
   for (int hops = 0; hops <= max_redirects; ++hops) {
     Exchange exchange{curl, request};
     std::array<char, CURL_ERROR_SIZE> message{};
-    curl_easy_setopt(curl, CURLOPT_URL, url.c_str());
-    curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, message.data());
-    for (const CURLoption option : {CURLOPT_HEADERDATA, CURLOPT_WRITEDATA, CURLOPT_XFERINFODATA}) {
-      curl_easy_setopt(curl, option, &exchange);
-    }
+    SET_OPTION(curl, CURLOPT_URL, url.c_str());
+    SET_OPTION(curl, CURLOPT_ERRORBUFFER, message.data());
+    SET_OPTION(curl, CURLOPT_HEADERDATA, &exchange);
+    SET_OPTION(curl, CURLOPT_WRITEDATA, &exchange);
+    SET_OPTION(curl, CURLOPT_XFERINFODATA, &exchange);
     const CURLcode code = curl_easy_perform(curl);
-    curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, nullptr);
+    SET_OPTION(curl, CURLOPT_ERRORBUFFER, nullptr);
     if (exchange.thrown) std::rethrow_exception(exchange.thrown);
+    if (is_untrusted(code) && trust_next_bundle()) continue;
 
     const auto status = curl_info<long>(curl, CURLINFO_RESPONSE_CODE);
     const char* location = curl_info<char*>(curl, CURLINFO_REDIRECT_URL);
@@ -211,7 +234,7 @@ std::optional<Failure> Connection::get(const Get& request) {
       }
       url = location;
     } else if (status >= 300) {
-      return status_failure(curl, status);
+      return status_failure(exchange, status);
     } else if (code != CURLE_OK) {
       return transport_failure(curl, code,
                                message[0] != 0 ? message.data() : curl_easy_strerror(code));

@@ -9,8 +9,10 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "base/error.hpp"
+#include "base/os.hpp"
 
 namespace provision::http {
 
@@ -46,7 +48,11 @@ class Connection {
   std::optional<Failure> get(const Get& request);
 
  private:
+  // libcurl takes one file of certificates at a time. False when all have had their turn.
+  bool trust_next_bundle();
+
   std::unique_ptr<void, void (*)(void*)> handle_;
+  std::vector<Path> untried_bundles_;
 };
 
 // Back-off between attempts. Progress wipes the slate, so a transfer that keeps moving keeps going.

@@ -17,6 +17,11 @@
 
 #include "base/os.hpp"
 
+// The kernel's headers have this from Linux 4.5 on, and the releases are built with older ones.
+#ifndef FICLONE
+#define FICLONE _IOW(0x94, 9, int)
+#endif
+
 namespace provision::os {
 namespace {
 

@@ -49,11 +49,11 @@ const Platform& Platform::detect(bool windows, const std::string& machine, bool 
 }
 
 const Platform& Platform::host() {
-  static const Platform& platform =
-      detect(os::windows, os::machine(),
+  static const Platform* const platform =
+      &detect(os::windows, os::machine(),
              is_file("/etc/nv_tegra_release") ||
                  has_text(read_if_present("/proc/device-tree/compatible"), "nvidia,tegra"));
-  return platform;
+  return *platform;
 }
 
 Distribution Distribution::host() {
@@ -61,9 +61,12 @@ Distribution Distribution::host() {
   const auto value = [&](const std::string& key) {
     return text_after(text, "\n" + key + "=", "\n");
   };
-  const std::string ubuntu = value("UBUNTU_CODENAME");
-  return {value("ID"), value("VERSION_ID"), ubuntu.empty() ? value("VERSION_CODENAME") : ubuntu,
-          !ubuntu.empty()};
+  std::string codename;
+  for (const char* key : {"UBUNTU_CODENAME", "DEBIAN_CODENAME", "VERSION_CODENAME"}) {
+    if (codename.empty()) codename = value(key);
+  }
+  return {value("ID"), value("VERSION_ID"), codename, !value("UBUNTU_CODENAME").empty(),
+          split(value("ID_LIKE"), " ")};
 }
 
 }  // namespace provision

@@ -22,6 +22,12 @@ struct Platform {
     return processor == other.processor && windows() == other.windows();
   }
 
+  // The platform whose compilers and other plain packages serve this one: a Jetson differs from an
+  // Arm server only in its CUDA.
+  [[nodiscard]] const Platform& generic() const {
+    return name == "linux-aarch64" ? named("linux-sbsa") : *this;
+  }
+
   static const Platform& named(const std::string& name);
   // Jetson boards and Arm servers share a processor and differ in their CUDA builds.
   static const Platform& detect(bool windows, const std::string& machine, bool jetson);
@@ -31,8 +37,9 @@ struct Platform {
 struct Distribution {
   std::string id;
   std::string version;
-  std::string codename;
+  std::string codename;  // for one that is built on Debian or Ubuntu, theirs
   bool ubuntu_family = false;
+  Strings relatives{};  // the ids of the distributions that it is like
 
   [[nodiscard]] std::string name() const {
     return id + "-" + (version.empty() ? codename : version);

@@ -1,10 +1,10 @@
 #include <fcntl.h>
 #include <poll.h>
-#include <spawn.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <array>
+#include <cerrno>
 #include <csignal>
 #include <thread>
 
@@ -61,6 +61,34 @@ void await_exit(pid_t child, Clock::time_point deadline, Outcome& outcome) {
   outcome.status = outcome.crashed ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
 }
 
+// Returns 0, or the errno of the step that failed. posix_spawn would do, but before glibc 2.29 it
+// cannot change the child's folder.
+int start_child(const Path& program, const Command& command, const StringMap& variables, int out,
+                int err, pid_t& child) {
+  Strings words = command.words;
+  Strings lines = assignments(variables);
+  const std::vector<char*> arguments = c_strings(words);
+  const std::vector<char*> environment = c_strings(lines);
+  std::array<int, 2> failure{};  // a successful exec closes it unwritten
+  if (::pipe2(failure.data(), O_CLOEXEC) != 0) return errno;
+  child = ::fork();
+  if (child == 0) {
+    // Other threads' locks are frozen here, so only system calls may follow.
+    const int nothing = ::open("/dev/null", O_RDONLY | O_CLOEXEC);
+    if (::dup2(nothing, STDIN_FILENO) >= 0 && ::dup2(out, STDOUT_FILENO) >= 0 &&
+        ::dup2(err, STDERR_FILENO) >= 0 &&
+        (command.folder.empty() || ::chdir(command.folder.c_str()) == 0))
+      ::execve(program.c_str(), arguments.data(), environment.data());
+    const int problem = errno;
+    ::_exit(::write(failure[1], &problem, sizeof problem) < 0 ? 126 : 127);
+  }
+  int problem = child < 0 ? errno : 0;
+  ::close(failure[1]);
+  if (child > 0 && ::read(failure[0], &problem, sizeof problem) > 0) ::waitpid(child, nullptr, 0);
+  ::close(failure[0]);
+  return problem;
+}
+
 }  // namespace
 
 Outcome spawn(const Path& program, const Command& command, const StringMap& variables) {
@@ -69,20 +97,8 @@ Outcome spawn(const Path& program, const Command& command, const StringMap& vari
   if (::pipe2(out.data(), O_CLOEXEC) != 0 || ::pipe2(err.data(), O_CLOEXEC) != 0) {
     throw fs::filesystem_error("cannot start", program, {errno, std::generic_category()});
   }
-  posix_spawn_file_actions_t actions{};
-  posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-  posix_spawn_file_actions_adddup2(&actions, out[1], STDOUT_FILENO);
-  posix_spawn_file_actions_adddup2(&actions, err[1], STDERR_FILENO);
-  if (!command.folder.empty())
-    posix_spawn_file_actions_addchdir_np(&actions, command.folder.c_str());
-
-  Strings words = command.words;
-  Strings lines = assignments(variables);
   pid_t child = 0;
-  const int problem = ::posix_spawn(&child, program.c_str(), &actions, nullptr,
-                                    c_strings(words).data(), c_strings(lines).data());
-  posix_spawn_file_actions_destroy(&actions);
+  const int problem = start_child(program, command, variables, out[1], err[1], child);
   ::close(out[1]);
   ::close(err[1]);
 

@@ -16,6 +16,10 @@ struct Series {
   std::map<std::string, std::pair<int, int>> compilers;  // by family: lowest and highest accepted
   int preferred_gcc = 0;
   Version glibc_breaks;  // the first glibc whose headers clash; empty if none is known
+
+  [[nodiscard]] bool clashes_with(const Version& glibc) const {
+    return !glibc_breaks.empty() && glibc >= glibc_breaks;
+  }
 };
 
 // Oldest first.

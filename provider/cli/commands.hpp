@@ -43,6 +43,7 @@ struct Arguments {
   bool dry_run = false;
   bool prefixes = false;
   bool user_files = false;
+  bool micromamba = false;
 };
 
 // What a command has to say on stdout, in both forms.

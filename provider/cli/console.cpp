@@ -73,7 +73,7 @@ void Console::print_error(const Error& error) {
   std::string text = label("error:", "31") + " " + error.what() + "\n";
   if (!error.cause.empty())
     text += "  cause: " + replace_all(error.cause, "\n", "\n         ") + "\n";
-  if (!error.hint.empty()) text += "  hint: " + error.hint + "\n";
+  if (!error.hint.empty()) text += "  hint: " + replace_all(error.hint, "\n", "\n        ") + "\n";
   print(redact(text));
 }
 

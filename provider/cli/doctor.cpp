@@ -105,16 +105,15 @@ void examine_compilers(Checkup& checkup, Facts& facts) {
                                                range.empty() ? "no known CUDA" : range));
   }
   const Version glibc = Version::leading(os::glibc_version());
-  const std::string clashing = series_range([&](const Series& series) {
-    return !series.glibc_breaks.empty() && glibc >= series.glibc_breaks;
-  });
+  const std::string clashing =
+      series_range([&](const Series& series) { return series.clashes_with(glibc); });
   checkup.json("glibc",
                {{"version", text_or_null(glibc.str())}, {"clashes_with", text_or_null(clashing)}});
   if (!glibc.empty()) {
     checkup.line("glibc " + glibc.str(),
                  clashing.empty()
                      ? "no known clash"
-                     : "clashes with " + clashing + ", which get older headers through conda");
+                     : "clashes with " + clashing + ", for which older headers are supplied");
   }
 }
 

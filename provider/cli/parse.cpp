@@ -203,6 +203,8 @@ void define_commands(CommandLine& line, Arguments& arguments) {
   line.add("mirror", "Copy what the lock needs into a folder that works as a mirror",
            "mirror /media/disk/cuda-mirror", mirror_command);
   line.text("folder", arguments.folder, "DIR", "The mirror")->required();
+  line.flag("--micromamba", arguments.micromamba,
+            "Also micromamba, for machines with no conda client");
   line.add_request_flags();
 
   line.add("gc", "Free the store entries that no project uses",

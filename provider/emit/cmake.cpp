@@ -29,9 +29,9 @@ std::string component_lines(const Installation& installation) {
   for (const Component& component : components()) {
     if (component.role == Component::Role::core || component.stems.empty()) continue;
     Strings absent;
-    for (const std::string& library : component.cmake) {
-      if (!installation.is_external() && !has_cmake_library(installation, component, library))
-        absent.push_back(library);
+    for (const std::string& name : component.cmake) {
+      if (!installation.is_external() && !has_cmake_library(installation, component, name))
+        absent.push_back(name);
     }
     const bool present = installation.pin().has(component.name);
     Strings companions;
@@ -39,10 +39,12 @@ std::string component_lines(const Installation& installation) {
       companions.push_back(cmake_quote(file));
     const bool has_target = present && component.role == Component::Role::product;
     if (component.library.empty() && component.cmake.empty()) continue;
-    lines += fmt::format(
-        "  _cuda_provision_component({} {} LIBRARY \"{}\" {}\n    ABSENT {}\n    COMPANIONS {})\n",
-        component.name, present || installation.is_external() ? "PRESENT" : "", component.library,
-        has_target ? "PRODUCT" : "", join(absent, " "), join(companions, " "));
+    // CMake 3.31 and later warn of a keyword with an empty value.
+    const std::string library = component.library.empty() ? "" : "LIBRARY " + component.library;
+    lines +=
+        fmt::format("  _cuda_provision_component({} {} {} {}\n    ABSENT {}\n    COMPANIONS {})\n",
+                    component.name, present || installation.is_external() ? "PRESENT" : "", library,
+                    has_target ? "PRODUCT" : "", join(absent, " "), join(companions, " "));
   }
   return lines;
 }

@@ -9,6 +9,7 @@
 #include "base/report.hpp"
 #include "catalog/components.hpp"
 #include "fetch/download.hpp"
+#include "source/micromamba.hpp"
 
 namespace provision {
 namespace {
@@ -52,8 +53,10 @@ Error wrong_bytes(const Archive& archive, Blob& blob, const Hashes& got) {
           fmt::format("expected {0} {1}\nreceived {0} {2} ({3})", by_md5 ? "md5" : "sha256",
                       by_md5 ? archive.md5 : archive.sha256, by_md5 ? got.md5 : got.sha256,
                       human_size(blob.size())),
-          "try again; if the source has replaced the file and you trust the new one, run "
-          "`cuda-provision lock --update`"};
+          is_host_archive(archive)
+              ? "try again; if it comes from a mirror, run `cuda-provision mirror` on that again"
+              : "try again; if the source has replaced the file and you trust the new one, run "
+                "`cuda-provision lock --update`"};
 }
 
 }  // namespace
@@ -78,9 +81,16 @@ void Fetcher::announce_licences(const Archives& archives) {
                 join(lines, "\n"));
 }
 
+std::string Fetcher::address_of(const Archive& archive) const {
+  const Server& server = sources_.server();
+  return archive.source == micromamba_source && !server.is_mirror()
+             ? micromamba_url(archive)
+             : server.address(server_path(archive));
+}
+
 std::unique_ptr<Blob> Fetcher::open_on_server(const Archive& archive, const Path& folder) {
   const Server& server = sources_.server();
-  const std::string address = server.address(server_path(archive));
+  const std::string address = address_of(archive);
   if (server.is_folder()) {
     if (is_file(address)) return std::make_unique<FileBlob>(address);
     throw Error(Error::Kind::lacking, "cannot read " + address, "the mirror has no such file",
@@ -97,11 +107,12 @@ std::unique_ptr<Blob> Fetcher::open(const Archive& archive, const Path& folder) 
   const Path whole = folder / "whole";
   if (is_file(whole)) return std::make_unique<FileBlob>(whole);
 
-  if (archive.source == "nvidia" || server.is_mirror()) {
+  const bool needs_no_client = archive.source == "nvidia" || archive.source == micromamba_source;
+  if (needs_no_client || server.is_mirror()) {
     try {
       if (server.is_folder() || !server.is_offline()) return open_on_server(archive, folder);
     } catch (const Error& problem) {
-      if (problem.kind != Error::Kind::lacking || archive.source == "nvidia") throw;
+      if (problem.kind != Error::Kind::lacking || needs_no_client) throw;
     }
   }
   if (archive.source == "files") {
@@ -154,12 +165,37 @@ std::string Fetcher::read(const Archive& archive, const Path& folder,
               " was spoiled; starting over");
   return read(archive, folder, use);
 } catch (const Error& problem) {
-  if (!problem.allows_next_source()) throw;
+  if (archive.source == micromamba_source && problem.kind == Error::Kind::lacking) {
+    throw Error(problem.kind, problem.what(), problem.cause,
+                "add it to the mirror with `cuda-provision mirror DIR --micromamba`");
+  }
+  if (!problem.allows_next_source() || is_host_archive(archive)) throw;
   // A pinned archive has no next source.
   const bool dead_link = archive.installer &&
                          (problem.kind == Error::Kind::lacking || has_text(problem.cause, "login"));
   throw Error(problem.what(), problem.cause,
               dead_link ? manual_download_hint(archive) : problem.hint);
+}
+
+void Fetcher::copy(const Archive& archive, const Path& folder, const Path& file) {
+  report::Task task("Copying " + archive.file, archive.size.value_or(0));
+  const Path draft = Path(file) += ".part";
+  try {
+    read(archive, folder, [&](Blob& blob) {
+      fs::create_directories(file.parent_path());
+      const os::File out(draft, os::File::Mode::replace);
+      blob.for_each_chunk([&](std::string_view bytes) {
+        out.write(bytes);
+        task.reach(out.size());
+      });
+      out.flush();
+    });
+  } catch (...) {
+    remove_tree(draft);
+    throw;
+  }
+  fs::rename(draft, file);
+  remove_tree(folder);
 }
 
 }  // namespace provision

@@ -24,6 +24,13 @@ class Fetcher {
   std::string read(const Archive& archive, const Path& folder,
                    const std::function<void(Blob&)>& use);
 
+  // Saves the archive as `file`, which appears only once its hash has matched. `folder` is as for
+  // read, and is removed afterwards.
+  void copy(const Archive& archive, const Path& folder, const Path& file);
+
+  // The URL or file from which an archive that needs no package client is read.
+  [[nodiscard]] std::string address_of(const Archive& archive) const;
+
   // Says which licences apply, once for each product.
   void announce_licences(const Archives& archives);
 

@@ -18,7 +18,7 @@ class Collector {
     if (options_.prefixes) collect_prefixes();
     if (!is_folder(store_.area(""))) return freed_;
     store_.require_writable("the right to remove files");
-    for (const char* area : {"trees", "downloads"}) {
+    for (const char* area : {"trees", "downloads", "clients"}) {
       for (const Path& folder : list_folder(store_.area(area))) collect_entry(folder);
     }
     if (!options_.dry_run) {

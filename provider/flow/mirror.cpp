@@ -1,11 +1,14 @@
 #include "flow/mirror.hpp"
 
+#include <fmt/format.h>
+
 #include "base/files.hpp"
 #include "base/hash.hpp"
 #include "base/report.hpp"
-#include "flow/install.hpp"
-#include "host/candidates.hpp"
-#include "host/choose.hpp"
+#include "flow/compiler.hpp"
+#include "host/offers.hpp"
+#include "source/micromamba.hpp"
+#include "store/fetched_client.hpp"
 
 namespace provision {
 namespace {
@@ -18,25 +21,8 @@ void copy_to_mirror(Workspace& workspace, const Archive& archive, const Path& fi
   require_space(file.parent_path(), archive.size.value_or(0),
                 "free some, or name a folder on a larger disk");
 
-  report::Task task("Copying " + archive.file, archive.size.value_or(0));
   const FileLock lock(workspace.store.lock_file(archive.sha256), archive.name);
-  const Path draft = Path(file) += ".part";
-  const Path downloads = workspace.store.download_folder(archive.sha256);
-  try {
-    workspace.fetcher.read(archive, downloads, [&](Blob& blob) {
-      const os::File out(draft, os::File::Mode::replace);
-      blob.for_each_chunk([&](std::string_view bytes) {
-        out.write(bytes);
-        task.reach(out.size());
-      });
-      out.flush();
-    });
-  } catch (...) {
-    remove_tree(draft);
-    throw;
-  }
-  fs::rename(draft, file);
-  remove_tree(downloads);
+  workspace.fetcher.copy(archive, workspace.store.download_folder(archive.sha256), file);
 }
 
 void edit_json_file(const Path& file, const std::function<void(Json&)>& change) {
@@ -60,43 +46,49 @@ void list_in_manifest(const Path& folder, const Archive& archive, const LockEntr
       });
 }
 
-// What an install here has supplied; before any install, what it would have to.
-Archives compiler_for(Workspace& workspace, const LockEntry& entry) {
+// The packages of the compiler and the headers that an install on this machine is supplied with.
+Archives supplied_packages(Workspace& workspace, const LockEntry& entry) {
   if (const auto installed = last_installation(workspace, entry.pin))
     return installed->compiler.archives;
-  const Platform& platform = Platform::named(entry.request.platform);
-  if (platform.windows() || !platform.same_machine(Platform::host())) return {};
-  const auto compilers = installed_compilers(platform, workspace.facts);
-  if (std::any_of(compilers.begin(), compilers.end(), [&](const auto& c) {
-        return c.family == "gcc" && is_listed_for(c, entry.pin.cuda);
-      }))
+  Installation planned;
+  planned.entry = entry;
+  if (planned.platform().windows() || !planned.runs_here()) return {};
+  try {
+    workspace.prepare_prefix_folder();
+    return find_host_compiler(workspace, planned, {entry.request}).archives;
+  } catch (const Error& problem) {
+    report::warn(fmt::format("the mirror gets no host compiler for {}: {}", entry.pin.title(),
+                             problem.with_cause()));
     return {};
-  Supplier supplier(workspace.sources, workspace.fetcher, workspace.store, workspace.facts,
-                    workspace.prefix_folder);
-  for (const int major : gcc_majors_to_supply(entry.pin.cuda, 0)) {
-    for (PackageSource* source : supplier.sources()) {
-      try {
-        return supplier.gcc_archives(*source, major, platform);
-      } catch (const Error& problem) {
-        if (!problem.allows_next_source()) throw;
-        report::detail(problem.what());
-      }
+  }
+}
+
+// Lets the fetcher take micromamba from this machine, if that has the pinned bytes.
+bool find_micromamba_here(Workspace& workspace, const Archive& micromamba) {
+  for (const Path& file :
+       {micromamba_file(workspace.store, micromamba), installed_conda_client()}) {
+    if (is_file(file) && sha256_of_file(file) == micromamba.sha256) {
+      workspace.fetcher.add_local(micromamba.sha256, file);
+      return true;
     }
   }
-  report::warn("the mirror gets no host compiler for " + entry.pin.title() +
-               ", as neither apt nor conda has one here");
-  return {};
+  return false;
 }
 
 }  // namespace
 
-Strings fill_mirror(Workspace& workspace, const std::vector<LockEntry>& entries,
-                    const Path& folder) {
+Strings fill_mirror(Workspace& workspace, const std::vector<LockEntry>& entries, const Path& folder,
+                    bool with_micromamba) {
   Strings paths;
+  bool uses_conda = contains(workspace.sources.listed(), "conda");
   const auto add = [&](const Archive& archive) {
     const std::string path = server_path(archive);
     if (!contains(paths, path)) copy_to_mirror(workspace, archive, folder / path);
     add_once(paths, path);
+    // The compiler's trial needs some of these, and must not download them again.
+    if (workspace.fetcher.local(archive) == nullptr)
+      workspace.fetcher.add_local(archive.sha256, folder / path);
+    uses_conda |= archive.source == "conda";
   };
   for (const LockEntry& entry : entries) {
     for (const Archive& archive : entry.pin.archives) {
@@ -111,14 +103,18 @@ Strings fill_mirror(Workspace& workspace, const std::vector<LockEntry>& entries,
         list_in_manifest(folder, archive, entry);
     }
     std::map<std::string, Archives> compilers;
-    for (const Archive& archive : compiler_for(workspace, entry)) {
+    for (const Archive& archive : supplied_packages(workspace, entry)) {
       add(archive);
-      compilers[Supplier::key_of(archive)].push_back(archive);
+      compilers[mirror_key_of(archive)].push_back(archive);
     }
     for (const auto& compiler : compilers) {
       edit_json_file(folder / mirror_compilers_file,
                      [&](Json& list) { list[compiler.first] = to_json(compiler.second); });
     }
+  }
+  if (with_micromamba || (uses_conda && has_pinned_micromamba(Platform::host()))) {
+    const Archive micromamba = micromamba_archive(Platform::host());
+    if (find_micromamba_here(workspace, micromamba) || with_micromamba) add(micromamba);
   }
   return paths;
 }

@@ -2,6 +2,7 @@
 
 #include "base/files.hpp"
 #include "prefix/folder.hpp"
+#include "store/fetched_client.hpp"
 
 namespace provision {
 namespace {
@@ -32,8 +33,10 @@ Workspace::Workspace(const Settings& settings)
                                                        : settings.lock_file)),
       locked(settings.locked),
       store(settings.cache),
-      sources(settings.sources, Server(settings.mirror, settings.offline),
-              [this] { return store.make_folder(); }),
+      sources(
+          settings.sources, Server(settings.mirror, settings.offline),
+          [this] { return store.make_folder(); },
+          [this] { return fetch_micromamba(store, fetcher); }),
       fetcher(sources),
       facts(store, state_folder(prefix_folder) / "facts") {}
 

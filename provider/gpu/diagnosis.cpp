@@ -18,11 +18,13 @@ Diagnosis why_no_gpu(const Driver& driver, const Clues& clues) {
   const std::string lack = absent ? "there is no NVIDIA driver" : "the driver sees no GPU";
   if (driver.windows)
     return {lack, "install NVIDIA's display driver, and check the card in Device Manager"};
-  if (clues.wsl)
-    return {lack + " in WSL", "install NVIDIA's driver in Windows, and none inside WSL"};
-  if (clues.container && (!clues.device_nodes || absent)) {
+  // Docker Desktop's containers run on WSL's kernel, and get /dev/dxg only with --gpus.
+  const bool has_devices = clues.wsl ? clues.wsl_gpu_node : clues.device_nodes;
+  if (clues.container && (!has_devices || absent)) {
     return {lack + " in this container", "start it with --gpus all (Docker) or --nv (Apptainer)"};
   }
+  if (clues.wsl)
+    return {lack + " in WSL", "install NVIDIA's driver in Windows, and none inside WSL"};
   if (clues.nouveau_loaded)
     return {lack + ": the nouveau driver holds the card",
             "install NVIDIA's driver, which blacklists nouveau, and reboot"};
@@ -46,6 +48,39 @@ Diagnosis why_no_gpu(const Driver& driver, const Clues& clues) {
   return {lack, "check that this user may open /dev/nvidia*, and read `dmesg | grep NVRM`"};
 }
 
+// Errors 803 and 804: the libcuda that was loaded is not the one of the running kernel module.
+Diagnosis why_mismatch(const Driver& driver, const Clues& clues) {
+  const auto known = [](const std::string& version) {
+    return version.empty() ? "unknown" : version;
+  };
+  const std::string cause =
+      fmt::format("the driver's library ({}) and its kernel module ({}) do not match (error {})",
+                  known(driver.version), known(driver.module_version), driver.code);
+  std::error_code gone;
+  const Path folder = fs::weakly_canonical(driver.library, gone).parent_path();
+  const bool is_compat = std::any_of(folder.begin(), folder.end(), [](const Path& part) {
+    return glob_match_any({"compat", "cuda-compat*"}, part.string());
+  });
+  if (is_compat) {
+    return {fmt::format("{}: it comes from the compatibility package in {}, which {}", cause,
+                        folder.string(),
+                        driver.code == 803 ? "does not serve this driver" : "this GPU cannot use"),
+            "take that folder out of LD_LIBRARY_PATH and /etc/ld.so.conf.d (then run ldconfig), so "
+            "that the driver's own library loads"};
+  }
+  if (clues.container || clues.wsl) {
+    return {fmt::format("{}: {} is not the host's", cause, driver.library.string()),
+            clues.container
+                ? "take the driver's packages out of the image; if the host's driver was "
+                  "upgraded, start a new container"
+                : "remove the Linux driver's packages: WSL uses the driver of Windows"};
+  }
+  return {cause, driver.code == 803
+                     ? "reboot, to load the module that came with the last driver upgrade"
+                     : "take the cuda-compat folder, which this GPU cannot use, off the library "
+                       "path; else reboot after the driver upgrade"};
+}
+
 }  // namespace
 
 Clues Clues::gather(const Path& root) {
@@ -60,6 +95,7 @@ Clues Clues::gather(const Path& root) {
   clues.module_loaded = present("proc/driver/nvidia/version") || present("sys/module/nvidia");
   clues.nouveau_loaded = present("sys/module/nouveau");
   clues.device_nodes = present("dev/nvidiactl");
+  clues.wsl_gpu_node = present("dev/dxg");
   clues.uvm_node = present("dev/nvidia-uvm");
   clues.secure_boot =
       read_if_present(root /
@@ -75,9 +111,6 @@ Clues Clues::gather(const Path& root) {
 }
 
 Diagnosis diagnose(const Driver& driver, const Clues& clues) {
-  const auto known = [](const std::string& version) {
-    return version.empty() ? "unknown" : version;
-  };
   switch (driver.state) {
     case Driver::State::ok:
       return {};
@@ -90,13 +123,7 @@ Diagnosis diagnose(const Driver& driver, const Clues& clues) {
           "take its folder out of LD_LIBRARY_PATH and /etc/ld.so.conf.d, or delete that "
           "libcuda.so.1 link"};
     case Driver::State::mismatch:
-      return {fmt::format(
-                  "the driver's library ({}) and its kernel module ({}) do not match (error {})",
-                  known(driver.version), known(driver.module_version), driver.code),
-              driver.code == 803
-                  ? "reboot, to load the module that came with the last driver upgrade"
-                  : "take the cuda-compat folder, which this GPU cannot use, off the library path; "
-                    "else reboot after the driver upgrade"};
+      return why_mismatch(driver, clues);
     case Driver::State::hung:
       return {fmt::format("the driver did not answer within {} s", driver_time_limit().count()),
               "read `dmesg | grep -i xid`, and reboot; on a slow server, raise "

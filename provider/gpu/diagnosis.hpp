@@ -10,6 +10,7 @@ struct Clues {
   bool module_loaded = false;
   bool nouveau_loaded = false;
   bool device_nodes = false;
+  bool wsl_gpu_node = false;
   bool uvm_node = false;
   bool secure_boot = false;
   bool container = false;

@@ -7,6 +7,11 @@
 #include <tuple>
 #include <type_traits>
 
+// A C++ library calls thread functions that C library headers much older than itself lack.
+#ifdef SUPPLIED
+#include <mutex>
+#endif
+
 __global__ void halve(float* values) { values[threadIdx.x] = std::sqrt(values[threadIdx.x]) / 2; }
 
 int apply(int value) {

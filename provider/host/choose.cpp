@@ -4,110 +4,157 @@
 
 #include "base/report.hpp"
 #include "catalog/series.hpp"
+#include "host/advice.hpp"
 #include "host/candidates.hpp"
+#include "host/gcc_layout.hpp"
+#include "host/headers_layout.hpp"
 
 namespace provision {
 namespace {
 
+// Of ever older glibcs, for one compiler.
+constexpr int max_header_trials = 3;
+
 class Chooser {
  public:
-  Chooser(const HostWish& wish, Trial& trial, Supplier* supplier)
-      : wish_(wish), trial_(trial), supplier_(supplier) {}
+  Chooser(const HostWish& wish, Trial& trial, Supplier* supplier, Facts& facts)
+      : wish_(wish), trial_(trial), supplier_(supplier), facts_(facts) {}
 
+  // The compiler if nvcc accepts it, as it is or with older headers.
   std::optional<HostCompiler> accept(const HostCompiler& compiler) {
-    std::string objection = trial_.objection_to(compiler);
-    if (objection.empty()) return compiler;
-    note(fmt::format("{} ({}): {}", compiler.title(), compiler.path.string(), objection));
-    if (!is_glibc_clash(objection)) return std::nullopt;
-
-    // No other compiler would help against the C library.
-    const Version clashing = series_of(wish_.cuda).glibc_breaks;
-    if (supplier_ != nullptr && wish_.target.same_machine(Platform::host())) {
-      std::optional<HostCompiler> wrapped;
-      attempt("older headers", [&] {
-        wrapped = supplier_->with_older_glibc(
-            compiler, clashing.empty() ? Version::leading(os::glibc_version()) : clashing);
-      });
-      if (wrapped && (objection = trial_.objection_to(*wrapped)).empty()) return wrapped;
-      if (wrapped) note("with older headers: " + objection);
-    }
-    throw glibc_error();
+    const auto objection = trial_.objection_to(compiler);
+    if (!objection) return compiler;
+    const std::string whose =
+        compiler.supplied_folder.empty() ? compiler.path.string() : "supplied";
+    note(fmt::format("{} ({}): {}", compiler.title(), whose, objection->message));
+    if (!objection->in_c_library || wish_.target.windows()) return std::nullopt;
+    clashing_glibc_ = glibc_headers_of(compiler);
+    return clashing_glibc_.empty() ? std::nullopt : accept_with_older_headers(compiler);
   }
 
-  std::optional<HostCompiler> supply(int newest_installed) {
+  std::optional<HostCompiler> accept_supplied_gcc() {
     if (supplier_ == nullptr || wish_.target.windows()) return std::nullopt;
-    std::vector<PackageSource*> sources = supplier_->sources();
-    for (const int major : gcc_majors_to_supply(wish_.cuda, newest_installed)) {
-      for (PackageSource* source : sources) {
-        std::optional<HostCompiler> supplied;
-        attempt(source->name(), [&] { supplied = supplier_->gcc(*source, major, wish_.target); });
-        if (auto accepted = supplied ? accept(*supplied) : std::nullopt) return accepted;
-      }
+    const std::vector<int> majors =
+        gcc_majors_to_supply(wish_.cuda, newest_gcc_of_system_runtime(wish_.target));
+    for (const SupplyOffer& offer : supplier_->offers().gcc(majors, wish_.target)) {
+      const auto gcc = take(
+          offer, [&](const Archives& archives) { return supplier_->gcc(archives, wish_.target); });
+      if (auto accepted = gcc ? accept(*gcc) : std::nullopt) return accepted;
     }
     return std::nullopt;
   }
 
-  [[nodiscard]] Error failure(const std::string& what) const {
-    const Series& series = series_of(wish_.cuda);
-    const auto& [oldest_msvc, newest_msvc] = series.compilers.at("msvc");
-    const bool native = wish_.target.same_machine(Platform::host());
-    const std::string install =
-        wish_.target.windows()
-            ? fmt::format(
-                  "add an MSVC toolset from v14.{:02} to v14.{:02} in the Visual Studio Installer",
-                  oldest_msvc % 100, newest_msvc % 100)
-            : fmt::format("install GCC {0} (Debian and Ubuntu: g++-{0}{1})", series.preferred_gcc,
-                          native ? "" : "-" + wish_.target.triplet);
+  // The one error that says all that was tried.
+  [[nodiscard]] Error failure() const {
+    const std::string cuda = "CUDA " + wish_.cuda.first(2).str();
+    std::string what = "found no host compiler that " + cuda + " accepts";
+    if (!clashing_glibc_.empty()) {
+      what = fmt::format("the headers of {} clash with those of this machine's glibc {}", cuda,
+                         clashing_glibc_.str());
+    } else if (!wish_.named.empty()) {
+      what = fmt::format("{} does not accept the host compiler {}", cuda, wish_.named.string());
+    }
+    std::vector<HostCompiler> installed = installed_compilers(wish_.target, facts_);
+    Strings causes = causes_;
+    if (installed.empty() && wish_.named.empty())
+      causes.insert(causes.begin(), "there is no C++ compiler for " + wish_.target.name);
+    const Version glibc =
+        clashing_glibc_.empty() ? Version::leading(os::glibc_version()) : clashing_glibc_;
     return {
-        what,
-        causes_.empty() ? "there is no C++ compiler for " + wish_.target.name : join(causes_, "\n"),
-        wish_.named.empty() ? install + ", or name a compiler in HOST_COMPILER"
-                            : "leave HOST_COMPILER out to have one chosen, or " + install};
+        what, join(causes, "\n"),
+        advice_for(
+            {.cuda = wish_.cuda,
+             .target = wish_.target,
+             .distribution = Distribution::host(),
+             .glibc = glibc,
+             .installed = std::move(installed),
+             .glibc_clashes = !clashing_glibc_.empty() || series_of(wish_.cuda).clashes_with(glibc),
+             .compiler_was_named = !wish_.named.empty(),
+             .obstacle = obstacle(),
+             .listed_sources = supplier_ == nullptr ? Strings() : supplier_->sources().listed()})};
   }
 
  private:
+  using Make = std::function<HostCompiler(const Archives&)>;
+
+  std::optional<HostCompiler> accept_with_older_headers(const HostCompiler& compiler) {
+    const Series& series = series_of(wish_.cuda);
+    const bool is_known_clash = series.clashes_with(clashing_glibc_);
+    Version older_than = is_known_clash ? series.glibc_breaks : clashing_glibc_;
+    for (int trials = 0; trials < max_header_trials; ++trials) {
+      auto wrapped = with_headers_before(older_than, compiler);
+      // No other compiler would help against a clash of the declarations themselves.
+      if (!wrapped && is_known_clash && trials == 0) throw failure();
+      if (!wrapped) break;
+      const auto objection = trial_.objection_to(*wrapped);
+      if (!objection) return wrapped;
+      older_than = Version::leading(wrapped->archives.back().version).first(2);
+      note(fmt::format("{} with the headers of glibc {}: {}", compiler.title(), older_than.str(),
+                       objection->message));
+      if (!objection->in_c_library) break;
+    }
+    return std::nullopt;
+  }
+
+  std::optional<HostCompiler> with_headers_before(const Version& glibc,
+                                                  const HostCompiler& compiler) {
+    if (supplier_ == nullptr) return std::nullopt;
+    for (const SupplyOffer& offer : supplier_->offers().glibc_headers(glibc, wish_.target)) {
+      if (auto wrapped = take(offer, [&](const Archives& archives) {
+            return supplier_->with_headers(compiler, archives.front(), wish_.target);
+          }))
+        return wrapped;
+    }
+    return std::nullopt;
+  }
+
+  // Nothing if the offer's origin cannot help.
+  std::optional<HostCompiler> take(const SupplyOffer& offer, const Make& make) {
+    try {
+      return make(offer.archives());
+    } catch (const Error& problem) {
+      if (!problem.allows_next_source()) throw;
+      if (problem.kind == Error::Kind::unavailable) add_once(unavailable_, offer.origin);
+      const bool names_origin = has_text(problem.what(), offer.origin);
+      note((names_origin ? "" : offer.origin + ": ") + problem.with_cause());
+      return std::nullopt;
+    }
+  }
+
+  [[nodiscard]] DeadEnd::Obstacle obstacle() const {
+    using Obstacle = DeadEnd::Obstacle;
+    if (unavailable_.empty()) return Obstacle::none;
+    const Sources& sources = supplier_->sources();
+    if (sources.server().is_offline()) return Obstacle::offline;
+    if (contains(unavailable_, "conda") && !sources.has_conda_client()) {
+      if (!sources.allows("conda")) return Obstacle::conda_not_allowed;
+      if (sources.server().is_mirror()) return Obstacle::client_not_mirrored;
+    }
+    // A machine without apt is not one that cannot reach it.
+    const bool only_lacks_apt = unavailable_ == Strings{"apt"} && find_program("apt-get").empty();
+    return only_lacks_apt ? Obstacle::none : Obstacle::unreachable;
+  }
+
   void note(const std::string& cause) {
     report::detail(cause);
     add_once(causes_, cause);
   }
 
-  void attempt(const std::string& subject, const std::function<void()>& action) {
-    try {
-      action();
-    } catch (const Error& problem) {
-      if (!problem.allows_next_source()) throw;
-      note(fmt::format("{}: {}{}", subject, problem.what(),
-                       problem.cause.empty() ? "" : ": " + problem.cause));
-    }
-  }
-
-  [[nodiscard]] Error glibc_error() const {
-    const Version glibc = Version::leading(os::glibc_version());
-    Version working;
-    for (const Series& series : all_series()) {
-      const bool fits = series.glibc_breaks.empty() || series.glibc_breaks > glibc;
-      if (working.empty() && series.version > wish_.cuda && fits) working = series.version;
-    }
-    return {fmt::format("the headers of CUDA {} clash with those of this machine's glibc {}",
-                        wish_.cuda.first(2).str(), glibc.str()),
-            join(causes_, "\n"),
-            fmt::format("install micromamba, through which older headers are supplied{}",
-                        working.empty() ? "" : ", or use VERSION " + working.str() + " or newer")};
-  }
-
   const HostWish& wish_;
   Trial& trial_;
   Supplier* supplier_;
+  Facts& facts_;
   Strings causes_;
+  Strings unavailable_;     // the origins that could not be asked
+  Version clashing_glibc_;  // set once a compile has failed in its headers
 };
 
 }  // namespace
 
-std::vector<int> gcc_majors_to_supply(const Version& cuda, int newest_installed) {
+std::vector<int> gcc_majors_to_supply(const Version& cuda, int newest_usable) {
   const Series& series = series_of(cuda);
-  // Programs use the system's libstdc++, which serves no newer compiler than its own.
-  const int newest = newest_installed == 0 ? series.preferred_gcc
-                                           : std::min(series.preferred_gcc, newest_installed);
+  const int newest =
+      newest_usable == 0 ? series.preferred_gcc : std::min(series.preferred_gcc, newest_usable);
   std::vector<int> majors;
   for (int major = newest; major >= series.compilers.at("gcc").first && majors.size() < 3; --major)
     majors.push_back(major);
@@ -115,8 +162,7 @@ std::vector<int> gcc_majors_to_supply(const Version& cuda, int newest_installed)
 }
 
 HostCompiler choose_compiler(const HostWish& wish, Trial& trial, Supplier* supplier, Facts& facts) {
-  Chooser chooser(wish, trial, supplier);
-  const std::string cuda = "CUDA " + wish.cuda.first(2).str();
+  Chooser chooser(wish, trial, supplier, facts);
   if (!wish.named.empty()) {
     const auto named = identify_compiler(wish.named, wish.target, facts);
     if (!named) {
@@ -125,22 +171,19 @@ HostCompiler choose_compiler(const HostWish& wish, Trial& trial, Supplier* suppl
                   "name a C++ compiler in HOST_COMPILER, or leave it out");
     }
     if (auto accepted = chooser.accept(*named)) return *accepted;
-    throw chooser.failure(
-        fmt::format("{} does not accept the host compiler {}", cuda, wish.named.string()));
+    throw chooser.failure();
   }
 
   const auto own = identify_compiler(wish.projects, wish.target, facts);
   if (auto accepted = own ? chooser.accept(*own) : std::nullopt) return *accepted;
   std::vector<HostCompiler> installed = installed_compilers(wish.target, facts);
   order_candidates(installed, own ? &*own : nullptr, wish.cuda);
-  int newest_gcc = 0;
   for (const HostCompiler& compiler : installed) {
-    if (compiler.family == "gcc") newest_gcc = std::max(newest_gcc, compiler.version.part(0));
     if (own && compiler.path == own->path) continue;
     if (auto accepted = chooser.accept(compiler)) return *accepted;
   }
-  if (auto supplied = chooser.supply(newest_gcc)) return *supplied;
-  throw chooser.failure("found no host compiler that " + cuda + " accepts");
+  if (auto supplied = chooser.accept_supplied_gcc()) return *supplied;
+  throw chooser.failure();
 }
 
 }  // namespace provision

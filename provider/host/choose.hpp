@@ -1,5 +1,8 @@
 #pragma once
 
+// Chooses the host compiler: tries the candidates in order, and has a GCC or older C library
+// headers supplied where the machine's own will not do.
+
 #include "host/supply.hpp"
 #include "host/trial.hpp"
 
@@ -16,7 +19,7 @@ struct HostWish {
 // With no supplier, nothing is fetched.
 HostCompiler choose_compiler(const HostWish& wish, Trial& trial, Supplier* supplier, Facts& facts);
 
-// The GCC majors to supply for that CUDA, best first.
-std::vector<int> gcc_majors_to_supply(const Version& cuda, int newest_installed);
+// The GCC majors to supply for that CUDA, best first. `newest_usable` is 0 for no limit.
+std::vector<int> gcc_majors_to_supply(const Version& cuda, int newest_usable);
 
 }  // namespace provision

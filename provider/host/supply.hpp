@@ -1,43 +1,47 @@
 #pragma once
 
+// Makes a host compiler out of packages, without root, in a folder beside the prefixes. Its bin/g++
+// is a script that runs the real compiler with the flags that it needs here.
+
+#include "host/offers.hpp"
 #include "prefix/installation.hpp"
-#include "store/facts.hpp"
-#include "store/intake.hpp"
+#include "prefix/plan.hpp"
+#include "prefix/profile.hpp"
 
 namespace provision {
 
-// Where a mirror lists the compilers it holds, by the key of Supplier::key_of.
-constexpr const char* mirror_compilers_file = "cuda-provision/compilers.json";
-
-// Gets a GCC, or older C library headers, without root, into a folder beside the prefixes.
-// Its calls throw `lacking` or `unavailable` errors when a source cannot help.
 class Supplier {
  public:
   Supplier(Sources& sources, Fetcher& fetcher, Store& store, Facts& facts, Path prefix_folder)
       : sources_(sources),
+        offers_(sources, store, facts),
         fetcher_(fetcher),
         store_(store),
-        facts_(facts),
         prefix_folder_(std::move(prefix_folder)) {}
 
-  std::vector<PackageSource*> sources() { return sources_.compiler_order(); }
-  Archives gcc_archives(PackageSource& source, int major, const Platform& target);
-  HostCompiler gcc(PackageSource& source, int major, const Platform& target);
+  [[nodiscard]] const Sources& sources() const { return sources_; }
+  SupplyOffers& offers() { return offers_; }
 
-  // The same compiler, reading the headers of a glibc from before `clashing`.
-  HostCompiler with_older_glibc(const HostCompiler& compiler, const Version& clashing);
+  // These throw a `lacking` or `unavailable` error when the packages cannot be had.
+  HostCompiler gcc(const Archives& archives, const Platform& target);
 
-  // Names what the archives are, for the machines that they suit.
-  static std::string key_of(const Archive& archive) { return archive.components.at(0); }
+  // The same compiler, reading that package's C library headers in place of the machine's.
+  HostCompiler with_headers(const HostCompiler& compiler, const Archive& headers,
+                            const Platform& target);
 
  private:
-  Archives look_up(const std::string& key, const std::function<Archives()>& ask_client);
-
-  Sources& sources_;
+  const Sources& sources_;
+  SupplyOffers offers_;
   Fetcher& fetcher_;
   Store& store_;
-  Facts& facts_;
   Path prefix_folder_;
+};
+
+// What such a folder holds.
+struct SupplyLayout {
+  Plan files;
+  Wrapper wrapper;
+  StringMap written_files{};  // by path
 };
 
 // Whether the folders that a supplied compiler needs are there and sound.

@@ -44,17 +44,35 @@ Outcome run_nvcc(const Toolkit& toolkit, const Path& host_compiler, const String
   return run({words, nvcc_environment(), folder});
 }
 
-bool is_glibc_clash(const std::string& objection) {
-  return has_text(objection, "exception specification is incompatible");
+bool fails_in_c_library(const std::string& output, const Path& toolkit_root) {
+  // The trial includes only standard headers, so what is not the toolkit's, the compiler's or the
+  // C++ library's is the C library's.
+  const auto is_c_library_header = [&](const std::string& text) {
+    const size_t end = text.rfind(".h");
+    const std::string path = Path(text.substr(0, end)).lexically_normal().generic_string();
+    return end != std::string::npos && !is_inside(path, toolkit_root) &&
+           !glob_match_any({"*/c++/*", "*/lib*/gcc*/*", "*/clang/*", "*/crt/*"}, path);
+  };
+  const Strings lines = split(output, "\n");
+  return std::any_of(lines.begin(), lines.end(), [&](const std::string& line) {
+    const size_t error = line.find(": error");
+    if (error == std::string::npos || line.starts_with('#')) return false;
+    // As in: a.h(12): error: ... previous function "f" (declared at line 3 of b.h)
+    const std::string earlier_place = text_after(text_after(line, "declared at ", ""), " of ", "");
+    return is_c_library_header(line.substr(0, error)) || is_c_library_header(earlier_place);
+  });
 }
 
-std::string Trial::objection_to(const HostCompiler& compiler) {
+std::optional<Objection> Trial::objection_to(const HostCompiler& compiler) {
   const std::string_view source = resource("provider/host/check.cu");
   const std::string whose =
       compiler.supplied_folder.empty() ? compiler_fingerprint(compiler.path) : compiler.identity();
   const std::string key = "trial-" + short_id({toolkit_id_, whose, std::string(source),
                                                os::glibc_version(), join(user_allowances())});
-  if (const auto known = facts_.get(key)) return text_at(*known, "objection");
+  if (const auto known = facts_.get(key)) {
+    const Objection objection{text_at(*known, "objection"), known->value("in_c_library", false)};
+    return objection.message.empty() ? std::nullopt : std::optional(objection);
+  }
 
   const Toolkit toolkit = toolkit_();
   const report::Task task("Trying " + compiler.title());
@@ -64,8 +82,14 @@ std::string Trial::objection_to(const HostCompiler& compiler) {
   // Some pairs get through the library in nvcc's default dialect, and not in the one projects use.
   if (compiler.family != "msvc")
     arguments.emplace_back(cuda_.part(0) < 11 ? "-std=c++11" : "-std=c++17");
+  if (!compiler.supplied_folder.empty()) arguments.emplace_back("-DSUPPLIED");
   const Outcome outcome = run_nvcc(toolkit, compiler.path, arguments, scratch.path());
-  std::string objection = outcome.ok() ? "" : first_complaint(outcome);
+  if (outcome.ok()) {
+    facts_.put(key, Json::object());
+    return std::nullopt;
+  }
+  Objection objection{first_complaint(outcome),
+                      fails_in_c_library(outcome.err + "\n" + outcome.out, toolkit.root)};
 
   const std::string step = failed_step(outcome);
   const bool died = outcome.crashed || outcome.status == 126 || outcome.status == 127 ||
@@ -74,15 +98,15 @@ std::string Trial::objection_to(const HostCompiler& compiler) {
     throw fs::filesystem_error("cannot compile in", work_folder_,
                                std::make_error_code(std::errc::no_space_on_device));
   }
-  if (!outcome.ok() && (step == "ptxas" || step == "fatbinary" ||
-                        (died && contains(Strings{"nvcc", "cicc", "cudafe++"}, step)))) {
+  if (step == "ptxas" || step == "fatbinary" ||
+      (died && contains(Strings{"nvcc", "cicc", "cudafe++"}, step))) {
     throw Error(
-        fmt::format("CUDA {} is broken: its {} fails", cuda_.str(), step), objection,
+        fmt::format("CUDA {} is broken: its {} fails", cuda_.str(), step), objection.message,
         "run `cuda-provision verify --repair`; if the archive itself is bad, check the mirror");
   }
   // Other failures may pass, as when the user installs the missing headers.
-  const bool lasts = has_text(objection, "unsupported") || has_text(objection, "): error");
-  if (objection.empty() || lasts) facts_.put(key, {{"objection", objection}});
+  if (has_text(objection.message, "unsupported") || has_text(objection.message, "): error"))
+    facts_.put(key, {{"objection", objection.message}, {"in_c_library", objection.in_c_library}});
   return objection;
 }
 

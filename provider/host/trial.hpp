@@ -12,6 +12,15 @@ namespace provision {
 Outcome run_nvcc(const Toolkit& toolkit, const Path& host_compiler, const Strings& arguments,
                  const Path& folder);
 
+// Why nvcc does not accept a compiler.
+struct Objection {
+  std::string message;
+  bool in_c_library = false;  // an error lies in the C library's headers, so older ones may do
+};
+
+// Whether an error in nvcc's output lies in a header of the C library, or contradicts one.
+bool fails_in_c_library(const std::string& output, const Path& toolkit_root);
+
 // Lets a real compile say whether nvcc accepts a compiler, and remembers the answer.
 class Trial {
  public:
@@ -24,8 +33,8 @@ class Trial {
         work_folder_(std::move(work_folder)),
         facts_(facts) {}
 
-  // Empty if it is accepted. Throws if the toolkit itself is broken.
-  std::string objection_to(const HostCompiler& compiler);
+  // Nothing if it is accepted. Throws if the toolkit itself is broken.
+  std::optional<Objection> objection_to(const HostCompiler& compiler);
 
  private:
   std::function<Toolkit()> toolkit_;
@@ -34,8 +43,5 @@ class Trial {
   Path work_folder_;
   Facts& facts_;
 };
-
-// Whether the objection is that glibc declares functions which CUDA's headers declare otherwise.
-bool is_glibc_clash(const std::string& objection);
 
 }  // namespace provision

@@ -7,8 +7,16 @@
 
 namespace provision {
 
-std::string wrapper_script(const std::string& command) {
-  return fmt::format("#!/bin/sh\nhere=$(dirname \"$0\")\nexec {} \"$@\"\n", command);
+std::string Wrapper::script() const {
+  std::string text = "#!/bin/sh\nhere=$(dirname \"$0\")\n";
+  if (!library_folder.empty())
+    text +=
+        "export LD_LIBRARY_PATH=" + library_folder + "\"${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}\"\n";
+  return text + trim(fmt::format("exec {} \"$@\" {}", command, last_flags)) + "\n";
+}
+
+std::string Wrapper::word_for(const std::string& relative_path) {
+  return "\"$here\"/../" + shell_quote(relative_path);
 }
 
 void write_profile(const Path& root, const Platform& platform, const Path& host_compiler) {
@@ -37,9 +45,9 @@ void write_profile(const Path& root, const Platform& platform, const Path& host_
     text += "compiler-bindir = $(TOP)/host\n";
     const std::string program = host_compiler.is_absolute()
                                     ? shell_quote(host_compiler.string())
-                                    : "\"$here\"/../" + shell_quote(host_compiler.string());
+                                    : Wrapper::word_for(host_compiler.string());
     for (const char* name : {"gcc", "g++"})
-      refresh_file(root / "host" / name, wrapper_script(program), true);
+      refresh_file(root / "host" / name, Wrapper{program}.script(), true);
   }
   refresh_file(root / "bin" / "nvcc.profile", text);
 }

@@ -16,15 +16,36 @@ std::string toolkit_release(StringMap& record) {
       .str();
 }
 
+// The machine's own first, with an empty codename.
+std::vector<Suite> usable_suites() {
+  const Distribution host = Distribution::host();
+  std::vector<Suite> suites = older_suites(host, Version::leading(os::glibc_version()));
+  suites.insert(suites.begin(), {host.name(), ""});
+  return suites;
+}
+
+// In package names, x86_64 is spelled x86-64.
+std::string package_triplet(const Platform& platform) {
+  return replace_all(platform.triplet, "_", "-");
+}
+
 }  // namespace
 
-// Every version of each, newest first.
-Archives AptSource::packages(const Strings& patterns, const Platform& platform) {
+Archives AptSource::packages(const Suite& suite, const Strings& patterns,
+                             const Platform& platform) {
   if (platform.debian_architecture.empty()) return {};
-  const std::string key = platform.name + join(patterns);
+  const std::string key = join({suite.codename, platform.name, join(patterns)});
   if (shown_.contains(key)) return shown_[key];
+  std::vector<StringMap> records;
+  try {
+    records = client_.show(patterns, {suite.codename, platform.debian_architecture});
+  } catch (const Error& problem) {
+    // Mirrors drop old suites, and keyrings their keys.
+    if (suite.codename.empty() || find_program("apt-get").empty()) throw;
+    unreadable_suites_[suite.codename] = problem.cause;
+  }
   Archives archives;
-  for (StringMap& record : client_.show(patterns, platform.debian_architecture)) {
+  for (StringMap& record : records) {
     if (!is_sha256(record["sha256"])) continue;
     archives.push_back({.source = "apt",
                         .name = record["package"],
@@ -34,19 +55,42 @@ Archives AptSource::packages(const Strings& patterns, const Platform& platform) 
                         .sha256 = record["sha256"],
                         .size = std::strtoull(record["size"].c_str(), nullptr, 10),
                         .build = platform.debian_architecture,
-                        .distribution = Distribution::host().name()});
+                        .distribution = suite.name});
   }
   std::stable_sort(archives.begin(), archives.end(),
                    [](const auto& a, const auto& b) { return a.name < b.name; });
   return shown_[key] = archives;
 }
 
-Versions AptSource::releases(const std::string& product, const Version& /*wanted*/,
+Error AptSource::lacking_in_any_suite(const std::string& what) const {
+  Error error = lacking(what);
+  Strings causes;
+  for (const auto& [codename, why] : unreadable_suites_)
+    causes.push_back(fmt::format("its suite {} cannot be read: {}", codename, why));
+  error.cause = join(causes, "\n");
+  return error;
+}
+
+Versions AptSource::toolkit_releases(const Suite& suite, const Platform& platform) {
+  Versions found;
+  for (const Archive& archive : packages(suite, {"nvidia-cuda-toolkit"}, platform))
+    found.push_back(Version::leading(archive.release));
+  return found;
+}
+
+Versions AptSource::releases(const std::string& product, const Version& wanted,
                              const Version& /*cuda*/, const Platform& platform) {
   Versions found;
   if (product != "cuda") return found;
-  for (const Archive& archive : packages({"nvidia-cuda-toolkit"}, platform))
-    found.push_back(Version::leading(archive.release));
+  const auto is_wanted = [&](const Version& release) { return wanted.overlaps(release); };
+  for (const Suite& suite : usable_suites()) {
+    append(found, toolkit_releases(suite, platform));
+    // Each suite's lists take seconds to fetch.
+    if (!wanted.empty() && std::any_of(found.begin(), found.end(), is_wanted))
+      return newest_first(found);
+  }
+  if (!wanted.empty() && !unreadable_suites_.empty())
+    throw lacking_in_any_suite("has no CUDA " + wanted.str());
   return newest_first(found);
 }
 
@@ -55,10 +99,15 @@ Archives AptSource::toolkit_archives(const Version& release, const std::string& 
   const Component* known = find_component(component);
   if (known == nullptr || (known->apt.empty() && known->folded_before.empty()))
     throw lacking("has no " + component);
+  const std::vector<Suite> suites = usable_suites();
+  const auto suite = std::find_if(suites.begin(), suites.end(), [&](const Suite& candidate) {
+    return contains(toolkit_releases(candidate, platform), release);
+  });
+  if (suite == suites.end()) throw lacking_in_any_suite("has no CUDA " + release.str());
   Archives archives;
   for (const std::string& pattern : known->apt) {
     Strings names;
-    for (Archive archive : packages({pattern}, platform)) {
+    for (Archive archive : packages(*suite, {pattern}, platform)) {
       // Thrust, CUB and libcu++ are packaged apart, and so carry no release.
       if ((archive.release != release.str() && !archive.release.empty()) ||
           contains(names, archive.name))
@@ -79,38 +128,52 @@ Offer AptSource::product_offer(const std::string& product, const Version& /*rele
 }
 
 Path AptSource::download(const Archive& archive, const Path& folder) {
-  if (archive.distribution != Distribution::host().name()) {
-    throw unavailable(fmt::format("the lock pins {} from {}, and this machine runs {}",
-                                  archive.name, archive.distribution, Distribution::host().name()),
-                      "use a mirror that `cuda-provision mirror` made there, or run "
-                      "`cuda-provision lock --update`");
+  for (const Suite& suite : usable_suites()) {
+    if (suite.name == archive.distribution)
+      return client_.download(archive, {suite.codename, archive.build}, folder);
   }
-  return client_.download(archive, folder);
+  throw unavailable(fmt::format("the lock pins {} from {}, and this machine runs {}", archive.name,
+                                archive.distribution, Distribution::host().name()),
+                    "use a mirror that `cuda-provision mirror` made there, or run "
+                    "`cuda-provision lock --update`");
 }
 
-Archives AptSource::compiler_packages(const Strings& patterns, int major) {
+Archives AptSource::newest_packages(const Suite& suite, const Strings& patterns) {
   Archives archives;
-  for (const Archive& archive : packages(patterns, Platform::host())) {
+  for (const Archive& archive : packages(suite, patterns, Platform::host().generic())) {
     if (archives.empty() || archives.back().name != archive.name) archives.push_back(archive);
   }
-  const bool has_driver = std::any_of(archives.begin(), archives.end(),
-                                      [](const auto& a) { return a.name.starts_with("g++"); });
-  return has_driver ? archives : PackageSource::gcc_archives(major);
+  return archives;
 }
 
-Archives AptSource::gcc_archives(int major) {
-  // From GCC 13 the programs sit in packages that are named for the triplet.
-  const std::string triplet = replace_all(Platform::host().triplet, "_", "-");
-  return compiler_packages({fmt::format("(g[+][+]|gcc|cpp)-{}(-{})?", major, triplet),
-                            fmt::format("lib(stdc[+][+]|gcc)-{}-dev", major)},
-                           major);
+Archives AptSource::gcc_archives(int major, const Platform& target) {
+  const bool cross = !target.same_machine(Platform::host());
+  const Strings patterns{
+      // From GCC 13 the native programs too sit in packages that are named for the triplet.
+      fmt::format("(g[+][+]|gcc|cpp)-{}(-{}){}", major, package_triplet(target), cross ? "" : "?"),
+      fmt::format("lib(stdc[+][+]|gcc)-{}-dev{}", major,
+                  cross ? "-" + target.generic().debian_architecture + "-cross" : ""),
+      // GCC's own programs load these. The machine may have other versions, or none.
+      "lib(isl|mpc|mpfr)[0-9]+"};
+  for (const Suite& suite : usable_suites()) {
+    Archives archives = newest_packages(suite, patterns);
+    if (std::any_of(archives.begin(), archives.end(),
+                    [](const Archive& archive) { return archive.name.starts_with("g++"); }))
+      return archives;
+  }
+  throw lacking_in_any_suite(fmt::format("has no GCC {}", major));
 }
 
-Archives AptSource::cross_gcc_archives(int major, const Platform& target) {
-  return compiler_packages(
-      {fmt::format("(g[+][+]|gcc|cpp)-{}-{}", major, replace_all(target.triplet, "_", "-")),
-       fmt::format("lib(stdc[+][+]|gcc)-{}-dev-{}-cross", major, target.debian_architecture)},
-      major);
+Archives AptSource::glibc_header_archives(const Version& older_than, const Platform& target) {
+  const std::string name = target.same_machine(Platform::host())
+                               ? "libc6-dev"
+                               : "libc6-dev-" + target.generic().debian_architecture + "-cross";
+  for (const Suite& suite : usable_suites()) {
+    if (suite.codename.empty() || suite.glibc >= older_than) continue;
+    Archives archives = newest_packages(suite, {name});
+    if (!archives.empty()) return archives;
+  }
+  throw lacking_in_any_suite("has no headers of a glibc before " + older_than.str());
 }
 
 }  // namespace provision

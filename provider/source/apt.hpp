@@ -1,11 +1,13 @@
 #pragma once
 
+#include "catalog/suites.hpp"
 #include "source/apt_client.hpp"
 #include "source/source.hpp"
 
 namespace provision {
 
 // The toolkit in Debian's non-free or Ubuntu's multiverse part, and the distribution's compilers.
+// What the machine's own suite lacks is looked for in the older suites of the same mirror.
 class AptSource : public PackageSource {
  public:
   explicit AptSource(FolderMaker make_folder) : client_(std::move(make_folder)) {}
@@ -18,17 +20,20 @@ class AptSource : public PackageSource {
   Offer product_offer(const std::string& product, const Version& release, const Version& cuda,
                       const Platform& platform) override;
   Path download(const Archive& archive, const Path& folder) override;
-  Archives gcc_archives(int major) override;
-
-  // The same for a compiler that runs here and builds for another processor.
-  Archives cross_gcc_archives(int major, const Platform& target);
+  Archives gcc_archives(int major, const Platform& target) override;
+  Archives glibc_header_archives(const Version& older_than, const Platform& target) override;
 
  private:
-  Archives packages(const Strings& patterns, const Platform& platform);
-  Archives compiler_packages(const Strings& patterns, int major);
+  // Every version of each package, newest first. Empty if an older suite cannot be read.
+  Archives packages(const Suite& suite, const Strings& patterns, const Platform& platform);
+  Archives newest_packages(const Suite& suite, const Strings& patterns);
+  Versions toolkit_releases(const Suite& suite, const Platform& platform);
+  // A `lacking` error that also names the suites that could not be read.
+  [[nodiscard]] Error lacking_in_any_suite(const std::string& what) const;
 
   AptClient client_;
   std::map<std::string, Archives> shown_;
+  StringMap unreadable_suites_;  // why, by codename
 };
 
 }  // namespace provision

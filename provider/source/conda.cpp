@@ -146,8 +146,9 @@ Offer CondaSource::product_offer(const std::string& product, const Version& rele
                             cuda.part(0)));
 }
 
-Archives CondaSource::gcc_archives(int major) {
-  const Platform& platform = Platform::host();
+Archives CondaSource::gcc_archives(int major, const Platform& target) {
+  const Platform& platform = Platform::host().generic();
+  if (!target.same_machine(platform)) throw lacking("supplies no cross compilers");
   // The driver names the exact builds of the other parts.
   const std::function<bool(const CondaPackage&, Archives&)> collect =
       [&](const CondaPackage& package, Archives& archives) {
@@ -169,17 +170,15 @@ Archives CondaSource::gcc_archives(int major) {
     Archives archives;
     if (driver.version.part(0) == major && collect(driver, archives)) return archives;
   }
-  return PackageSource::gcc_archives(major);
+  return PackageSource::gcc_archives(major, target);
 }
 
-Archives CondaSource::sysroot_archives(const Version& older_than) {
+Archives CondaSource::glibc_header_archives(const Version& older_than, const Platform& target) {
   for (const CondaPackage& package :
-       client_.builds("sysroot_" + Platform::host().conda_subdir, Platform::host())) {
-    // Headers newer than the library would name symbols that it lacks.
-    if (package.version < older_than && package.version <= Version::leading(os::glibc_version()))
-      return {package.archive};
+       client_.builds("sysroot_" + target.generic().conda_subdir, Platform::host().generic())) {
+    if (package.version < older_than) return {package.archive};
   }
-  throw lacking("has no sysroot older than glibc " + older_than.str());
+  return PackageSource::glibc_header_archives(older_than, target);
 }
 
 }  // namespace provision

@@ -8,9 +8,11 @@ namespace provision {
 // conda-forge's repackaging of NVIDIA's archives, and its compilers.
 class CondaSource : public PackageSource {
  public:
-  explicit CondaSource(FolderMaker make_folder) : client_(std::move(make_folder)) {}
+  CondaSource(FolderMaker make_folder, ClientFetcher fetch_client)
+      : client_(std::move(make_folder), std::move(fetch_client)) {}
 
   [[nodiscard]] std::string name() const override { return "conda"; }
+  [[nodiscard]] bool has_client() const { return client_.has_program(); }
   Versions releases(const std::string& product, const Version& wanted, const Version& cuda,
                     const Platform& platform) override;
   Archives toolkit_archives(const Version& release, const std::string& component,
@@ -22,10 +24,8 @@ class CondaSource : public PackageSource {
   Path download(const Archive& archive, const Path& folder) override {
     return client_.download(archive, folder);
   }
-  Archives gcc_archives(int major) override;
-
-  // The headers of an older glibc, for a toolkit that this machine's clash with.
-  Archives sysroot_archives(const Version& older_than);
+  Archives gcc_archives(int major, const Platform& target) override;
+  Archives glibc_header_archives(const Version& older_than, const Platform& target) override;
 
  private:
   Version version_in_release(const Version& release, const std::string& component,

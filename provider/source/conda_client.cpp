@@ -16,15 +16,6 @@ Error conda_unavailable(const std::string& why, const std::string& hint) {
   return {Error::Kind::unavailable, "cannot use the source conda", why, hint};
 }
 
-Path conda_program() {
-  for (const std::string& name :
-       Strings{"micromamba", "mamba", "conda", os::env("MAMBA_EXE"), os::env("CONDA_EXE")}) {
-    if (Path program = find_program(name); !program.empty()) return program;
-  }
-  throw conda_unavailable("none of micromamba, mamba and conda is on PATH",
-                          "install one of them, or choose another source");
-}
-
 // The clients note every environment in ~/.conda, so they get a home that only links to the
 // user's settings and credentials.
 void link_conda_settings(const Path& home) {
@@ -71,6 +62,14 @@ std::vector<CondaPackage> read_search_answer(const Json& answer) {
 
 }  // namespace
 
+Path installed_conda_client() {
+  for (const std::string& name :
+       Strings{"micromamba", "mamba", "conda", os::env("MAMBA_EXE"), os::env("CONDA_EXE")}) {
+    if (Path program = find_program(name); !program.empty()) return program;
+  }
+  return {};
+}
+
 std::string CondaPackage::constraint_on(const std::string& name) const {
   for (const std::string& dependency : depends) {
     if (dependency == name) return "*";
@@ -79,8 +78,22 @@ std::string CondaPackage::constraint_on(const std::string& name) const {
   return {};
 }
 
+const Path& CondaClient::program() {
+  if (out_of_reach_) throw Error(*out_of_reach_);
+  if (program_.empty()) program_ = installed_conda_client();
+  try {
+    if (program_.empty()) program_ = fetch_client_();
+  } catch (const Error& problem) {
+    if (!problem.allows_next_source()) throw;
+    out_of_reach_ =
+        conda_unavailable("no conda client is on PATH; " + problem.with_cause(), problem.hint);
+    throw Error(*out_of_reach_);
+  }
+  return program_;
+}
+
 Command CondaClient::command(Strings arguments, const std::string& subdir) {
-  arguments.insert(arguments.begin(), conda_program().string());
+  arguments.insert(arguments.begin(), program().string());
   append(arguments, {"--override-channels", "-c", "conda-forge"});
   if (home_.empty()) {
     home_ = make_folder_();
@@ -99,13 +112,15 @@ const std::vector<CondaPackage>& CondaClient::search(const std::string& pattern,
                                                      const Platform& platform) {
   const std::string key = platform.conda_subdir + "/" + pattern;
   if (!searches_.contains(key)) {
+    const Command search = command({"search", "--json", pattern}, platform.conda_subdir);
     const report::Task task("Asking conda for " + pattern);
-    const Outcome outcome = run(command({"search", "--json", pattern}, platform.conda_subdir));
+    const Outcome outcome = run(search);
     const Json answer = Json::parse(outcome.out, nullptr, false);
-    const bool found_nothing = text_at(answer, "exception_name") == "PackagesNotFoundError";
+    const bool found_nothing = text_at(answer, "exception_name").starts_with("PackagesNotFound");
     if (!found_nothing && (!outcome.ok() || !answer.is_object())) {
-      throw conda_unavailable("its search failed: " + outcome.complaint(),
-                              "check that the client reaches conda-forge");
+      out_of_reach_ = conda_unavailable("its search failed: " + outcome.complaint(),
+                                        "check that the client reaches conda-forge");
+      throw Error(*out_of_reach_);
     }
     searches_[key] = read_search_answer(answer);
   }

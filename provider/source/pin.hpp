@@ -34,6 +34,10 @@ struct Archive {
   [[nodiscard]] bool mixed() const { return installer || source == "apt" || source == "files"; }
 };
 
+// Whether it is for the build machine, and no part of a toolkit: a compiler, C library headers or
+// a conda client. No lock holds these, and they keep their own layout.
+inline bool is_host_archive(const Archive& archive) { return archive.product == "host"; }
+
 using Archives = std::vector<Archive>;
 
 // The answer to a request: exact versions and bytes.

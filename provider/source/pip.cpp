@@ -28,6 +28,17 @@ std::string product_wheel_name(const std::string& product, const Version& cuda) 
   return replace_all(find_component(product)->pip.front(), "@", cuda.first(1).str());
 }
 
+// pip.conf's word on where packages come from holds. Its word on installing them is for Python
+// environments, and we install nothing; these variables override it.
+StringMap neutral_install_settings() {
+  StringMap variables{{"PIP_CONSTRAINT", os::windows ? "nul" : "/dev/null"}};
+  for (const char* name :
+       {"PIP_USER", "PIP_REQUIRE_VIRTUALENV", "PIP_REQUIRE_HASHES", "PIP_QUIET", "PIP_VERBOSE"})
+    variables[name] = "0";
+  variables["PIP_REQUIRE_VENV"] = "";
+  return variables;
+}
+
 bool pip_found_nothing(const Outcome& outcome) {
   return has_text(outcome.err, "No matching distribution") && !has_text(outcome.err, "Retrying") &&
          !has_text(outcome.err, "Could not fetch");
@@ -43,10 +54,12 @@ Outcome PipSource::pip(const Strings& arguments, const Platform& platform) {
   append(words, {"--only-binary", ":all:", "--no-cache-dir", "--disable-pip-version-check",
                  "--no-input", "--retries", "2"});
   append(words, wheel_platform_flags(platform));
-  Outcome outcome =
-      run({words, {{"TMPDIR", make_folder_().string()}, {"PIP_REQUIRE_VIRTUALENV", ""}}});
+  StringMap variables = neutral_install_settings();
+  variables["TMPDIR"] = make_folder_().string();
+  Outcome outcome = run({words, variables});
   if (!outcome.ok() && !pip_found_nothing(outcome))
-    throw unavailable(outcome.complaint(), "check that pip reaches its index");
+    throw unavailable(outcome.complaint(),
+                      "check pip's settings (`pip config list`), and that it reaches its index");
   return outcome;
 }
 

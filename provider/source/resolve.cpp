@@ -18,10 +18,6 @@ bool is_product(const std::string& name) {
   return component != nullptr && component->role == Component::Role::product;
 }
 
-std::string in_one_line(const Error& problem) {
-  return problem.what() + (problem.cause.empty() ? "" : ": " + problem.cause);
-}
-
 class Resolver {
  public:
   Resolver(const Request& request, Sources& sources, const Constraints& constraints)
@@ -59,7 +55,7 @@ class Resolver {
         return;
       } catch (const Error& problem) {
         if (!problem.allows_next_source()) throw;
-        causes.push_back(in_one_line(problem));
+        causes.push_back(problem.with_cause());
         const bool unreachable = problem.kind == Error::Kind::unavailable;
         if (unreachable && hint.empty()) hint = problem.hint;
         all_answered &= !unreachable;
@@ -104,9 +100,9 @@ class Resolver {
         return attempt(source, release);
       } catch (const Error& problem) {
         if (problem.kind != Error::Kind::lacking) throw;
-        report::detail(in_one_line(problem));
+        report::detail(problem.with_cause());
         // A release that is there and falls short says more than one that is missing.
-        if (reason.empty() || reason.starts_with("cannot ")) reason = in_one_line(problem);
+        if (reason.empty() || reason.starts_with("cannot ")) reason = problem.with_cause();
       }
     }
     if (reason.empty()) {

@@ -53,8 +53,15 @@ class PackageSource : public Source {
   // Has the client download the archive somewhere below `folder`, and returns the file.
   virtual Path download(const Archive& archive, const Path& folder) = 0;
 
-  // The packages of a GCC for this machine.
-  virtual Archives gcc_archives(int major) { throw lacking("has no GCC " + std::to_string(major)); }
+  // The packages of a GCC that runs on this machine and builds for the target.
+  virtual Archives gcc_archives(int major, const Platform& /*target*/) {
+    throw lacking("has no GCC " + std::to_string(major));
+  }
+
+  // The package with the target's headers of the newest glibc before that version.
+  virtual Archives glibc_header_archives(const Version& older_than, const Platform& /*target*/) {
+    throw lacking("has no headers of a glibc before " + older_than.str());
+  }
 
  protected:
   [[nodiscard]] Error lacking(const std::string& what) const {
@@ -68,5 +75,8 @@ class PackageSource : public Source {
 
 // Gives a client a private folder that lasts as long as the command.
 using FolderMaker = std::function<Path()>;
+
+// Gets a conda client for a machine that has none, and returns the program.
+using ClientFetcher = std::function<Path()>;
 
 }  // namespace provision

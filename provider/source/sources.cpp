@@ -10,8 +10,18 @@ const Strings& source_names() {
 
 }  // namespace
 
-Sources::Sources(const Strings& listed, const Server& server, const FolderMaker& make_folder)
-    : server_(server), nvidia_(server), conda_(make_folder), pip_(make_folder), apt_(make_folder) {
+Sources::Sources(const Strings& listed, const Server& server, const FolderMaker& make_folder,
+                 const ClientFetcher& fetch_client)
+    : server_(server),
+      nvidia_(server),
+      conda_(make_folder,
+             [this, fetch_client] {
+               if (allows("conda")) return fetch_client();
+               throw Error(Error::Kind::unavailable, "micromamba is not fetched",
+                           "SOURCES leaves out conda", "add conda to SOURCES");
+             }),
+      pip_(make_folder),
+      apt_(make_folder) {
   for (const std::string& name : split(lower(join(listed, ",")), ",; ")) {
     if (!contains(source_names(), name)) {
       throw Error(Error::Kind::usage, "unknown source '" + name + "'",

@@ -13,19 +13,21 @@ namespace provision {
 class Sources {
  public:
   // `listed` is the SOURCES setting, which may be empty.
-  Sources(const Strings& listed, const Server& server, const FolderMaker& make_folder);
+  Sources(const Strings& listed, const Server& server, const FolderMaker& make_folder,
+          const ClientFetcher& fetch_client);
 
   [[nodiscard]] const Server& server() const { return server_; }
   // Whether any sources after nvidia are only a fallback that nobody asked for.
   [[nodiscard]] bool is_default_order() const { return listed_.empty(); }
+  [[nodiscard]] const Strings& listed() const { return listed_; }
   [[nodiscard]] bool allows(const std::string& name) const;
+  // Whether the machine has one, or one has been fetched.
+  [[nodiscard]] bool has_conda_client() const { return conda_.has_client(); }
 
   std::vector<Source*> in_order();
   // For host compilers, which NVIDIA does not have: the listed ones first.
   std::vector<PackageSource*> compiler_order();
   PackageSource& client(const std::string& name);
-  CondaSource& conda() { return conda_; }
-  AptSource& apt() { return apt_; }
 
  private:
   Strings listed_;

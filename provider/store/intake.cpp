@@ -56,7 +56,7 @@ void unpack_into_store(Store& store, Fetcher& fetcher, const Archive& archive,
   std::optional<TreeWriter> writer;
   const auto start = [&]() -> EntryVisitor {
     remove_tree(staging);
-    writer.emplace(staging, is_compiler_archive(archive), components, needs_main);
+    writer.emplace(staging, is_host_archive(archive), components, needs_main);
     return [&](const Entry& entry) { writer->add(entry); };
   };
 

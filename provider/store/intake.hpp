@@ -13,9 +13,6 @@ struct Stored {
   std::vector<Tree> trees;
 };
 
-// Whether the archive is part of a host compiler, which keeps its own layout.
-inline bool is_compiler_archive(const Archive& archive) { return archive.product == "host"; }
-
 // Brings the archives into the store, largest first, and returns them in the given order.
 // `components` says which static libraries are wanted.
 std::vector<Stored> take_in(Store& store, Fetcher& fetcher, const Archives& archives,

@@ -5,25 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from support.machine import CMAKE, HELPER, MESON, REPOSITORY, snapshot
-
-SHIPPED = [
-    "CMakeLists.txt",
-    "VERSION",
-    "meson.build",
-    "meson_options.txt",
-    "cmake",
-    "meson",
-    "provider",
-    "toolchains",
-]
-
-
-def copy_of_checkout(folder):
-    folder.mkdir(parents=True)
-    for name in SHIPPED:
-        (shutil.copytree if (REPOSITORY / name).is_dir() else shutil.copy)(REPOSITORY / name, folder / name)
-    return folder
+from support.machine import CMAKE, HELPER, MESON, REPOSITORY, copy_of_checkout, snapshot
 
 
 def git_url(machine):

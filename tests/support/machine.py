@@ -23,6 +23,7 @@ class Machine:
         self.project = root / "project"
         self.store = root / "store"
         self.launcher = []
+        self.cmake = CMAKE
         self.project.mkdir()
         (root / "home").mkdir()
         kept = "" if keep_environment else r"PATH$|PYTHONPATH|[A-Z]*SAN_OPTIONS"
@@ -122,14 +123,15 @@ class Machine:
         return self.root / "build"
 
     def configure(self, pin=None, *flags, generator="Ninja", **options):
-        words = [CMAKE, "-S", self.project, "-B", self.build_folder, "-G", generator, "--no-warn-unused-cli"]
+        words = [self.cmake, "-S", self.project, "-B", self.build_folder, "-G", generator, "--no-warn-unused-cli"]
+        words += ["-Werror=dev", "-Werror=deprecated"]
         if pin:
             words += [f"-DCMAKE_MODULE_PATH={REPOSITORY}/cmake", "-DPIN=" + ";".join(pin.split())]
         return self.run(*words, *flags, **options)
 
     def build(self, *flags, **options):
         return self.run(
-            CMAKE, "--build", self.build_folder, "--verbose", "--parallel", "2", *flags, **options
+            self.cmake, "--build", self.build_folder, "--verbose", "--parallel", "2", *flags, **options
         )
 
     def cached(self, name):
@@ -145,6 +147,14 @@ class Machine:
         assert [path for path in loaded if not Path(path).is_relative_to(root)] == []
         assert {TOOLKIT_LIBRARY.search(path)[1] for path in loaded} >= set(loads)
         return output
+
+
+def copy_of_checkout(folder):
+    """What a project vendors."""
+    folder.mkdir(parents=True)
+    for name in "CMakeLists.txt VERSION meson.build meson_options.txt cmake meson provider toolchains".split():
+        (shutil.copytree if (REPOSITORY / name).is_dir() else shutil.copy)(REPOSITORY / name, folder / name)
+    return folder
 
 
 def snapshot(*folders):

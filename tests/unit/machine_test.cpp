@@ -104,8 +104,36 @@ TEST_F(InFolder, DiagnosisFollowsTheClues) {
   EXPECT_THAT(cure_after("proc/driver/nvidia/version", "x"), HasSubstr("nvidia-modprobe"));
   EXPECT_THAT(cure_after("sys/module/nouveau/refcnt", "1"), HasSubstr("nouveau"));
   EXPECT_THAT(cure_after(".dockerenv", ""), HasSubstr("--gpus all"));
+  // Docker Desktop, without and with --gpus; then WSL itself.
   EXPECT_THAT(cure_after("proc/sys/kernel/osrelease", "5.15-microsoft-standard-WSL2"),
-              HasSubstr("none inside WSL"));
+              HasSubstr("--gpus all"));
+  EXPECT_THAT(cure_after("dev/dxg", ""), HasSubstr("none inside WSL"));
+  fs::remove(folder / ".dockerenv");
+  fs::remove(folder / "dev/dxg");
+  EXPECT_THAT(cure_after("etc/wsl.conf", ""), HasSubstr("none inside WSL"));
+}
+
+TEST(Diagnosis, OnlyTheMachinesOwnLibraryIsCuredByAReboot) {
+  const auto diagnosis = [](const char* library, int code, const Clues& clues) {
+    const Diagnosis found =
+        diagnose({.state = Driver::State::mismatch, .code = code, .library = library}, clues);
+    return found.cause + "\n" + found.cure;
+  };
+  const auto without_reboot = [](const char* text) {
+    return testing::AllOf(HasSubstr(text), testing::Not(HasSubstr("reboot")));
+  };
+  for (const int code : {803, 804}) {
+    for (const char* library :
+         {"/opt/cuda-12.2/compat/libcuda.so.1", "/opt/cuda/compat/lib.real/libcuda.so.1"}) {
+      EXPECT_THAT(diagnosis(library, code, {.container = true}),
+                  without_reboot("compatibility package in "));
+      EXPECT_THAT(diagnosis(library, code, {}), without_reboot("LD_LIBRARY_PATH"));
+    }
+    EXPECT_THAT(diagnosis("/opt/lib/libcuda.so.1", code, {.container = true}),
+                without_reboot("out of the image"));
+    EXPECT_THAT(diagnosis("/opt/lib/libcuda.so.1", code, {.wsl = true}), without_reboot("WSL"));
+    EXPECT_THAT(diagnosis("/opt/lib/libcuda.so.1", code, {}), HasSubstr("reboot"));
+  }
 }
 
 TEST(Diagnosis, MismatchShowsBothVersions) {

@@ -1,6 +1,8 @@
 #include "catalog/components.hpp"
 #include "catalog/releases.hpp"
+#include "catalog/suites.hpp"
 #include "lock/lock_file.hpp"
+#include "source/apt_sources.hpp"
 #include "source/layout.hpp"
 #include "source/resolve.hpp"
 #include "support.hpp"
@@ -77,14 +79,61 @@ TEST(Layout, SafeNameGivesASafePlace) {
 
 TEST(Apt, KeepsOnlyTheDistributionsOwnSourcesAndAddsNonFree) {
   const Distribution debian{"debian", "12", "bookworm", false};
-  EXPECT_EQ(with_non_free("# note\ndeb [a=b] http://m/d bookworm main # x\r\ndeb-src http://m/d "
-                          "bookworm main\ndeb http://n/r /\n",
-                          false, debian),
+  EXPECT_EQ(private_sources("# note\ndeb [a=b] http://m/d bookworm main # x\r\ndeb-src http://m/d "
+                            "bookworm main\ndeb http://n/r /\n",
+                            false, debian, ""),
             "deb [a=b] http://m/d bookworm main non-free\n");
-  EXPECT_EQ(with_non_free("Types: deb deb-src\nURIs: http://m\nSuites: noble\nComponents: "
-                          "main\n\nTypes: deb\nURIs: http://n\nSuites: /\n",
-                          true, {"ubuntu", "24.04", "noble", true}),
+  EXPECT_EQ(private_sources("Types: deb deb-src\nURIs: http://m\nSuites: noble\nComponents: "
+                            "main\n\nTypes: deb\nURIs: http://n\nSuites: /\n",
+                            true, {"ubuntu", "24.04", "noble", true}, ""),
             "components: main universe multiverse\nsuites: noble\ntypes: deb\nuris: http://m\n\n");
+}
+
+TEST(Apt, OlderSuiteIsAtTheSameAddressWithTheSameKeys) {
+  EXPECT_EQ(
+      private_sources("deb [signed-by=/k.gpg] http://m/d sid main\n"
+                      "deb http://s/d testing-security main\ndeb http://p/d forky-pgdg main\n",
+                      false, {"debian", "", "forky", false}, "bookworm"),
+      "deb [signed-by=/k.gpg] http://m/d bookworm main non-free\n");
+  EXPECT_EQ(private_sources("Types: deb\nURIs: http://m\nSuites: noble noble-updates "
+                            "noble-backports\nComponents: main\nSigned-By: /k.gpg\n",
+                            true, {"linuxmint", "22", "noble", true}, "jammy"),
+            "components: main universe multiverse\nsigned-by: /k.gpg\nsuites: jammy "
+            "jammy-updates\ntypes: deb\nuris: http://m\n\n");
+}
+
+TEST(Apt, AnySourcesFileGivesOnlyTheOlderSuite) {
+  const Strings addresses{"http://m/d", "[signed-by=/k] https://m", "mirror+file:/list", "", "#"};
+  const Strings suites{"trixie", "trixie-updates", "stable-security", "sid", "/", "nodistro", ""};
+  const Distribution debian{"debian", "13", "trixie", false};
+  Chance chance(13);
+  size_t entries = 0;
+  for (int i = 0; i < 2000; ++i) {
+    const std::string line =
+        join({"deb", addresses[chance.below(addresses.size())], suites[chance.below(suites.size())],
+              "main", chance.text("ab# \t\r", 6)},
+             " ");
+    const std::string older = private_sources(chance.mutated(line), false, debian, "bookworm");
+    for (const std::string& entry : split(older, "\n")) {
+      EXPECT_TRUE(glob_match_any(
+          {"deb * bookworm main non-free", "deb * bookworm-updates main non-free"}, entry))
+          << line;
+      ++entries;
+    }
+  }
+  EXPECT_GT(entries, 100U);
+}
+
+TEST(Apt, OlderSuitesAreThoseWhoseProgramsRunHere) {
+  const auto older = [](const Distribution& distribution, const char* glibc) {
+    Strings names;
+    for (const Suite& suite : older_suites(distribution, v(glibc))) names.push_back(suite.name);
+    return join(names);
+  };
+  EXPECT_EQ(older({"debian", "", "forky", false}, "2.43"), "debian-13, debian-12, debian-11");
+  EXPECT_EQ(older({"debian", "12", "bookworm", false}, "2.36"), "debian-11");
+  EXPECT_EQ(older({"ubuntu", "22.10", "kinetic", true}, "2.36"),
+            "ubuntu-22.04, ubuntu-20.04, ubuntu-18.04");
 }
 
 Json manifest_leaf(const std::string& name) {
@@ -129,7 +178,7 @@ TEST_F(InFolder, ResolverTakesTheNewestReleaseThatFitsAndIsThere) {
   for (int round = 0; round < 4; ++round) {
     const Path mirror = folder / std::to_string(round);
     const Versions present = write_some_manifests(mirror, chance);
-    Sources sources({}, Server(mirror.string(), false), {});
+    Sources sources({}, Server(mirror.string(), false), {}, {});
     const Versions labels = known_labels("cuda");
     for (int i = 0; i < 30; ++i) {
       const Version wanted = labels[chance.below(labels.size())].first(1 + chance.below(3));

@@ -1,4 +1,5 @@
-# The call comes between the languages, and C++ and CUDA meet in one program that uses zlib.
+# The call comes between the languages, and C++ and CUDA meet in one program that uses the
+# system's zlib, threads and C++ library.
 cmake_minimum_required(VERSION 3.24)
 project(mixed LANGUAGES CXX)
 include(CudaProvision)
@@ -8,7 +9,13 @@ check_language(CUDA)
 enable_language(CUDA)
 
 find_package(CUDAToolkit REQUIRED)
+find_package(Threads REQUIRED)
 find_package(ZLIB REQUIRED)
+link_libraries(Threads::Threads)
+set(CMAKE_CXX_STANDARD 17)
+set(CMAKE_CUDA_STANDARD 17)
+# Finders name these folders for the system's libraries.
+include_directories(SYSTEM /usr/include "/usr/include/${CMAKE_LIBRARY_ARCHITECTURE}")
 add_library(kernels STATIC kernel.cu checksum.cu)
 target_link_libraries(kernels PUBLIC CUDA::cudart PRIVATE ZLIB::ZLIB)
 add_executable(app main.cpp)

@@ -1,0 +1,36 @@
+#pragma once
+
+// What to tell a user for whom no host compiler could be found or supplied. Each remedy is given
+// only where it works on that machine.
+
+#include <vector>
+
+#include "prefix/installation.hpp"
+
+namespace provision {
+
+struct DeadEnd {
+  // Why nothing was supplied.
+  enum class Obstacle {
+    none,                 // the sources answered, or none may be asked
+    offline,              // CUDA_PROVISION_OFFLINE
+    conda_not_allowed,    // there is no conda client, and SOURCES forbids fetching one
+    client_not_mirrored,  // there is no conda client, here or in the mirror
+    unreachable,
+  };
+
+  Version cuda;
+  const Platform& target;
+  Distribution distribution;
+  Version glibc;
+  std::vector<HostCompiler> installed{};
+  bool glibc_clashes = false;
+  bool compiler_was_named = false;
+  Obstacle obstacle = Obstacle::none;
+  Strings listed_sources{};
+};
+
+// The hint of the error.
+std::string advice_for(const DeadEnd& dead_end);
+
+}  // namespace provision

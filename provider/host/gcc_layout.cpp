@@ -1,0 +1,119 @@
+#include "host/gcc_layout.hpp"
+
+#include <fmt/format.h>
+
+#include "base/files.hpp"
+#include "prefix/sonames.hpp"
+
+namespace provision {
+namespace {
+
+Path system_library(const std::string& soname, const Platform& target) {
+  const bool cross = !target.same_machine(Platform::host());
+  for (const std::string& folder :
+       cross ? Strings{"/usr/" + target.triplet + "/lib"}
+             : Strings{"/usr/lib/" + target.triplet, "/lib/" + target.triplet, "/usr/lib64",
+                       "/usr/lib"}) {
+    if (is_file(Path(folder) / soname)) return Path(folder) / soname;
+  }
+  return {};
+}
+
+bool is_unneeded_in_compiler(const std::string& name) {
+  // conda's specs file forces its own run path into every program.
+  return glob_match_any({"info/*", "share/*", "usr/share/*", "*/specs", "*.py", "metadata.json",
+                         "control*", "debian-binary"},
+                        name);
+}
+
+// One that GCC's own programs load, and that the machine lacks. A file's target is its soname.
+bool is_missing_support_library(const Record& record) {
+  return record.is_file() &&
+         glob_match_any({"libisl.so.*", "libmpc.so.*", "libmpfr.so.*"}, record.target) &&
+         system_library(record.target, Platform::host()).empty();
+}
+
+// The packages' files below root/. Programs must use the system's shared C++ runtime, so links to
+// a runtime lead there.
+Plan plan_compiler(const std::vector<Stored>& stored, const Platform& target) {
+  Plan plan;
+  for (const Stored& archive : stored) {
+    const Tree& tree = archive.trees.front();
+    for (const Record& record : tree.inventory) {
+      if (is_unneeded_in_compiler(record.name)) continue;
+      const std::string path = "root/" + record.name;
+      plan_file(plan, path, {record, tree.files / record.name});
+      if (is_missing_support_library(record))
+        plan_link(plan, "support/" + record.target, "../" + path);
+      const std::string file = Path(record.name).filename().string();
+      if (link_name_of(file).empty() || !has_text(record.name, "lib")) continue;
+      const Path system = system_library(Path(record.target).filename().string(), target);
+      if (!record.is_file() && !system.empty()) plan_link(plan, path, system.string());
+    }
+  }
+  // Each of conda's GCCs keeps these somewhere else, if at all; its command names this folder
+  // first.
+  for (const char* soname : {"libstdc++.so.6", "libgcc_s.so.1", "libgomp.so.1"}) {
+    const Path system = system_library(soname, target);
+    if (!system.empty()) plan_link(plan, "runtime/" + link_name_of(soname), system.string());
+  }
+  // Only the links made above may lead out of the folder.
+  std::erase_if(plan, [&](const auto& item) {
+    const Record& record = item.second.record;
+    if (record.is_file() ||
+        system_library(Path(record.target).filename().string(), target) == record.target)
+      return false;
+    const auto below = plan.lower_bound(record.name + "/");
+    return !is_inside(Path(record.name).parent_path() / record.target, "root") ||
+           (below != plan.end() && below->first.starts_with(record.name + "/"));
+  });
+  return plan;
+}
+
+std::string compiler_program(const Plan& plan) {
+  for (const auto& [path, item] : plan) {
+    if (item.record.is_file() &&
+        glob_match_any({"root/usr/bin/*g++-*", "root/bin/*-g++", "root/bin/*-c++"}, path))
+      return path;
+  }
+  throw Error(Error::Kind::lacking, "its packages hold no g++", "", "");
+}
+
+}  // namespace
+
+SupplyLayout gcc_layout(const std::vector<Stored>& packages, const Platform& target) {
+  Plan plan = plan_compiler(packages, target);
+  Wrapper wrapper{.command = Wrapper::word_for(compiler_program(plan))};
+  if (packages.front().archive.source == "conda") {
+    // It was built to see only conda's sysroot, and knows nothing of Debian's multiarch folders.
+    wrapper.command += fmt::format(" --sysroot=/ -B{} -B/usr/lib/{} -B/usr/bin",
+                                   Wrapper::word_for("runtime"), target.triplet);
+    wrapper.last_flags = "-idirafter /usr/include/" + target.triplet;
+  } else if (!target.same_machine(Platform::host())) {
+    // A cross compiler looks for the target's C library and binutils beside itself.
+    wrapper.command += fmt::format(" -B/usr/{0}/lib -B/usr/{0}/bin", target.triplet);
+    wrapper.last_flags = fmt::format("-idirafter /usr/{}/include", target.triplet);
+  }
+  if (std::any_of(plan.begin(), plan.end(),
+                  [](const auto& item) { return item.first.starts_with("support/"); }))
+    wrapper.library_folder = Wrapper::word_for("support");
+  return {std::move(plan), wrapper};
+}
+
+int newest_gcc_of_system_runtime(const Platform& target) {
+  // Each GCC major, with the N of its libstdc++.so.6.0.N.
+  const std::map<int, int> runtime_of_gcc{{4, 19},  {5, 21},  {6, 22},  {7, 24},
+                                          {8, 25},  {9, 26},  {10, 28}, {11, 29},
+                                          {12, 30}, {13, 31}, {14, 33}, {15, 34}};
+  std::error_code absent;
+  const Path library = fs::canonical(system_library("libstdc++.so.6", target), absent);
+  const int runtime = version_in_name(library.filename().string()).part(2);
+  if (runtime > runtime_of_gcc.rbegin()->second) return 0;
+  int newest = 0;
+  for (const auto& [gcc, needed] : runtime_of_gcc) {
+    if (needed <= runtime) newest = gcc;
+  }
+  return newest;
+}
+
+}  // namespace provision

@@ -1,0 +1,15 @@
+#pragma once
+
+// Arranges the packages of apt's or conda's GCC so that it runs from a folder of ours, and builds
+// programs with the system's headers and shared C++ runtime.
+
+#include "host/supply.hpp"
+
+namespace provision {
+
+SupplyLayout gcc_layout(const std::vector<Stored>& packages, const Platform& target);
+
+// The newest GCC whose programs the system's libstdc++ can serve; 0 if that is not known.
+int newest_gcc_of_system_runtime(const Platform& target);
+
+}  // namespace provision

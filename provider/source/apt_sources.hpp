@@ -1,0 +1,20 @@
+#pragma once
+
+// Reads apt's text formats, and turns the machine's list of sources into our private one.
+
+#include <string_view>
+#include <vector>
+
+#include "base/platform.hpp"
+
+namespace provision {
+
+// The paragraphs of a Debian control file, with lower-case keys.
+std::vector<StringMap> parse_stanzas(std::string_view text);
+
+// The distribution's own entries of a sources file, with its non-free part added. With an older
+// codename they name that suite instead, at the same addresses and with the same keys and options.
+std::string private_sources(std::string_view sources, bool deb822, const Distribution& distribution,
+                            const std::string& older_codename);
+
+}  // namespace provision
