@@ -4,9 +4,9 @@
 set(missing_marker "${PROJECT_BINARY_DIR}/dependencies-missing")
 file(TOUCH "${missing_marker}")
 find_package(CURL 7.61 REQUIRED)
-find_package(LibArchive 3.3.3 REQUIRED)
+find_package(LibArchive 3.4 REQUIRED)
 find_package(LibLZMA REQUIRED)
-find_package(OpenSSL REQUIRED COMPONENTS Crypto)
+find_package(OpenSSL 1.1 REQUIRED COMPONENTS Crypto)
 find_package(Threads REQUIRED)
 # These are used as headers only, so that the helper needs no more at run time than curl does.
 add_library(provision_dependencies INTERFACE)

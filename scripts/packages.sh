@@ -6,7 +6,7 @@ build_packages=(ca-certificates cmake g++ ninja-build libcurl4-openssl-dev libar
   libssl-dev nlohmann-json3-dev libcli11-dev libfmt-dev)
 # shellcheck disable=SC2034
 test_packages=(libgtest-dev libgmock-dev python3-pytest python3-pip meson make pkg-config zlib1g-dev
-  makeself p7zip-full zip xz-utils openssl git)
+  makeself p7zip-full zip xz-utils openssl git gpg gpg-agent)
 
 # Fails if some are missing and cannot be installed.
 install_packages() {
@@ -35,8 +35,10 @@ debian_mirror() {
     { echo "apt has no Debian mirror on this machine." >&2 && return 1; }
 }
 
-# Installs a CMake from PyPI into a folder, once, and prints the program: pypi_cmake DIR REQUIREMENT
+# Installs the oldest or the newest CMake that we support from PyPI, once, and prints the program.
 pypi_cmake() {
-  [[ -d $1/cmake ]] || /usr/bin/python3 -m pip install --quiet --target "$1" "$2" >&2
-  realpath "$1/cmake/data/bin/cmake"
+  local folder=$PWD/build/cmake-$1 requirement=cmake
+  [[ $1 == newest ]] || requirement='cmake==3.24.*'
+  [[ -d $folder/cmake ]] || /usr/bin/python3 -m pip install --quiet --target "$folder" "$requirement" >&2
+  echo "$folder/cmake/data/bin/cmake"
 }

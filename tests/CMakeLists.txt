@@ -20,6 +20,14 @@ if(WIN32)
   return()
 endif()
 
+# The helper on Debian's other libcurl, whose TLS library takes other options.
+find_library(CUDA_PROVISION_TEST_GNUTLS_CURL libcurl-gnutls.so.4)
+if(CUDA_PROVISION_TEST_GNUTLS_CURL)
+  add_executable(cuda-provision-gnutls ../provider/cli/main.cpp)
+  target_link_libraries(cuda-provision-gnutls PRIVATE "${CUDA_PROVISION_TEST_GNUTLS_CURL}" provision)
+  target_link_options(cuda-provision-gnutls PRIVATE LINKER:--no-as-needed)
+endif()
+
 # Each file of scenarios is one test. Those that can also run on real binaries are a second one,
 # which CTest reports as skipped unless CUDA_PROVISION_TEST_MIRROR is set.
 set(CUDA_PROVISION_TEST_PYTEST pytest CACHE STRING "The pytest that runs the scenarios")

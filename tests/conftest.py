@@ -1,10 +1,12 @@
 import os
 import shutil
+import ssl
+import subprocess
 from pathlib import Path
 
 import pytest
 
-from support import toolkits
+from support import packages, toolkits
 from support.machine import Machine
 from support.mirror import Mirror
 from support.server import Server
@@ -29,8 +31,32 @@ def server(mirror):
 
 
 @pytest.fixture
+def tls_server(mirror, tmp_path):
+    key, certificate = tmp_path / "key.pem", tmp_path / "ca.pem"
+    command = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes -subj /CN=site"
+    command += " -addext subjectAltName=IP:127.0.0.1"
+    subprocess.run([*command.split(), "-keyout", key, "-out", certificate], check=True, capture_output=True)
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.load_cert_chain(certificate, key)
+    with Server(mirror.root, context) as running:
+        running.certificate = certificate
+        yield running
+
+
+@pytest.fixture
 def machine(server, tmp_path):
     return Machine(tmp_path, server.url)
+
+
+@pytest.fixture
+def clients(machine, server):
+    """No mirror, and a proxy that refuses: NVIDIA is out of reach, and nothing leaves loopback."""
+    machine.only_programs(*filter(shutil.which, ["apt-get", "apt-cache", "apt-config", "dpkg", "g++"]))
+    machine.env |= {"CUDA_PROVISION_MIRROR": None, "https_proxy": server.url, "http_proxy": server.url}
+    packages.add_conda(machine)
+    if shutil.which("apt-get"):
+        packages.add_apt(machine)
+    return machine
 
 
 @pytest.fixture(scope="session")

@@ -7,7 +7,19 @@
 
 namespace provision {
 
-std::vector<Path> certificate_bundles(const Path& root) {
+Path system_certificate_bundle(const Path& root) {
+  // A released helper's libcurl, or conda's, was not built for this distribution.
+  for (const char* file : {"etc/ssl/certs/ca-certificates.crt",                 // Debian, Arch
+                           "etc/pki/tls/certs/ca-bundle.crt",                   // RHEL
+                           "etc/pki/ca-trust/extracted/pem/tls-ca-bundle.pem",  // Fedora
+                           "etc/ssl/ca-bundle.pem",                             // SUSE
+                           "var/lib/ca-certificates/ca-bundle.pem", "etc/ssl/cert.pem"}) {
+    if (is_file(root / file)) return root / file;
+  }
+  return {};
+}
+
+std::vector<Path> certificate_bundles() {
   // The curl program reads these variables; the library leaves that to us.
   std::vector<Path> bundles;
   for (const char* variable : {"CURL_CA_BUNDLE", "SSL_CERT_FILE"}) {
@@ -22,15 +34,8 @@ std::vector<Path> certificate_bundles(const Path& root) {
   }
   if (!bundles.empty() || os::windows) return bundles;
 
-  // A released helper's libcurl, or conda's, was not built for this distribution.
-  for (const char* file : {"etc/ssl/certs/ca-certificates.crt",                 // Debian, Arch
-                           "etc/pki/tls/certs/ca-bundle.crt",                   // RHEL
-                           "etc/pki/ca-trust/extracted/pem/tls-ca-bundle.pem",  // Fedora
-                           "etc/ssl/ca-bundle.pem",                             // SUSE
-                           "var/lib/ca-certificates/ca-bundle.pem", "etc/ssl/cert.pem"}) {
-    if (is_file(root / file)) return {root / file};
-  }
-  return {};
+  const Path system = system_certificate_bundle();
+  return system.empty() ? bundles : std::vector{system};
 }
 
 }  // namespace provision

@@ -8,8 +8,10 @@
 
 namespace provision {
 
-// The files that CURL_CA_BUNDLE and SSL_CERT_FILE name; without those, the system's own, wherever
-// this distribution keeps it. Empty if there is none. `root` is / but for tests.
-std::vector<Path> certificate_bundles(const Path& root = "/");
+// Wherever this distribution keeps it; empty if nowhere. `root` is / but for tests.
+Path system_certificate_bundle(const Path& root = "/");
+
+// The files that CURL_CA_BUNDLE and SSL_CERT_FILE name; without those, the system's own.
+std::vector<Path> certificate_bundles();
 
 }  // namespace provision

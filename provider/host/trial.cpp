@@ -27,7 +27,9 @@ std::string first_complaint(const Outcome& outcome) {
     return line.starts_with('#') && !line.starts_with("#error");
   });
   for (const std::string& line : lines) {
-    if (has_text(line, "error") || has_text(line, "fatal"))
+    // With the punctuation, as a folder's name may hold these words too.
+    if (glob_match_any({"*#error*", "*error:*", "*: error *", "*fatal error*", "* fatal *:*"},
+                       line))
       return line.substr(has_text(line, "#error") ? line.find("#error") : 0, 300);
   }
   return lines.empty() ? fmt::format("it exited with status {}", outcome.status) : lines.back();

@@ -92,16 +92,3 @@ def test_named_helper_of_another_version_is_refused(machine):
         "is not version"
         in machine.configure("VERSION 12.9", status=1, CUDA_PROVISION_EXECUTABLE=other).stderr
     )
-
-
-def test_missing_development_packages_and_no_client_give_the_install_line(machine):
-    vendored = copy_of_checkout(machine.root / "vendored")
-    needs = vendored / "provider/dependencies.cmake"
-    needs.write_text(needs.read_text().replace("fmt/format.h", "absent/header.h"))
-    machine.copy_project("cxx_only")
-    machine.only_programs("cmake", "ninja", "c++", "uname")
-    machine.env["CUDA_PROVISION_EXECUTABLE"] = None
-    error = machine.configure(
-        "VERSION 12.9", f"-DCMAKE_MODULE_PATH={vendored}/cmake", status=1, CUDA_PROVISION_OFFLINE=1
-    ).stderr
-    assert "development packages are missing" in error and "libarchive" in error

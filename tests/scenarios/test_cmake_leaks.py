@@ -36,7 +36,9 @@ def test_mixed_project_in_an_awkward_folder_uses_only_the_prefix(builder, genera
 
 def test_every_finder_gets_the_prefix(builder):
     builder.copy_project("finders")
-    builder.configure("VERSION 11.8 CUDNN 8.9")
+    # New CMakes warn of the project's own use of FindCUDA.
+    said = builder.configure("VERSION 11.8 CUDNN 8.9", "-Wno-error=dev", "-Wno-error=deprecated").stderr
+    assert "cuda-provision/" not in said and "CudaProvision" not in said
     prefix = builder.cached("CUDA_PROVISION_ROOT")
     found = dict(line.split("=") for line in (builder.build_folder / "found").read_text().splitlines())
     assert len(found) >= 13

@@ -1,4 +1,4 @@
-"""Choosing among the machine's compilers. test_package_sources.py covers supplying one."""
+"""Choosing among the machine's compilers. test_supplied_compiler.py covers supplying one."""
 
 import shutil
 
@@ -22,7 +22,7 @@ def test_refusal_comes_before_the_large_download(machine, server):
     machine.only_programs()
     machine.add_program("g++", TOO_NEW)
     error = machine.refused("install --cuda 11.8 --cudnn 8.9")
-    assert "unsupported GNU version" in error and "install GCC 11" in error
+    assert "unsupported GNU version" in error and "--micromamba" in error
     assert not any("cudnn" in path for path in server.archive_requests())
 
 

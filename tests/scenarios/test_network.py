@@ -3,16 +3,18 @@
 import base64
 import json
 import random
+import re
 import shutil
 import signal
-import ssl
 import subprocess
 import time
+from pathlib import Path
 
 import pytest
 
 from support import toolkits
-from support.machine import HELPER, toolkit_files
+from support import toolkits
+from support.machine import HELPER, HELPER, toolkit_files
 from support.mirror import tar_bytes
 from support.server import Server
 
@@ -192,19 +194,6 @@ def test_credentials_stay_with_their_host(machine, server, mirror):
     assert other.requests and not any("Authorization" in headers for _, headers in other.requests)
 
 
-@pytest.fixture
-def tls_server(mirror, tmp_path):
-    key, certificate = tmp_path / "key.pem", tmp_path / "ca.pem"
-    command = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes -subj /CN=site"
-    command += " -addext subjectAltName=IP:127.0.0.1"
-    subprocess.run([*command.split(), "-keyout", key, "-out", certificate], check=True, capture_output=True)
-    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-    context.load_cert_chain(certificate, key)
-    with Server(mirror.root, context) as running:
-        running.certificate = certificate
-        yield running
-
-
 @pytest.mark.parametrize("variable", ["SSL_CERT_FILE", "CURL_CA_BUNDLE"])
 def test_private_certificate_authority(machine, tls_server, variable):
     machine.env["CUDA_PROVISION_MIRROR"] = tls_server.url
@@ -212,6 +201,32 @@ def test_private_certificate_authority(machine, tls_server, variable):
     assert "certificate" in machine.refused(INSTALL + " --sources nvidia,conda")
     assert not (machine.root / "asked").exists()
     machine.helper(INSTALL, **{variable: tls_server.certificate})
+
+
+@pytest.mark.parametrize("variable", ["SSL_CERT_FILE", "CURL_CA_BUNDLE"])
+def test_private_certificate_authority_with_gnutls(machine, tls_server, variable):
+    helper = Path(HELPER + "-gnutls")
+    if not helper.exists():
+        pytest.skip("this machine has no libcurl built on GnuTLS")
+    bindings = machine.run(helper, "--version", LD_BIND_NOW=1, LD_DEBUG="bindings").stderr
+    assert re.search(r"gnutls \S+ to \S+/libcurl-gnutls.*`curl_easy_setopt'", bindings)
+    machine.env["CUDA_PROVISION_MIRROR"] = tls_server.url
+    assert "not trusted" in machine.run(helper, *INSTALL.split(), status=1).stderr
+    machine.run(helper, *INSTALL.split(), **{variable: tls_server.certificate})
+
+
+@pytest.mark.parametrize("variable", ["SSL_CERT_FILE", "CURL_CA_BUNDLE"])
+def test_either_variable_counts_when_both_are_set(machine, tls_server, variable):
+    machine.env |= dict.fromkeys(["SSL_CERT_FILE", "CURL_CA_BUNDLE"], "/etc/ssl/certs/ca-certificates.crt")
+    machine.helper(INSTALL + " --mirror", tls_server.url, **{variable: tls_server.certificate})
+
+
+def test_option_that_libcurl_refuses_is_an_error(machine, tls_server):
+    refuses = b'extern "C" int curl_easy_setopt(void*, int option) { return option == 10065 ? 4 : 0; }'
+    (machine.root / "refuses.so").write_bytes(toolkits.compiled(refuses, "-shared"))
+    machine.env |= {"LD_PRELOAD": machine.root / "refuses.so", "SSL_CERT_FILE": tls_server.certificate}
+    machine.env["ASAN_OPTIONS"] = machine.env.get("ASAN_OPTIONS", "") + " verify_asan_link_order=0"
+    assert "refuses the setting CURLOPT_CAINFO" in machine.refused(INSTALL + " --mirror", tls_server.url)
 
 
 def test_redirect_never_drops_to_plain_http(machine, server, tls_server):

@@ -12,17 +12,6 @@ from support.machine import toolkit_files
 needs_apt = pytest.mark.skipif(not shutil.which("apt-get"), reason="no apt")
 
 
-@pytest.fixture
-def clients(machine, server):
-    """No mirror, and a proxy that refuses: NVIDIA is out of reach, and nothing leaves loopback."""
-    machine.only_programs(*filter(shutil.which, ["apt-get", "apt-cache", "apt-config", "dpkg", "g++"]))
-    machine.env |= {"CUDA_PROVISION_MIRROR": None, "https_proxy": server.url, "http_proxy": server.url}
-    packages.add_conda(machine)
-    if shutil.which("apt-get"):
-        packages.add_apt(machine)
-    return machine
-
-
 def sources_in(lock):
     return {
         archive["source"]
@@ -62,6 +51,36 @@ def test_pip_makes_the_links_that_wheels_lack_and_has_add_ons(clients):
     clients.build()
     clients.check_program("app", "13.0")
     assert "2.27.7" in clients.lock.read_text()
+
+
+@pytest.mark.parametrize(
+    "setting",
+    [
+        "user = true",
+        "require-virtualenv = true",
+        "require-venv = true",
+        "require-hashes = true",
+        "quiet = 2",
+        "verbose = 2",
+        "no-binary = :all:",
+        "prefix = {root}/elsewhere",
+        "target = {root}/elsewhere",
+        "constraint = {root}/constraints.txt",
+    ],
+)
+def test_pips_settings_for_installing_do_not_matter(clients, setting):
+    packages.add_pip(clients)
+    (clients.root / "constraints.txt").write_text("nvidia-cuda-nvcc==12.0\n")
+    (clients.root / "pip.conf").write_text(f"[global]\n{setting.format(root=clients.root)}\n")
+    clients.helper("lock --cuda 13.0 --sources pip", PIP_CONFIG_FILE=clients.root / "pip.conf")
+    assert sources_in(clients.lock) == {"pip"} and not (clients.root / "elsewhere").exists()
+
+
+@pytest.mark.parametrize("exception", ["PackagesNotFoundError", "PackagesNotFoundInChannelsError"])
+def test_condas_word_for_no_such_package_is_no_outage(clients, exception):
+    clients.add_program("micromamba", f"""echo '{{"exception_name": "{exception}"}}'; exit 1""")
+    error = clients.refused("install --cuda 12.9 --sources conda")
+    assert "conda has no CUDA 12.9" in error and "reaches conda-forge" not in error
 
 
 @needs_apt

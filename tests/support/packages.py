@@ -4,8 +4,10 @@ import bz2
 import hashlib
 import io
 import json
+import platform
 import subprocess
 import sys
+import tempfile
 import zipfile
 from pathlib import Path
 
@@ -14,6 +16,9 @@ from .mirror import tar_bytes
 from .toolkits import Link, Program, below, write_tree
 
 TRIPLET = "usr/lib/x86_64-linux-gnu"
+DISTRIBUTION = platform.freedesktop_os_release()
+OWN_SUITE = DISTRIBUTION.get("VERSION_CODENAME")
+NON_FREE = "multiverse" if DISTRIBUTION["ID"] == "ubuntu" else "non-free"
 
 
 def zip_bytes(tree):
@@ -65,9 +70,52 @@ def in_debian_layout(tree):
     }
 
 
-def add_apt(machine):
-    """The real apt, on a repository of ours whose non-free part the machine does not use."""
-    repository = machine.root / "apt"
+def write_suite(repository, codename, parts):
+    """Each part is its packages' trees by name, with their version and source."""
+    suite = repository / "dists" / codename
+    release = f"Codename: {codename}\nDate: Sat, 01 Jan 2022 00:00:00 UTC\nArchitectures: amd64\n"
+    release += f"Components: {' '.join(parts)}\nSHA256:\n"
+    for part, (packages, version, source) in parts.items():
+        listing = ""
+        for name, tree in packages.items():
+            file, control = deb(suite, name, version, tree, source)
+            digest = hashlib.sha256(file.read_bytes()).hexdigest()
+            listing += f"{control}Filename: dists/{codename}/{file.name}\n"
+            listing += f"Size: {file.stat().st_size}\nSHA256: {digest}\n\n"
+        write_tree(suite / part, {"binary-amd64/Packages": listing.encode()})
+        digest = hashlib.sha256(listing.encode()).hexdigest()
+        release += f" {digest} {len(listing)} {part}/binary-amd64/Packages\n"
+    (suite / "Release").write_text(release)
+
+
+def sign_suite(repository, codename, signer):
+    """Returns the signer's public key."""
+    with tempfile.TemporaryDirectory() as home:  # short, for the agent's socket
+        gpg = ["gpg", "--homedir", home, "--batch", "--yes", "--quiet", "--passphrase", ""]
+        secret, public = repository / f"{signer}.secret", repository / f"{signer}.gpg"
+        if secret.exists():
+            subprocess.run([*gpg, "--import", secret], check=True)
+        else:
+            subprocess.run([*gpg, "--quick-generate-key", signer, "ed25519", "sign", "never"], check=True)
+            subprocess.run([*gpg, "--output", secret, "--export-secret-keys"], check=True)
+            subprocess.run([*gpg, "--output", public, "--export"], check=True)
+        suite = repository / "dists" / codename
+        subprocess.run([*gpg, "--output", suite / "InRelease", "--clearsign", suite / "Release"], check=True)
+        subprocess.run(["gpgconf", "--homedir", home, "--kill", "all"], check=True)
+    return public
+
+
+def use_repository(machine, repository, options):
+    sources = f"deb [{options}] copy:{repository} {OWN_SUITE} main\ndeb http://third-party.invalid/repo /\n"
+    write_tree(
+        repository,
+        {"etc/sources.list": sources.encode(), "apt.conf": f'Dir::Etc "{repository}/etc";\n'.encode()},
+    )
+    machine.env["APT_CONFIG"] = repository / "apt.conf"
+
+
+def debian_parts():
+    """CUDA 11.8 and GCC 11, as Debian 12 packs them."""
     trees = {name: in_debian_layout(tree) for name, tree in toolkits.components("11.8.0").items()}
     shared = {
         name: {p: d for p, d in tree.items() if ".so." in p and "stubs" not in p}
@@ -97,26 +145,16 @@ def add_apt(machine):
             "usr/lib/gcc/x86_64-linux-gnu/11/libstdc++.so": Link("../../../x86_64-linux-gnu/libstdc++.so.6")
         },
     }
-    codename = machine.run("sh", "-c", ". /etc/os-release; echo $VERSION_CODENAME $ID").stdout.split()
-    non_free = "multiverse" if codename[1] == "ubuntu" else "non-free"
-    for part, packages, version, source in [
-        (non_free, toolkit, "11.8.89~11.8.0-5", "nvidia-cuda-toolkit (11.8.0-5)"),
-        ("main", main, "11.3.0-12", None),
-    ]:
-        listing = ""
-        for name, tree in packages.items():
-            file, control = deb(repository, name, version, tree, source)
-            digest = hashlib.sha256(file.read_bytes()).hexdigest()
-            listing += f"{control}Filename: {file.name}\nSize: {file.stat().st_size}\nSHA256: {digest}\n\n"
-        write_tree(repository / "dists" / codename[0] / part, {"binary-amd64/Packages": listing.encode()})
-    sources = (
-        f"deb [trusted=yes] copy:{repository} {codename[0]} main\ndeb http://third-party.invalid/repo /\n"
-    )
-    write_tree(
-        repository,
-        {"etc/sources.list": sources.encode(), "apt.conf": f'Dir::Etc "{repository}/etc";\n'.encode()},
-    )
-    machine.env["APT_CONFIG"] = repository / "apt.conf"
+    return {
+        "main": (main, "11.3.0-12", None),
+        NON_FREE: (toolkit, "11.8.89~11.8.0-5", "nvidia-cuda-toolkit (11.8.0-5)"),
+    }
+
+
+def add_apt(machine):
+    """The real apt, on a repository of ours whose non-free part the machine does not use."""
+    write_suite(machine.root / "apt", OWN_SUITE, debian_parts())
+    use_repository(machine, machine.root / "apt", "trusted=yes")
 
 
 def add_pip(machine):
@@ -143,10 +181,10 @@ def add_pip(machine):
     machine.env |= {"PIP_NO_INDEX": "1", "PIP_FIND_LINKS": folder, "PIP_CONFIG_FILE": "/dev/null"}
 
 
-def add_conda(machine):
+def add_conda(machine, more=()):
     """A stand-in micromamba, which like the real one writes into the home folder."""
     folder = machine.root / "conda"
-    folder.mkdir()
+    folder.mkdir(exist_ok=True)
     trees = toolkits.components("12.9.1")
     records = []
     for name, version, build, tree, depends in [
@@ -158,9 +196,10 @@ def add_conda(machine):
         ("cuda-cccl_linux-64", "12.9.27", "h0", trees["cuda_cccl"], []),
         ("cudnn", "8.9.7.29", "h12", {}, ["cuda-version >=12.0,<13.0a0"]),
         ("cudnn", "8.9.7.29", "h11", toolkits.cudnn("8.9.7"), ["cudatoolkit 11.*"]),
+        *more,
     ]:
         placed = {
-            ("" if p.startswith(("bin", "nvvm")) else "targets/x86_64-linux/") + p: d for p, d in tree.items()
+            ("" if p.startswith(("bin", "nvvm", "x86_64")) else "targets/x86_64-linux/") + p: d for p, d in tree.items()
         }
         data = bz2.compress(tar_bytes(placed | {"info/licenses/LICENSE": (name + version + build).encode()}))
         record = {"name": name, "version": version, "build": build, "subdir": "linux-64", "depends": depends}

@@ -1,3 +1,4 @@
+#include "base/certificates.hpp"
 #include "base/elf.hpp"
 #include "base/json.hpp"
 #include "base/platform.hpp"
@@ -149,6 +150,16 @@ TEST_F(InFolder, SealedFileInALongUnicodePath) {
   EXPECT_EQ(list_tree(folder), std::vector<Path>{file});
   EXPECT_EQ(sha256_of_file(file),
             "ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad");
+}
+
+TEST_F(InFolder, SystemsCertificatesAreFoundInEachDistributionsPlace) {
+  if (os::windows) GTEST_SKIP() << "Windows has a certificate store";
+  EXPECT_TRUE(system_certificate_bundle(folder).empty());
+  for (const char* file : {"etc/ssl/ca-bundle.pem", "etc/pki/tls/certs/ca-bundle.crt",
+                           "etc/ssl/certs/ca-certificates.crt"}) {
+    write_file(folder / file, "certificates");
+    EXPECT_EQ(system_certificate_bundle(folder), folder / file);
+  }
 }
 
 }  // namespace

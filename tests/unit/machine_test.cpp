@@ -3,6 +3,7 @@
 #include "emit/shell.hpp"
 #include "emit/template.hpp"
 #include "gpu/verdict.hpp"
+#include "host/advice.hpp"
 #include "host/candidates.hpp"
 #include "host/choose.hpp"
 #include "support.hpp"
@@ -86,6 +87,61 @@ TEST(HostCompiler, OldReleaseGetsAGccOfItsTime) {
            {"9.0", 6}, {"9.2", 7}, {"10.2", 8}, {"11.2", 9}, {"11.8", 11}, {"13.0", 12}}) {
     EXPECT_EQ(gcc_majors_to_supply(v(cuda), 12).front(), major) << cuda;
   }
+}
+
+TEST(HostCompiler, ErrorsInTheCLibrarysHeadersAreToldFromOthers) {
+  const auto in_c_library = [](const std::string& line) {
+    return fails_in_c_library("#$ cicc check.cu\n" + line + "\n1 error detected", "/my p/kit");
+  };
+  for (const char* line :
+       {"/usr/include/x86_64-linux-gnu/bits/mathcalls.h(79): error: exception specification is",
+        "/usr/include/aarch64-linux-gnu/bits/math-vector.h(30): error: identifier is undefined",
+        "/usr/lib/gcc-cross/aarch64-linux-gnu/12/../../../../aarch64-linux-gnu/include/bits/"
+        "math-vector.h(96): error: identifier is undefined",
+        "/usr/include/stdio.h:189:48: error: attribute does not take arguments",
+        "/my p/kit/bin/../include/math_functions.h(9): error: incompatible with that of previous "
+        "function \"rsqrt\" (declared at line 206 of /usr/include/bits/mathcalls.h)"})
+    EXPECT_TRUE(in_c_library(line)) << line;
+  for (const char* line :
+       {"/my p/kit/bin/../include/crt/host_config.h:132:2: error: #error -- unsupported GNU",
+        "/my p/kit/bin/../include/cuda_fp16.h(1): error: expected a type",
+        "/usr/include/c++/11/bits/std_function.h:435:145: error: parameter packs not expanded",
+        "/usr/include/x86_64-linux-gnu/c++/12/bits/c++config.h(1): error: expected a type",
+        "/usr/lib/gcc/x86_64-linux-gnu/13/include/amxtileintrin.h(42): error: undefined",
+        "/usr/include/stdio.h(1): warning: unused", "check.cu(3): error: expected a type"})
+    EXPECT_FALSE(in_c_library(line)) << line;
+}
+
+TEST(HostCompiler, AdviceWorksOnThatDistribution) {
+  if (os::windows) GTEST_SKIP() << "the advice is for Linux machines";
+  using Obstacle = DeadEnd::Obstacle;
+  const auto advice = [](const Distribution& distribution, const char* glibc, const char* gcc,
+                         Obstacle obstacle) {
+    DeadEnd dead_end{.cuda = v("11.8.0"),
+                     .target = Platform::host(),
+                     .distribution = distribution,
+                     .glibc = v(glibc),
+                     .glibc_clashes = series_of(v("11.8")).clashes_with(v(glibc)),
+                     .obstacle = obstacle,
+                     .listed_sources = {"nvidia"}};
+    if (*gcc != 0) dead_end.installed.push_back({"g++", "gcc", v(gcc)});
+    return advice_for(dead_end);
+  };
+  const Distribution debian_12{"debian", "12", "bookworm"};
+  const Distribution fedora{"fedora", "43", ""};
+  EXPECT_EQ(advice(debian_12, "2.36", "12.2", Obstacle::none),
+            "install GCC 11 (`sudo apt-get install g++-11`);\nor use VERSION 12.0 or newer");
+  EXPECT_EQ(advice(debian_12, "2.36", "11.3", Obstacle::none), "use VERSION 12.0 or newer");
+  EXPECT_EQ(advice({"debian", "13", "trixie"}, "2.41", "14.2", Obstacle::none),
+            "use VERSION 13.0 or newer");
+  EXPECT_EQ(advice(fedora, "2.42", "15.2", Obstacle::conda_not_allowed),
+            "let conda supply what is missing: set CUDA_PROVISION_SOURCES=nvidia,conda;\n"
+            "or use VERSION 13.2 or newer");
+  EXPECT_EQ(advice({"rocky", "9", "", false, {"rhel"}}, "2.34", "", Obstacle::none),
+            "install a C++ compiler (`sudo dnf install gcc-c++`)");
+  EXPECT_THAT(advice(fedora, "2.42", "15.2", Obstacle::unreachable),
+              testing::AllOf(HasSubstr("cuda-provision mirror DIR --cuda 11.8.0"),
+                             testing::Not(HasSubstr("micromamba"))));
 }
 
 TEST_F(InFolder, DiagnosisFollowsTheClues) {
