@@ -1,6 +1,12 @@
 # Gets the helper's libraries, and a compiler for it, from conda-forge, without root. A machine with
 # no conda client gets the micromamba that the catalog pins, as it would from the helper.
 
+function(_cuda_provision_conda_subdir result)
+  cmake_host_system_information(RESULT processor QUERY OS_PLATFORM)
+  string(REPLACE "x86_64" "64" subdir "linux-${processor}")
+  set(${result} "${subdir}" PARENT_SCOPE)
+endfunction()
+
 # Writes the file that `mirror_path` names in the mirror, or else `url`, to `file`. Sets `problem`.
 function(_cuda_provision_download url mirror_path file problem)
   _cuda_provision_setting(MIRROR "" mirror)
@@ -44,11 +50,10 @@ endfunction()
 function(_cuda_provision_fetch_micromamba home store work result)
   set(${result} "" PARENT_SCOPE)
   file(READ "${home}/provider/catalog/data/micromamba.json" release)
-  cmake_host_system_information(RESULT processor QUERY OS_PLATFORM)
-  string(REPLACE "x86_64" "64" subdir "linux-${processor}")
+  _cuda_provision_conda_subdir(subdir)
   string(JSON sha256 ERROR_VARIABLE not_pinned GET "${release}" builds "${subdir}" sha256)
   if(not_pinned)
-    _cuda_provision_note_failure("there is no conda client, and no micromamba is pinned for ${processor}")
+    _cuda_provision_note_failure("there is no conda client, and no micromamba is pinned for ${subdir}")
     return()
   endif()
   set(program "${store}/v1/clients/${sha256}/micromamba")
@@ -104,57 +109,66 @@ function(_cuda_provision_find_conda_client home store work result)
 endfunction()
 
 # Installs the packages that follow into the folder `environment`. Sets `succeeded`.
-function(_cuda_provision_create_conda_environment client work environment succeeded)
-  # The clients note every environment in ~/.conda, so they get a home that only links to the
-  # user's settings and credentials.
-  set(home "${work}/conda")
-  file(MAKE_DIRECTORY "${home}/.conda" "${home}/.mamba")
-  foreach(settings IN ITEMS .condarc .mambarc .netrc .config .conda/.condarc .conda/condarc .conda/condarc.d .mamba/auth)
-    if(EXISTS "$ENV{HOME}/${settings}")
-      file(CREATE_LINK "$ENV{HOME}/${settings}" "${home}/${settings}" SYMBOLIC)
-    endif()
-  endforeach()
-  file(REMOVE_RECURSE "${environment}")
-  _cuda_provision_run_plainly(status log "HOME=${home}" "XDG_CACHE_HOME=${home}" "CONDA_PKGS_DIRS=${home}/pkgs"
-    "${client}" create --yes --quiet --override-channels -c conda-forge --prefix "${environment}" ${ARGN})
-  if(status EQUAL 0)
-    set(${succeeded} ON PARENT_SCOPE)
-  else()
-    set(${succeeded} OFF PARENT_SCOPE)
-    _cuda_provision_note_failure("${client} could not install the packages" "${log}")
+function(_cuda_provision_create_conda_environment home store work environment succeeded)
+  set(${succeeded} OFF PARENT_SCOPE)
+  _cuda_provision_setting(OFFLINE OFF offline)
+  if(offline)
+    _cuda_provision_note_failure("apt and conda are not asked, as CUDA_PROVISION_OFFLINE is set")
+    return()
   endif()
-endfunction()
-
-# Sets `result` to the options with which the helper's build uses them, or to nothing. The helper
-# loads the libraries, so they stay in `folder`. The compiler is left in `work`, unless one is named.
-function(_cuda_provision_options_from_conda home store folder work named_compiler result)
-  set(${result} "" PARENT_SCOPE)
   _cuda_provision_find_conda_client("${home}" "${store}" "${work}" client)
   if(NOT client)
     return()
   endif()
-  message(STATUS "cuda-provision: asking conda for what the helper's build needs")
-  if(NOT EXISTS "${folder}/complete")
-    _cuda_provision_create_conda_environment("${client}" "${work}" "${folder}" succeeded
-      libcurl libarchive liblzma-devel openssl nlohmann_json cli11 fmt)
-    if(NOT succeeded)
-      return()
-    endif()
-    file(TOUCH "${folder}/complete")
-  endif()
-  set(options "-DCMAKE_PREFIX_PATH=${folder}" -DCURL_NO_CURL_CMAKE=ON)
 
-  if(NOT named_compiler)
-    cmake_host_system_information(RESULT processor QUERY OS_PLATFORM)
-    string(REPLACE "x86_64" "64" subdir "linux-${processor}")
-    _cuda_provision_create_conda_environment("${client}" "${work}" "${work}/compiler" succeeded
-      "gxx_impl_${subdir}=14" "sysroot_${subdir}=2.17" ninja)
-    if(NOT succeeded)
-      return()
+  list(JOIN ARGN " " packages)
+  message(STATUS "cuda-provision: asking conda for ${packages}")
+  # The clients note every environment in ~/.conda, so they get a home that only links to the
+  # user's settings and credentials.
+  set(state "${work}/conda")
+  file(MAKE_DIRECTORY "${state}/.conda" "${state}/.mamba")
+  foreach(settings IN ITEMS .condarc .mambarc .netrc .config .conda/.condarc .conda/condarc .conda/condarc.d .mamba/auth)
+    if(EXISTS "$ENV{HOME}/${settings}")
+      file(CREATE_LINK "$ENV{HOME}/${settings}" "${state}/${settings}" SYMBOLIC)
     endif()
-    string(REPLACE "ppc64le" "powerpc64le" processor "${processor}")
-    set(compiler "${work}/compiler/bin/${processor}-conda-linux-gnu-g++")
-    list(APPEND options "-DCMAKE_CXX_COMPILER=${compiler}" -G Ninja "-DCMAKE_MAKE_PROGRAM=${work}/compiler/bin/ninja")
+  endforeach()
+  file(REMOVE_RECURSE "${environment}")
+  _cuda_provision_run_plainly(status log "HOME=${state}" "XDG_CACHE_HOME=${state}" "CONDA_PKGS_DIRS=${state}/pkgs"
+    "${client}" create --yes --quiet --override-channels -c conda-forge --prefix "${environment}" ${ARGN})
+  if(status EQUAL 0)
+    set(${succeeded} ON PARENT_SCOPE)
+  else()
+    _cuda_provision_note_failure("${client} could not install the packages" "${log}")
   endif()
-  set(${result} "${options}" PARENT_SCOPE)
+endfunction()
+
+# Sets `result` to the options with which the helper's build finds the libraries, or to nothing.
+# They stay in `folder`, as the helper loads them from there.
+function(_cuda_provision_libraries_from_conda home store work folder result)
+  set(succeeded ON)
+  if(NOT EXISTS "${folder}/complete")
+    _cuda_provision_create_conda_environment("${home}" "${store}" "${work}" "${folder}" succeeded
+      libcurl libarchive liblzma-devel openssl nlohmann_json cli11 fmt)
+  endif()
+  set(${result} "" PARENT_SCOPE)
+  if(succeeded)
+    file(TOUCH "${folder}/complete")
+    set(${result} "-DCMAKE_PREFIX_PATH=${folder}" -DCURL_NO_CURL_CMAKE=ON PARENT_SCOPE)
+  endif()
+endfunction()
+
+# The same for a compiler, which is left in `work`.
+function(_cuda_provision_compiler_from_conda home store work result)
+  _cuda_provision_conda_subdir(subdir)
+  set(tools "${work}/compiler")
+  _cuda_provision_create_conda_environment("${home}" "${store}" "${work}" "${tools}" succeeded
+    "gxx_impl_${subdir}=14" "sysroot_${subdir}=2.17" ninja)
+  cmake_host_system_information(RESULT processor QUERY OS_PLATFORM)
+  string(REPLACE "ppc64le" "powerpc64le" processor "${processor}")
+  set(${result} "" PARENT_SCOPE)
+  if(succeeded)
+    set(${result} "-DCMAKE_CXX_COMPILER=${tools}/bin/${processor}-conda-linux-gnu-g++"
+      "-DCUDA_PROVISION_LINK_FLAGS=-static-libstdc++ -static-libgcc"
+      -G Ninja "-DCMAKE_MAKE_PROGRAM=${tools}/bin/ninja" PARENT_SCOPE)
+  endif()
 endfunction()

@@ -170,7 +170,7 @@ void* new_curl_handle() {
 }  // namespace
 
 Connection::Connection()
-    : handle_(new_curl_handle(), curl_easy_cleanup), untried_bundles_(certificate_bundles()) {
+    : handle_(new_curl_handle(), curl_easy_cleanup), bundles_(certificate_bundles()) {
   CURL* curl = handle_.get();
   SET_OPTION(curl, CURLOPT_USERAGENT, "cuda-provision/" PROVISION_VERSION);
   SET_OPTION(curl, CURLOPT_NOSIGNAL, 1L);
@@ -188,17 +188,22 @@ Connection::Connection()
   // Windows' TLS library reads no folder of certificates.
   if (const std::string folder = os::env("SSL_CERT_DIR"); !folder.empty() && !os::windows)
     SET_OPTION(curl, CURLOPT_CAPATH, folder.c_str());
-  trust_next_bundle();
+  if (!bundles_.empty()) SET_OPTION(curl, CURLOPT_CAINFO, bundles_.front().string().c_str());
+  const Path system = system_certificate_bundle();
+  if (!system.empty() &&
+      (curl_version_info(CURLVERSION_NOW)->features & CURL_VERSION_HTTPS_PROXY) != 0)
+    SET_OPTION(curl, CURLOPT_PROXY_CAINFO, system.string().c_str());
 }
 
-bool Connection::trust_next_bundle() {
-  if (untried_bundles_.empty()) return false;
-  const std::string file = untried_bundles_.back().string();
-  untried_bundles_.pop_back();
-  SET_OPTION(handle_.get(), CURLOPT_CAINFO, file.c_str());
-  if ((curl_version_info(CURLVERSION_NOW)->features & CURL_VERSION_HTTPS_PROXY) != 0)
-    SET_OPTION(handle_.get(), CURLOPT_PROXY_CAINFO, file.c_str());
-  return true;
+int Connection::perform() {
+  // libcurl takes one file of certificates at a time, so each gets a turn.
+  CURLcode code = curl_easy_perform(handle_.get());
+  for (size_t turn = 1; turn < bundles_.size() && is_untrusted(code); ++turn) {
+    std::rotate(bundles_.begin(), bundles_.begin() + 1, bundles_.end());
+    SET_OPTION(handle_.get(), CURLOPT_CAINFO, bundles_.front().string().c_str());
+    code = curl_easy_perform(handle_.get());
+  }
+  return code;
 }
 
 std::optional<Failure> Connection::get(const Get& request) {
@@ -217,10 +222,9 @@ std::optional<Failure> Connection::get(const Get& request) {
     SET_OPTION(curl, CURLOPT_HEADERDATA, &exchange);
     SET_OPTION(curl, CURLOPT_WRITEDATA, &exchange);
     SET_OPTION(curl, CURLOPT_XFERINFODATA, &exchange);
-    const CURLcode code = curl_easy_perform(curl);
+    const auto code = static_cast<CURLcode>(perform());
     SET_OPTION(curl, CURLOPT_ERRORBUFFER, nullptr);
     if (exchange.thrown) std::rethrow_exception(exchange.thrown);
-    if (is_untrusted(code) && trust_next_bundle()) continue;
 
     const auto status = curl_info<long>(curl, CURLINFO_RESPONSE_CODE);
     const char* location = curl_info<char*>(curl, CURLINFO_REDIRECT_URL);

@@ -48,11 +48,11 @@ class Connection {
   std::optional<Failure> get(const Get& request);
 
  private:
-  // libcurl takes one file of certificates at a time. False when all have had their turn.
-  bool trust_next_bundle();
+  // Returns libcurl's code.
+  int perform();
 
   std::unique_ptr<void, void (*)(void*)> handle_;
-  std::vector<Path> untried_bundles_;
+  std::vector<Path> bundles_;  // of certificates; the first is in use
 };
 
 // Back-off between attempts. Progress wipes the slate, so a transfer that keeps moving keeps going.

@@ -19,6 +19,7 @@ const std::vector<Series>& all_series() {
       }
       series.preferred_gcc = row.value("gcc_preferred", series.compilers["gcc"].second);
       series.glibc_breaks = Version::leading(text_at(row, "glibc_breaks"));
+      series.glibc_breaks_on_arm = Version::leading(text_at(row, "glibc_breaks_on_arm"));
       rows.push_back(series);
     }
     std::sort(rows.begin(), rows.end(),

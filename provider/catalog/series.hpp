@@ -5,6 +5,7 @@
 #include <utility>
 #include <vector>
 
+#include "base/platform.hpp"
 #include "base/version.hpp"
 
 namespace provision {
@@ -15,10 +16,16 @@ struct Series {
   std::vector<int> architectures;
   std::map<std::string, std::pair<int, int>> compilers;  // by family: lowest and highest accepted
   int preferred_gcc = 0;
-  Version glibc_breaks;  // the first glibc whose headers clash; empty if none is known
+  // The first glibc whose headers clash; empty if none is known.
+  Version glibc_breaks;
+  Version glibc_breaks_on_arm;
 
-  [[nodiscard]] bool clashes_with(const Version& glibc) const {
-    return !glibc_breaks.empty() && glibc >= glibc_breaks;
+  [[nodiscard]] const Version& first_clashing_glibc(const Platform& target) const {
+    return target.processor == "aarch64" && !glibc_breaks_on_arm.empty() ? glibc_breaks_on_arm
+                                                                         : glibc_breaks;
+  }
+  [[nodiscard]] bool clashes_with(const Version& glibc, const Platform& target) const {
+    return !first_clashing_glibc(target).empty() && glibc >= first_clashing_glibc(target);
   }
 };
 

@@ -105,8 +105,8 @@ void examine_compilers(Checkup& checkup, Facts& facts) {
                                                range.empty() ? "no known CUDA" : range));
   }
   const Version glibc = Version::leading(os::glibc_version());
-  const std::string clashing =
-      series_range([&](const Series& series) { return series.clashes_with(glibc); });
+  const std::string clashing = series_range(
+      [&](const Series& series) { return series.clashes_with(glibc, Platform::host()); });
   checkup.json("glibc",
                {{"version", text_or_null(glibc.str())}, {"clashes_with", text_or_null(clashing)}});
   if (!glibc.empty()) {

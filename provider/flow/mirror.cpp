@@ -53,13 +53,23 @@ Archives supplied_packages(Workspace& workspace, const LockEntry& entry) {
   Installation planned;
   planned.entry = entry;
   if (planned.platform().windows() || !planned.runs_here()) return {};
+  const auto warn = [&](const std::string& why) {
+    report::warn(
+        fmt::format("the mirror gets no host compiler for {}: {}", entry.pin.title(), why));
+    return Archives();
+  };
+  const auto lacks_users_file = [&](const Archive& archive) {
+    return archive.source == "files" && workspace.fetcher.local(archive) == nullptr;
+  };
+  if (std::any_of(entry.pin.archives.begin(), entry.pin.archives.end(), lacks_users_file) ||
+      !can_create(workspace.prefix_folder / "file"))
+    return warn("compilers cannot be tried here; run `cuda-provision install` first");
+  workspace.prepare_prefix_folder();
   try {
-    workspace.prepare_prefix_folder();
     return find_host_compiler(workspace, planned, {entry.request}).archives;
   } catch (const Error& problem) {
-    report::warn(fmt::format("the mirror gets no host compiler for {}: {}", entry.pin.title(),
-                             problem.with_cause()));
-    return {};
+    if (!problem.allows_next_source()) throw;
+    return warn(problem.with_cause());
   }
 }
 

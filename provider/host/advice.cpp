@@ -76,7 +76,7 @@ std::string use_newer_cuda(const DeadEnd& dead_end) {
     const auto is_accepted = [&](const HostCompiler& compiler) {
       return is_listed_for(compiler, series.version);
     };
-    if (series.version > dead_end.cuda && !series.clashes_with(dead_end.glibc) &&
+    if (series.version > dead_end.cuda && !series.clashes_with(dead_end.glibc, dead_end.target) &&
         std::any_of(dead_end.installed.begin(), dead_end.installed.end(), is_accepted))
       return "use VERSION " + series.version.str() + " or newer";
   }

@@ -60,18 +60,18 @@ class Chooser {
       causes.insert(causes.begin(), "there is no C++ compiler for " + wish_.target.name);
     const Version glibc =
         clashing_glibc_.empty() ? Version::leading(os::glibc_version()) : clashing_glibc_;
-    return {
-        what, join(causes, "\n"),
-        advice_for(
-            {.cuda = wish_.cuda,
-             .target = wish_.target,
-             .distribution = Distribution::host(),
-             .glibc = glibc,
-             .installed = std::move(installed),
-             .glibc_clashes = !clashing_glibc_.empty() || series_of(wish_.cuda).clashes_with(glibc),
-             .compiler_was_named = !wish_.named.empty(),
-             .obstacle = obstacle(),
-             .listed_sources = supplier_ == nullptr ? Strings() : supplier_->sources().listed()})};
+    return {Error::Kind::lacking, what, join(causes, "\n"),
+            advice_for({.cuda = wish_.cuda,
+                        .target = wish_.target,
+                        .distribution = Distribution::host(),
+                        .glibc = glibc,
+                        .installed = std::move(installed),
+                        .glibc_clashes = !clashing_glibc_.empty() ||
+                                         series_of(wish_.cuda).clashes_with(glibc, wish_.target),
+                        .compiler_was_named = !wish_.named.empty(),
+                        .obstacle = obstacle(),
+                        .listed_sources =
+                            supplier_ == nullptr ? Strings() : supplier_->sources().listed()})};
   }
 
  private:
@@ -79,8 +79,9 @@ class Chooser {
 
   std::optional<HostCompiler> accept_with_older_headers(const HostCompiler& compiler) {
     const Series& series = series_of(wish_.cuda);
-    const bool is_known_clash = series.clashes_with(clashing_glibc_);
-    Version older_than = is_known_clash ? series.glibc_breaks : clashing_glibc_;
+    const bool is_known_clash = series.clashes_with(clashing_glibc_, wish_.target);
+    Version older_than =
+        is_known_clash ? series.first_clashing_glibc(wish_.target) : clashing_glibc_;
     for (int trials = 0; trials < max_header_trials; ++trials) {
       auto wrapped = with_headers_before(older_than, compiler);
       // No other compiler would help against a clash of the declarations themselves.

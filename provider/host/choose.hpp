@@ -16,7 +16,7 @@ struct HostWish {
 };
 
 // The named compiler; else the project's if nvcc accepts it, an installed one, or a supplied one.
-// With no supplier, nothing is fetched.
+// With no supplier, nothing is fetched. Throws a `lacking` error if there is none.
 HostCompiler choose_compiler(const HostWish& wish, Trial& trial, Supplier* supplier, Facts& facts);
 
 // The GCC majors to supply for that CUDA, best first. `newest_usable` is 0 for no limit.

@@ -85,8 +85,9 @@ SupplyLayout gcc_layout(const std::vector<Stored>& packages, const Platform& tar
   Plan plan = plan_compiler(packages, target);
   Wrapper wrapper{.command = Wrapper::word_for(compiler_program(plan))};
   if (packages.front().archive.source == "conda") {
-    // It was built to see only conda's sysroot, and knows nothing of Debian's multiarch folders.
-    wrapper.command += fmt::format(" --sysroot=/ -B{} -B/usr/lib/{} -B/usr/bin",
+    // It was built to see only conda's sysroot, and knows neither Debian's multiarch folders nor
+    // the lib64 of Fedora and SUSE.
+    wrapper.command += fmt::format(" --sysroot=/ -B{} -B/usr/lib/{} -B/usr/lib64 -B/usr/bin",
                                    Wrapper::word_for("runtime"), target.triplet);
     wrapper.last_flags = "-idirafter /usr/include/" + target.triplet;
   } else if (!target.same_machine(Platform::host())) {

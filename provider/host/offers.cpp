@@ -10,9 +10,7 @@
 namespace provision {
 namespace {
 
-SupplyOffer mirror_offer(const Archives& archives) {
-  return {"the mirror", [archives] { return archives; }};
-}
+std::string fact_for(const std::string& key) { return "supply-" + short_id({key}); }
 
 Archives keyed(Archives archives, const std::string& key) {
   for (Archive& archive : archives) {
@@ -36,7 +34,7 @@ Json read_mirror_listing(const Server& server) {
 
 }  // namespace
 
-std::vector<Archives> SupplyOffers::mirrored(const Strings& key_patterns) {
+std::vector<Archives> SupplyOffers::at_hand(const Strings& key_patterns) {
   if (!mirror_listing_) mirror_listing_ = read_mirror_listing(sources_.server());
   std::vector<Archives> found;
   for (const auto& [key, archives] : mirror_listing_->items()) {
@@ -48,12 +46,27 @@ std::vector<Archives> SupplyOffers::mirrored(const Strings& key_patterns) {
                   "remove that file, and run `cuda-provision mirror` again");
     }
   }
+  if (!sources_.server().is_offline()) return found;
+  for (const Json& fact : facts_.all("supply-")) {
+    const Archives archives = archives_from_json(fact.at("archives"));
+    if (glob_match_any(key_patterns, mirror_key_of(archives.at(0))) &&
+        missing_from(store_, archives).empty())
+      found.push_back(archives);
+  }
   return found;
+}
+
+SupplyOffer SupplyOffers::offer_at_hand(const Archives& archives) {
+  return {
+      "the mirror", [this, archives] {
+        facts_.put(fact_for(mirror_key_of(archives.front())), {{"archives", to_json(archives)}});
+        return archives;
+      }};
 }
 
 Archives SupplyOffers::remembered_or(const std::string& key,
                                      const std::function<Archives()>& ask_client) {
-  const std::string fact = "supply-" + short_id({key});
+  const std::string fact = fact_for(key);
   if (const auto known = facts_.get(fact)) {
     Archives archives = archives_from_json(known->at("archives"));
     if (missing_from(store_, archives).empty()) return archives;
@@ -76,8 +89,8 @@ std::vector<SupplyOffer> SupplyOffers::gcc(const std::vector<int>& majors, const
     // A distribution's GCC knows only that distribution's folders. The trial shows whether one
     // from another of its releases runs here.
     for (const Archives& archives :
-         mirrored({key(major, "conda"), key(major, distribution.id + "-*")}))
-      offers.push_back(mirror_offer(archives));
+         at_hand({key(major, "conda"), key(major, distribution.id + "-*")}))
+      offers.push_back(offer_at_hand(archives));
   }
   for (const int major : majors) {
     for (PackageSource* source : sources_.compiler_order()) {
@@ -97,13 +110,13 @@ std::vector<SupplyOffer> SupplyOffers::glibc_headers(const Version& older_than,
     return Version::leading(archives.front().version);
   };
   Archives best;
-  for (const Archives& archives : mirrored({"glibc before * on " + target.processor + "*"})) {
+  for (const Archives& archives : at_hand({"glibc before * on " + target.processor + "*"})) {
     if (version_of(archives) < older_than &&
         (best.empty() || version_of(archives) > version_of(best)))
       best = archives;
   }
   std::vector<SupplyOffer> offers;
-  if (!best.empty()) offers.push_back(mirror_offer(best));
+  if (!best.empty()) offers.push_back(offer_at_hand(best));
   for (PackageSource* source : sources_.compiler_order()) {
     const std::string key = fmt::format("glibc before {} on {} from {}", older_than.str(),
                                         target.processor, source->name());

@@ -33,8 +33,9 @@ class SupplyOffers {
   std::vector<SupplyOffer> glibc_headers(const Version& older_than, const Platform& target);
 
  private:
-  // The archives of each of the mirror's keys that fits one of the patterns.
-  std::vector<Archives> mirrored(const Strings& key_patterns);
+  // The archives of each key that fits a pattern: the mirror's, and when offline the store's too.
+  std::vector<Archives> at_hand(const Strings& key_patterns);
+  SupplyOffer offer_at_hand(const Archives& archives);
   Archives remembered_or(const std::string& key, const std::function<Archives()>& ask_client);
 
   Sources& sources_;

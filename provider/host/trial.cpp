@@ -50,10 +50,10 @@ bool fails_in_c_library(const std::string& output, const Path& toolkit_root) {
   // The trial includes only standard headers, so what is not the toolkit's, the compiler's or the
   // C++ library's is the C library's.
   const auto is_c_library_header = [&](const std::string& text) {
-    const size_t end = text.rfind(".h");
-    const std::string path = Path(text.substr(0, end)).lexically_normal().generic_string();
-    return end != std::string::npos && !is_inside(path, toolkit_root) &&
-           !glob_match_any({"*/c++/*", "*/lib*/gcc*/*", "*/clang/*", "*/crt/*"}, path);
+    const Path path = Path(text).lexically_normal();
+    return has_text(path.filename().string(), ".h") && !is_inside(path, toolkit_root) &&
+           !glob_match_any({"*/c++/*", "*/lib*/gcc*/*", "*/clang/*", "*/crt/*"},
+                           path.generic_string());
   };
   const Strings lines = split(output, "\n");
   return std::any_of(lines.begin(), lines.end(), [&](const std::string& line) {

@@ -71,6 +71,7 @@ Strings AptClient::update(const AptLists& lists) {
                  {"Dir::Cache::pkgcache", "pkgcache.bin"},
                  {"Dir::Etc::SourceList", "/dev/null"},
                  {"Dir::Etc::SourceParts", (state / "sources").string()},
+                 {"APT::Default-Release", ""},  // apt fails if these lists are not of that one
                  {"APT::Architecture", lists.architecture},
                  {"APT::Architectures::", lists.architecture}}) {
     append(options, {"-o", fmt::format("{}={}", name, value)});

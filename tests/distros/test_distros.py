@@ -88,6 +88,22 @@ def test_mirror_made_before_any_install_serves_a_machine_with_no_network(root):
     assert "CUDA 11.8.0" in said and not re.search(r"running \S*(apt-|micromamba)", said)
 
 
+def test_condas_gcc_links_where_the_c_library_is_in_lib64(root):
+    """As on Fedora and SUSE. Debian's own g++ cannot link meanwhile, so only the smoke test does."""
+    if root.client != "conda" or root.debian == "11":
+        pytest.skip("no GCC is supplied through conda here")
+    build_and_start(root, "bare", "13.0")  # for the helper
+    machine = root.machine(root.server.url, "bare")
+    multiarch, lib64 = root.folder / "usr/lib/x86_64-linux-gnu", root.folder / "usr/lib64"
+    moved = [path.rename(lib64 / path.name) for path in [*multiarch.glob("*crt*.o"), multiarch / "libc.so"]]
+    try:
+        said = machine.run(helper_of(root), "install", "--cuda=11.8", "--architectures=86").text
+    finally:
+        for path in moved:
+            path.rename(multiarch / path.name)
+    assert "Supplying GCC 11" in said and "no NVIDIA driver" in said
+
+
 @pytest.mark.large
 def test_toolkit_from_the_package_client(root):
     """conda's 12.9, with a client that the helper fetches; apt's 11.8, from Debian 12's suite."""

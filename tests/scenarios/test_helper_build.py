@@ -49,6 +49,13 @@ def test_cxx_serves_where_the_systems_compiler_is_too_old(machine, vendored):
     assert built_by(machine, "newer-c++")
 
 
+def test_ccache_links_do_not_hide_one_another(machine, vendored):
+    ccache = machine.add_program("ccache", f'case $0 in */c++) {TOO_OLD};; esac; exec {GXX} "$@"')
+    for name in ("c++", "g++-12"):
+        ccache.with_name(name).symlink_to("ccache")
+    assert "helper=" in build_helper(machine, vendored, CUDA_PROVISION_OFFLINE=1)
+
+
 def test_named_compiler_is_used_or_refused(machine, vendored):
     logging_compiler(machine, "c++")
     for named, cause in [(machine.add_program("old", TOO_OLD), "older than GCC 11"), ("absent", "not exist")]:

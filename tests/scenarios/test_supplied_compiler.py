@@ -78,6 +78,8 @@ def test_gcc_and_cuda_come_from_an_older_suite(clients, older_suite):
     assert f"Supplying GCC 11.3 from apt ({name})" in clients.helper("install --cuda 11.8 --sources apt").stderr
     assert f'"distribution": "{name}"' in clients.lock.read_text()
     shutil.rmtree(clients.project / ".cuda")
+    with (older_suite / "apt.conf").open("a") as settings:
+        settings.write(f'APT::Default-Release "{OWN_SUITE}";\n')
     clients.helper("install --locked --sources apt --cache", clients.root / "teammate")
 
 
@@ -143,6 +145,19 @@ def test_mirror_comes_before_any_client(clients, mirror):
         clients.add_program(client, f"echo >{clients.root}/asked")
     answer = clients.json("install --mirror", clients.root / "carried", "--cache", clients.root / "empty")
     assert "/gcc-11-" in answer["host_compiler"] and not (clients.root / "asked").exists()
+
+    # From then on the store serves alone.
+    shutil.rmtree(clients.project / ".cuda")
+    assert clients.json("install --offline --cache", clients.root / "empty")["prefix"] == answer["prefix"]
+
+
+def test_mirror_command_stops_at_a_compiler_with_the_wrong_hash(clients, mirror):
+    remove_apt(clients)
+    packages.add_conda(clients, [conda_gcc("exit 1")])
+    next(clients.root.glob("conda/gxx_impl*")).write_bytes(b"other bytes")
+    make_compiler_too_new(clients)
+    flags = ["--cuda=11.8", "--mirror", mirror.root]
+    assert "expected hash" in clients.helper("mirror", clients.root / "carried", *flags, status=1).stderr
 
 
 def test_one_error_says_what_was_tried_and_names_no_tool_that_is_there(clients, mirror):

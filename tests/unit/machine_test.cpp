@@ -108,6 +108,7 @@ TEST(HostCompiler, ErrorsInTheCLibrarysHeadersAreToldFromOthers) {
         "/usr/include/c++/11/bits/std_function.h:435:145: error: parameter packs not expanded",
         "/usr/include/x86_64-linux-gnu/c++/12/bits/c++config.h(1): error: expected a type",
         "/usr/lib/gcc/x86_64-linux-gnu/13/include/amxtileintrin.h(42): error: undefined",
+        "/home/j.hall/.cuda/gcc-11-0/root/usr/include/c++/11/tuple(12): error: expected a type",
         "/usr/include/stdio.h(1): warning: unused", "check.cu(3): error: expected a type"})
     EXPECT_FALSE(in_c_library(line)) << line;
 }
@@ -121,7 +122,7 @@ TEST(HostCompiler, AdviceWorksOnThatDistribution) {
                      .target = Platform::host(),
                      .distribution = distribution,
                      .glibc = v(glibc),
-                     .glibc_clashes = series_of(v("11.8")).clashes_with(v(glibc)),
+                     .glibc_clashes = series_of(v("11.8")).clashes_with(v(glibc), Platform::host()),
                      .obstacle = obstacle,
                      .listed_sources = {"nvidia"}};
     if (*gcc != 0) dead_end.installed.push_back({"g++", "gcc", v(gcc)});
@@ -139,6 +140,13 @@ TEST(HostCompiler, AdviceWorksOnThatDistribution) {
             "or use VERSION 13.2 or newer");
   EXPECT_EQ(advice({"rocky", "9", "", false, {"rhel"}}, "2.34", "", Obstacle::none),
             "install a C++ compiler (`sudo dnf install gcc-c++`)");
+  EXPECT_EQ(advice_for({.cuda = v("12.2"),
+                        .target = Platform::named("linux-sbsa"),
+                        .distribution = {"ubuntu", "24.04", "noble", true},
+                        .glibc = v("2.39"),
+                        .installed = {{"g++", "gcc", v("12.3")}},
+                        .glibc_clashes = true}),
+            "use VERSION 12.5 or newer");
   EXPECT_THAT(advice(fedora, "2.42", "15.2", Obstacle::unreachable),
               testing::AllOf(HasSubstr("cuda-provision mirror DIR --cuda 11.8.0"),
                              testing::Not(HasSubstr("micromamba"))));
