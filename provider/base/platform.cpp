@@ -51,8 +51,8 @@ const Platform& Platform::detect(bool windows, const std::string& machine, bool 
 const Platform& Platform::host() {
   static const Platform* const platform =
       &detect(os::windows, os::machine(),
-             is_file("/etc/nv_tegra_release") ||
-                 has_text(read_if_present("/proc/device-tree/compatible"), "nvidia,tegra"));
+              is_file("/etc/nv_tegra_release") ||
+                  has_text(read_if_present("/proc/device-tree/compatible"), "nvidia,tegra"));
   return *platform;
 }
 

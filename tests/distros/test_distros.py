@@ -17,7 +17,12 @@ DEBIANS = os.environ.get("CUDA_PROVISION_TEST_DEBIANS", "").split()
 MIRROR = os.environ.get("CUDA_PROVISION_TEST_MIRROR")
 PINS = {"11.8": "VERSION 11.8 CUDNN 8.9", "12.9": "VERSION 12.9", "13.0": "VERSION 13.0"}
 # Debian 12 needs no older headers, and tests/real covers its GCC from conda.
-ROUTES = [(debian, client) for debian in DEBIANS for client in ("apt", "conda") if (debian, client) != ("12", "conda")]
+ROUTES = [
+    (debian, client)
+    for debian in DEBIANS
+    for client in ("apt", "conda")
+    if (debian, client) != ("12", "conda")
+]
 
 pytestmark = pytest.mark.skipif(not DEBIANS, reason="no roots: run scripts/test-distros")
 
@@ -43,7 +48,9 @@ def build_and_start(root, project, series, **env):
     print(said)
     said += machine.build().text
     assert not re.search(r"(?i)\bwarning\b", said)
-    output = machine.check_program("app", series, loads=["cudart", "cudnn"] if series == "11.8" else ["cudart"])
+    output = machine.check_program(
+        "app", series, loads=["cudart", "cudnn"] if series == "11.8" else ["cudart"]
+    )
     assert re.search(r"^/(usr/)?lib/.*/libc[-.]", output, re.M)
     assert list((machine.root / "home").iterdir()) == []
     return machine, output
@@ -84,7 +91,9 @@ def test_mirror_made_before_any_install_serves_a_machine_with_no_network(root):
     machine.run(helper_of(root), "mirror", "../carried", "--cuda=11.8")
     shutil.rmtree(machine.project / ".cuda")
     machine.launcher = ["unshare", "--net", *machine.launcher]
-    said = machine.run(helper_of(root), "install", "--verbose", "--mirror=../carried", "--cache=../empty").text
+    said = machine.run(
+        helper_of(root), "install", "--verbose", "--mirror=../carried", "--cache=../empty"
+    ).text
     assert "CUDA 11.8.0" in said and not re.search(r"running \S*(apt-|micromamba)", said)
 
 
@@ -112,8 +121,13 @@ def test_toolkit_from_the_package_client(root):
     build_and_start(root, "bare", "13.0")  # for the helper
     series = "12.9" if root.client == "conda" else "11.8"
     machine = root.machine(root.server.url, "bare")
-    machine.env |= {"CUDA_PROVISION_EXECUTABLE": helper_of(root), "CUDA_PROVISION_CACHE": machine.root / "store"}
-    said = machine.configure(f"VERSION {series} SOURCES {root.client}", f"-DCMAKE_MODULE_PATH={root.module}").text
+    machine.env |= {
+        "CUDA_PROVISION_EXECUTABLE": helper_of(root),
+        "CUDA_PROVISION_CACHE": machine.root / "store",
+    }
+    said = machine.configure(
+        f"VERSION {series} SOURCES {root.client}", f"-DCMAKE_MODULE_PATH={root.module}"
+    ).text
     assert ("fetching micromamba" in said) == (root.client == "conda")
     assert ('"debian-12"' in machine.lock.read_text()) == (root.client == "apt")
     machine.build()
@@ -124,7 +138,9 @@ def test_toolkit_from_the_package_client(root):
 @pytest.mark.skipif("13" not in DEBIANS, reason="no root of Debian 13")
 def test_readme_commands_in_a_fresh_root():
     with Root("13") as fresh, Server(MIRROR) as server:
-        files = subprocess.check_output(["git", "ls-files", "-co", "--exclude-standard"], cwd=REPOSITORY, text=True)
+        files = subprocess.check_output(
+            ["git", "ls-files", "-co", "--exclude-standard"], cwd=REPOSITORY, text=True
+        )
         for name in files.splitlines():
             (fresh.shared / "clone" / name).parent.mkdir(parents=True, exist_ok=True)
             shutil.copy(REPOSITORY / name, fresh.shared / "clone" / name)

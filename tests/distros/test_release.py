@@ -14,7 +14,9 @@ from support.machine import REPOSITORY
 from support.roots import RELEASE, Root
 
 VERSION = (REPOSITORY / "VERSION").read_text().strip()
-LINKED_IN = "bzip2 cli11 curl fmtlib gcc-runtime libarchive libzstd nlohmann-json3 openssl xz-utils zlib".split()
+LINKED_IN = (
+    "bzip2 cli11 curl fmtlib gcc-runtime libarchive libzstd nlohmann-json3 openssl xz-utils zlib".split()
+)
 
 pytestmark = pytest.mark.skipif(not RELEASE, reason="no release: run scripts/test-distros with 11")
 
@@ -50,14 +52,28 @@ def test_helper_needs_only_an_old_glibc_and_carries_its_licences(machine, proces
             assert packed.read(f"cuda_provision-{VERSION}.dist-info/licenses/{name}.txt") == licence
 
 
-@pytest.mark.parametrize("processor", ["x86_64", "aarch64"])
-def test_helper_downloads_and_unpacks_on_the_real_glibc_2_17(machine, tls_server, processor):
+def on_glibc_2_17(machine, processor, tls_server):
+    """The helper, set to load the real glibc 2.17 that it was linked against."""
     helper = unpack(machine, processor) / "bin/cuda-provision"
     (loader,) = (REPOSITORY / "build/release" / processor / "compiler").glob("*/sysroot/lib64/ld-2.17.so")
-    emulator = [] if processor == "x86_64" else [shutil.which("qemu-aarch64") or pytest.skip("no qemu-user")]
+    machine.run(
+        "patchelf", "--set-interpreter", loader, "--force-rpath", "--set-rpath", loader.parent, helper
+    )
     machine.env |= {"CUDA_PROVISION_MIRROR": tls_server.url, "SSL_CERT_FILE": tls_server.certificate}
-    request = ["--cuda=12.9", "--platform=linux-x86_64"]
-    machine.run(*emulator, loader, "--library-path", loader.parent, helper, "mirror", "carried", *request)
+    return helper
+
+
+def test_helper_installs_on_the_real_glibc_2_17(machine, tls_server):
+    helper = on_glibc_2_17(machine, "x86_64", tls_server)
+    assert "glibc 2.17" in machine.run(helper, "doctor").stdout
+    machine.run(helper, "install", "--cuda=12.9")
+    assert (machine.prefixes()[0] / "bin/nvcc").exists()
+
+
+@pytest.mark.skipif(not shutil.which("qemu-aarch64"), reason="no qemu-user")
+def test_arm_helper_downloads_under_qemu(machine, tls_server):
+    helper = on_glibc_2_17(machine, "aarch64", tls_server)
+    machine.run("qemu-aarch64", helper, "mirror", "carried", "--cuda=12.9", "--platform=linux-x86_64")
     assert len(list(machine.project.glob("carried/**/*.tar.xz"))) == 3
 
 
@@ -79,7 +95,9 @@ def test_helper_finds_the_certificates_of_debian_rhel_and_suse(tls_server):
 def use_find_package(machine):
     lists = machine.project / "CMakeLists.txt"
     text = re.sub(r"list\(APPEND CMAKE_MODULE_PATH.*\n", "", lists.read_text())
-    lists.write_text(text.replace("include(CudaProvision)", f"find_package(CudaProvision {VERSION} REQUIRED)"))
+    lists.write_text(
+        text.replace("include(CudaProvision)", f"find_package(CudaProvision {VERSION} REQUIRED)")
+    )
     machine.env["CUDA_PROVISION_EXECUTABLE"] = None
 
 
@@ -102,11 +120,15 @@ def test_find_package_after_pip_install(real_machine):
 
 @pytest.mark.parametrize("isolated", [True, False], ids=["isolated", "environment not activated"])
 def test_build_requirement_under_scikit_build_core(real_machine, isolated):
-    real_machine.project = shutil.copytree(REPOSITORY / "examples/python-extension", real_machine.root / "extension")
+    real_machine.project = shutil.copytree(
+        REPOSITORY / "examples/python-extension", real_machine.root / "extension"
+    )
     use_find_package(real_machine)
     settings = real_machine.project / "pyproject.toml"
     settings.write_text(settings.read_text().replace("requires = [", 'requires = ["cuda-provision", '))
-    programs = environment_with(real_machine, *(["pip"] if isolated else [wheel("x86_64"), "scikit-build-core"]))
+    programs = environment_with(
+        real_machine, *(["pip"] if isolated else [wheel("x86_64"), "scikit-build-core"])
+    )
     flags = ["--find-links", RELEASE] if isolated else ["--no-build-isolation"]
     real_machine.run(programs / "pip", "install", *flags, ".")
     script = "import gpu_info; print(gpu_info.cuda_version())"

@@ -6,15 +6,13 @@ import random
 import re
 import shutil
 import signal
-import subprocess
 import time
 from pathlib import Path
 
 import pytest
 
 from support import toolkits
-from support import toolkits
-from support.machine import HELPER, HELPER, toolkit_files
+from support.machine import HELPER, toolkit_files
 from support.mirror import tar_bytes
 from support.server import Server
 

@@ -16,7 +16,9 @@ from support.toolkits import Program
 
 SUITES = json.loads((REPOSITORY / "provider/catalog/data/suites.json").read_text())
 FAMILY = SUITES.get(packages.DISTRIBUTION["ID"], [])
-OLDER = next((old for new, old in zip(FAMILY, FAMILY[1:], strict=False) if new["codename"] == OWN_SUITE), None)
+OLDER = next(
+    (old for new, old in zip(FAMILY, FAMILY[1:], strict=False) if new["codename"] == OWN_SUITE), None
+)
 needs_older_suite = pytest.mark.skipif(not OLDER, reason="this distribution has no older suite")
 
 GXX = shutil.which("g++")
@@ -75,7 +77,9 @@ def older_suite(clients):
 @needs_older_suite
 def test_gcc_and_cuda_come_from_an_older_suite(clients, older_suite):
     name = f"{packages.DISTRIBUTION['ID']}-{OLDER['version']}"
-    assert f"Supplying GCC 11.3 from apt ({name})" in clients.helper("install --cuda 11.8 --sources apt").stderr
+    assert (
+        f"Supplying GCC 11.3 from apt ({name})" in clients.helper("install --cuda 11.8 --sources apt").stderr
+    )
     assert f'"distribution": "{name}"' in clients.lock.read_text()
     shutil.rmtree(clients.project / ".cuda")
     with (older_suite / "apt.conf").open("a") as settings:
@@ -98,7 +102,9 @@ def test_older_suite_must_be_signed_by_the_machines_keys(clients, older_suite, m
     with (older_suite / "apt.conf").open("a") as settings:
         settings.write('Acquire::AllowInsecureRepositories "true";\nAPT::Get::AllowUnauthenticated "true";\n')
     for request in (["--sources", "apt"], ["--mirror", mirror.root]):
-        assert f"its suite {OLDER['codename']} cannot be read" in clients.refused("install --cuda 11.8", *request)
+        assert f"its suite {OLDER['codename']} cannot be read" in clients.refused(
+            "install --cuda 11.8", *request
+        )
     assert list(clients.project.glob(".cuda/gcc-*")) == []
 
 
@@ -132,13 +138,17 @@ def test_older_headers_come_before_the_folders_that_condas_gcc_is_given(clients,
     packages.add_conda(clients, [sysroot("2.28"), conda_gcc(compiler_that_needs_headers("2.28"))])
     make_compiler_too_new(clients)
     wrapper = Path(clients.json("install --cuda 11.8 --mirror", mirror.root)["host_compiler"])
-    assert wrapper.parents[1].name.startswith("glibc-2.28-") and "/gcc-11-" in wrapper.read_text().replace("'", "")
+    assert wrapper.parents[1].name.startswith("glibc-2.28-") and "/gcc-11-" in wrapper.read_text().replace(
+        "'", ""
+    )
 
 
 def test_mirror_comes_before_any_client(clients, mirror):
     packages.add_conda(clients, [conda_gcc(f'exec {GXX} "$@"')])
     make_compiler_too_new(clients)
-    clients.helper("mirror", clients.root / "carried", "--cuda=11.8", "--sources=nvidia,conda", "--mirror", mirror.root)
+    clients.helper(
+        "mirror", clients.root / "carried", "--cuda=11.8", "--sources=nvidia,conda", "--mirror", mirror.root
+    )
     shutil.rmtree(clients.project / ".cuda")
     remove_apt(clients)
     for client in ("apt-get", "micromamba"):

@@ -123,7 +123,16 @@ class Machine:
         return self.root / "build"
 
     def configure(self, pin=None, *flags, generator="Ninja", **options):
-        words = [self.cmake, "-S", self.project, "-B", self.build_folder, "-G", generator, "--no-warn-unused-cli"]
+        words = [
+            self.cmake,
+            "-S",
+            self.project,
+            "-B",
+            self.build_folder,
+            "-G",
+            generator,
+            "--no-warn-unused-cli",
+        ]
         words += ["-Werror=dev", "-Werror=deprecated"]
         if pin:
             words += [f"-DCMAKE_MODULE_PATH={REPOSITORY}/cmake", "-DPIN=" + ";".join(pin.split())]
@@ -152,7 +161,9 @@ class Machine:
 def copy_of_checkout(folder):
     """What a project vendors."""
     folder.mkdir(parents=True)
-    for name in "CMakeLists.txt VERSION meson.build meson_options.txt cmake meson provider toolchains".split():
+    for (
+        name
+    ) in "CMakeLists.txt VERSION meson.build meson_options.txt cmake meson provider toolchains".split():
         (shutil.copytree if (REPOSITORY / name).is_dir() else shutil.copy)(REPOSITORY / name, folder / name)
     return folder
 

@@ -199,7 +199,8 @@ def add_conda(machine, more=()):
         *more,
     ]:
         placed = {
-            ("" if p.startswith(("bin", "nvvm", "x86_64")) else "targets/x86_64-linux/") + p: d for p, d in tree.items()
+            ("" if p.startswith(("bin", "nvvm", "x86_64")) else "targets/x86_64-linux/") + p: d
+            for p, d in tree.items()
         }
         data = bz2.compress(tar_bytes(placed | {"info/licenses/LICENSE": (name + version + build).encode()}))
         record = {"name": name, "version": version, "build": build, "subdir": "linux-64", "depends": depends}

@@ -46,7 +46,9 @@ class Root:
         return result.stdout
 
     def add_released_helper(self):
-        (tarball,) = Path(RELEASE).glob(f"*-{(REPOSITORY / 'VERSION').read_text().strip()}-linux-x86_64.tar.gz")
+        (tarball,) = Path(RELEASE).glob(
+            f"*-{(REPOSITORY / 'VERSION').read_text().strip()}-linux-x86_64.tar.gz"
+        )
         with tarfile.open(tarball) as tar:
             tar.extractall(self.shared)
         self.path.insert(0, self.shared / tarball.name.removesuffix(".tar.gz") / "bin")

@@ -14,7 +14,8 @@ std::string checksum(const std::string& text) {
   return std::to_string(crc.get());
 }
 
-// The path comes from another compiler, and `struct stat` from headers that may not be the system's.
+// The path comes from another compiler, and `struct stat` from headers that may not be the
+// system's.
 bool sizes_agree(const std::filesystem::path& file) {
   struct stat status {};
   return stat(file.c_str(), &status) == 0 &&
