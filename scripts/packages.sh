@@ -35,10 +35,10 @@ debian_mirror() {
     { echo "apt has no Debian mirror on this machine." >&2 && return 1; }
 }
 
-# Installs the oldest or the newest CMake that we support from PyPI, once, and prints the program.
+# Installs a CMake, such as "3.24" or "newest", from PyPI, once, and prints the program.
 pypi_cmake() {
   local folder=$PWD/build/cmake-$1 requirement=cmake
-  [[ $1 == newest ]] || requirement='cmake==3.24.*'
+  [[ $1 == newest ]] || requirement="cmake==$1.*"
   [[ -d $folder/cmake ]] || /usr/bin/python3 -m pip install --quiet --target "$folder" "$requirement" >&2
   echo "$folder/cmake/data/bin/cmake"
 }

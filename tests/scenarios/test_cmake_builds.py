@@ -41,6 +41,7 @@ def test_place_of_call(builder, project):
     builder.configure("VERSION 12.9 ARCHITECTURES 80")
     assert str(builder.other) not in builder.build().text
     builder.check_program("app", "12.9")
+    assert builder.cached("CMAKE_SYSTEM_IGNORE_PATH") is None
 
 
 def test_one_build_folder_switches_toolkits_and_keeps_the_users_options(builder):

@@ -58,6 +58,21 @@ function(_cuda_provision_find_other_toolkits)
     endif()
   endforeach()
   _cuda_provision_facts(OTHER_TOOLKITS "${folders}")
+  _cuda_provision_ignore_in_all_folders("${folders}")
+endfunction()
+
+# A variable reaches only the caller's folder and those below it. For the others, a cache entry
+# lasts until this configure ends. FindCUDAToolkit would else add the include folder of any toolkit
+# that has cuBLAS.
+function(_cuda_provision_ignore_in_all_folders folders)
+  set(mark "Other toolkits, from cuda-provision")
+  get_property(help CACHE CMAKE_SYSTEM_IGNORE_PATH PROPERTY HELPSTRING)
+  if("${help}" STREQUAL mark)
+    unset(CMAKE_SYSTEM_IGNORE_PATH CACHE)
+  endif()
+  if(folders AND NOT DEFINED CACHE{CMAKE_SYSTEM_IGNORE_PATH})
+    set(CMAKE_SYSTEM_IGNORE_PATH "${folders}" CACHE INTERNAL "${mark}")
+  endif()
 endfunction()
 
 # Puts `first` (if any) in front of a list of folders, and takes other toolkits' folders out.

@@ -68,6 +68,7 @@ function(_cuda_provision_keep_out_of_source_package)
 endfunction()
 
 function(_cuda_provision_finish)
+  _cuda_provision_ignore_in_all_folders("")
   _cuda_provision_audit_platform()
   _cuda_provision_audit_cache()
   _cuda_provision_targets_below("${CMAKE_SOURCE_DIR}" targets)
