@@ -8,6 +8,7 @@
 #include "base/error.hpp"
 #include "base/files.hpp"
 #include "base/hash.hpp"
+#include "prefix/own_files.hpp"
 #include "prefix/sonames.hpp"
 #include "prefix/toolkit.hpp"
 
@@ -24,14 +25,23 @@ class Mechanic {
   Mechanic(Path root, bool dry_run) : root_(std::move(root)), dry_run_(dry_run) {}
 
   Repairs run() {
-    mend_modes(root_);
+    const std::vector<Path> candidates = files_in_toolkit_folders();
+    if (std::none_of(candidates.begin(), candidates.end(),
+                     [&](const Path& f) { return is_own(f); })) {
+      throw Error(
+          "refusing to repair " + root_.string(), "it holds no CUDA toolkit or library",
+          "name the folder that has a toolkit's bin, include or lib64, such as /usr/local/cuda");
+    }
+    for (const Path& folder : toolkit_folders(root_)) mend_modes(folder);
     std::map<Path, std::vector<Path>> by_soname;
-    for (const Path& file : list_tree(root_)) {
+    for (const Path& file : candidates) {
       const std::string name = file.filename().string();
-      if (name.starts_with("cudnn") && name.ends_with(".h")) headers_.push_back(file);
+      if (is_own(file) && name.starts_with("cudnn") && name.ends_with(".h"))
+        headers_.push_back(file);
       if (link_name_of(name).empty()) continue;
       if (is_link(file)) links_.push_back(file);
-      if (is_link(file) || has_text(file.generic_string(), "/stubs/") || !is_readable(file))
+      if (!is_own(file) || is_link(file) || has_text(file.generic_string(), "/stubs/") ||
+          !is_readable(file))
         continue;
       const std::string soname = read_elf(file).value_or(ElfInfo()).soname;
       if (link_name_of(soname) == link_name_of(name))
@@ -65,19 +75,32 @@ class Mechanic {
     return !dry_run_ || (fs::status(file).permissions() & fs::perms::owner_read) != fs::perms::none;
   }
 
-  // Everyone may read what the owner may, and enter or run what the owner may.
-  void mend_modes(const Path& path) {
-    if (is_link(path)) return;
+  [[nodiscard]] bool is_own(const Path& file) const { return is_toolkits_own_file(file, root_); }
+
+  [[nodiscard]] std::vector<Path> files_in_toolkit_folders() const {
+    const std::vector<Path> folders = toolkit_folders(root_);
+    std::vector<Path> files = contains(folders, root_) ? std::vector<Path>() : list_folder(root_);
+    std::erase_if(files, is_folder);
+    for (const Path& folder : folders) append(files, list_tree(folder));
+    return files;
+  }
+
+  // Everyone may read the toolkit's files, and enter or run what the owner may. A folder that holds
+  // anything else keeps its mode, which may be all that hides the rest. Returns whether the path
+  // holds only the toolkit's files.
+  bool mend_modes(const Path& path) {
+    if (is_link(path)) return true;
+    const std::vector<Path> children = list_folder(path);
+    bool is_all_own = is_folder(path) ? !children.empty() : is_own(path);
+    for (const Path& child : children) is_all_own &= mend_modes(child);
     const fs::perms mode = fs::status(path).permissions();
     const bool enters = is_folder(path) || (mode & fs::perms::owner_exec) != fs::perms::none;
     const auto wanted = fs::perms(enters ? 0555 : 0444);
-    const bool is_toolkit_part =
-        glob_match_any({"bin*", "include*", "lib*", "nvvm*", "targets*", "cuda*"}, shown(path));
-    if (is_toolkit_part && (mode & wanted) != wanted) {
+    if (is_all_own && (mode & wanted) != wanted) {
       repairs_.changes.push_back(fmt::format("make {} readable", shown(path)));
       if (!dry_run_) fs::permissions(path, wanted, fs::perm_options::add);
     }
-    for (const Path& child : list_folder(path)) mend_modes(child);
+    return is_all_own;
   }
 
   void link(const Path& name, const Path& target, const char* reason) {

@@ -49,6 +49,41 @@ def test_repair_keeps_every_byte_and_reports_what_it_cannot_mend(machine):
     assert all(text in problems for text in ("missing: cudnn_version.h", "mixed: 8.6.0, 8.9.7", "libgone.so"))
 
 
+def modes_and_links(folder):
+    return {path: (path.lstat().st_mode, path.lstat().st_ino) for path in folder.rglob("*")}
+
+
+def private_files(folder):
+    library = toolkits.compiled(b"", "-shared", "-Wl,-soname,libmine.so.1")
+    names = (
+        "cuda-notes/.env bin/deploy lib/checkpoint.pt include/curl.h include/cuda/.env library/libcudnn.so.8"
+    )
+    write_tree(folder, dict.fromkeys(names.split(), b"secret") | {"lib/libmine.so.1.0": library})
+    for path in folder.rglob("*"):
+        path.chmod(0o700 if path.is_dir() else 0o600)
+
+
+def test_repair_refuses_a_folder_that_is_no_toolkit(machine):
+    private_files(machine.root / "home")
+    before = modes_and_links(machine.root / "home")
+    assert "holds no CUDA toolkit" in machine.refused("repair", machine.root / "home")
+    assert modes_and_links(machine.root / "home") == before
+
+
+@pytest.mark.parametrize("named", [".", "lib"])
+def test_repair_touches_only_the_toolkits_own_files(machine, named):
+    private_files(machine.root / "cuda")
+    theirs = modes_and_links(machine.root / "cuda")
+    folder = copied_by_hand(machine)
+    for name in ("lib", "include"):
+        (folder / name).chmod(0o700)
+    (folder / "lib/libcudnn.so.8.9.7").chmod(0o600)
+    machine.helper("repair", folder / named)
+    assert (folder / "lib/libcudnn.so.8").is_symlink()
+    assert (folder / "lib/libcudnn.so.8").stat().st_mode & 0o777 == 0o644
+    assert theirs.items() <= modes_and_links(folder).items() and not (folder / "lib/libmine.so").exists()
+
+
 def test_list_shows_the_projects_the_stores_and_the_systems(machine):
     machine.install("--cuda 13.0", cwd=machine.another_project())
     machine.install()
