@@ -1,3 +1,35 @@
+# The folder from which the user ran CMake. A build tool runs it again from the build folder, and
+# then the one before stands.
+function(_cuda_provision_launch_folder result)
+  # CMake makes an untyped entry absolute, from that folder, when it becomes a PATH.
+  set(_CUDA_PROVISION_HERE "." CACHE STRING "" FORCE)
+  set_property(CACHE _CUDA_PROVISION_HERE PROPERTY TYPE UNINITIALIZED)
+  set(_CUDA_PROVISION_HERE "" CACHE PATH "")
+  file(REAL_PATH "${_CUDA_PROVISION_HERE}" here)
+  unset(_CUDA_PROVISION_HERE CACHE)
+  file(REAL_PATH "${CMAKE_BINARY_DIR}" build)
+  if(NOT here STREQUAL build OR NOT DEFINED CACHE{_CUDA_PROVISION_LAUNCH_FOLDER})
+    set(_CUDA_PROVISION_LAUNCH_FOLDER "${here}" CACHE INTERNAL "")
+  endif()
+  set(${result} "${_CUDA_PROVISION_LAUNCH_FOLDER}" PARENT_SCOPE)
+endfunction()
+
+# Makes the path `value` of a setting absolute, from the folder where it was written.
+function(_cuda_provision_absolute_setting name value result)
+  set(variable CUDA_PROVISION_${name})
+  if(DEFINED ${variable} AND NOT "${value}" STREQUAL "$CACHE{${variable}}" AND NOT CMAKE_SCRIPT_MODE_FILE)
+    set(base "${CMAKE_CURRENT_SOURCE_DIR}")
+  else()
+    _cuda_provision_launch_folder(base)
+  endif()
+  get_filename_component(absolute "${value}" ABSOLUTE BASE_DIR "${base}")
+  if("${value}" STREQUAL "$CACHE{${variable}}")
+    # The next configure may run from elsewhere.
+    set_property(CACHE ${variable} PROPERTY VALUE "${absolute}")
+  endif()
+  set(${result} "${absolute}" PARENT_SCOPE)
+endfunction()
+
 # A setting of the machine: the CMake variable, else the environment, else `default`.
 function(_cuda_provision_setting name default result)
   if(DEFINED CUDA_PROVISION_${name})
@@ -7,6 +39,9 @@ function(_cuda_provision_setting name default result)
   endif()
   if(value STREQUAL "")
     set(value "${default}")
+  elseif(NOT value MATCHES "^(/|[A-Za-z]:[/\\\\]|\\\\)|://|:.*@"
+         AND (name MATCHES "^(CACHE|MIRROR|USE)$" OR (name MATCHES "^(EXECUTABLE|HELPER_CXX)$" AND value MATCHES "/")))
+    _cuda_provision_absolute_setting(${name} "${value}" value)
   endif()
   set(${result} "${value}" PARENT_SCOPE)
 endfunction()
@@ -21,6 +56,6 @@ function(_cuda_provision_store result)
     get_filename_component(home "~/.cache" ABSOLUTE)
   endif()
   _cuda_provision_setting(CACHE "${home}/cuda-provision" store)
-  get_filename_component(store "${store}" ABSOLUTE BASE_DIR "${CMAKE_BINARY_DIR}")
+  get_filename_component(store "${store}" ABSOLUTE)
   set(${result} "${store}" PARENT_SCOPE)
 endfunction()

@@ -29,6 +29,24 @@ void read_environment(Arguments& arguments) {
   arguments.use = os::env("CUDA_PROVISION_USE");
 }
 
+// A shell leaves the ~ of --cache=~/store alone, and so do the settings of CI services and IDEs.
+template <typename Text>
+void expand_home(Text& path) {
+  const std::string text = Path(path).string();
+  const std::string home = os::env(os::windows ? "USERPROFILE" : "HOME");
+  if (!home.empty() && (text == "~" || text.starts_with("~/"))) path = home + text.substr(1);
+}
+
+void expand_home_in_paths(Arguments& arguments) {
+  Settings& settings = arguments.settings;
+  for (Path* path : {&settings.project, &settings.prefix_folder, &settings.lock_file,
+                     &settings.cache, &arguments.folder})
+    expand_home(*path);
+  for (std::string* path : {&settings.mirror, &arguments.use, &arguments.host_compiler})
+    expand_home(*path);
+  for (std::string& path : arguments.archives) expand_home(path);
+}
+
 // Two plain shapes of option keep CLI11's templates, and so the first build, small.
 class CommandLine {
  public:
@@ -274,6 +292,7 @@ std::function<Answer()> parse_command_line(const Strings& words, Arguments& argu
   } catch (const CLI::ParseError& problem) {
     throw usage_error(line, words, problem.what());
   }
+  expand_home_in_paths(arguments);
   if (line.app.got_subcommand("completions"))
     return [shell = arguments.shell, flags = line.flags()] {
       return completions_command(shell, flags);
