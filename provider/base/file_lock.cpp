@@ -1,5 +1,7 @@
 #include "base/file_lock.hpp"
 
+#include <fmt/format.h>
+
 #include "base/files.hpp"
 #include "base/report.hpp"
 
@@ -9,29 +11,31 @@ namespace {
 constexpr std::chrono::seconds heartbeat_period{1};
 constexpr std::chrono::seconds holder_is_dead_after{10};
 
-const Path& with_parent(const Path& file) {
-  fs::create_directories(file.parent_path());
-  return file;
-}
-
 }  // namespace
 
-FileLock::FileLock(const Path& file)
-    : file_(with_parent(file), is_folder(file) ? os::File::Mode::read : os::File::Mode::append),
-      marker_(is_folder(file) ? file / ".cuda-provision.held" : Path(file) += ".held") {}
+FileLock::FileLock(const Path& file) : path_(file), marker_(Path(file) += ".held") {
+  fs::create_directories(file.parent_path());
+}
 
-FileLock::FileLock(const Path& file, const std::string& subject) : FileLock(file) {
+FileLock::FileLock(const Path& file, const std::string& subject, Afterwards afterwards)
+    : FileLock(file) {
   for (int tries = 0; !attempt(); ++tries) {
-    if (tries == 10)
-      report::say("Waiting for another cuda-provision, which is working on " + subject);
+    if (tries == 10) {
+      const std::string holder = file_->lock_holder();
+      report::say(
+          fmt::format("Waiting for another cuda-provision, which is working on {}: {} is held{}",
+                      subject, file.string(), holder.empty() ? "" : " by " + holder));
+    }
     std::this_thread::sleep_for(std::chrono::milliseconds(20));
   }
+  removes_file_ = afterwards == Afterwards::remove_file;
 }
 
 FileLock::~FileLock() {
+  std::error_code expires_by_itself;
+  if (removes_file_) fs::remove(path_, expires_by_itself);
   if (!heartbeat_) return;
   heartbeat_.reset();
-  std::error_code expires_by_itself;
   fs::remove(marker_, expires_by_itself);
 }
 
@@ -41,8 +45,11 @@ std::unique_ptr<FileLock> FileLock::try_take(const Path& file) {
 }
 
 bool FileLock::attempt() {
-  const os::File::Lock state = file_.try_lock();
-  return state == os::File::Lock::unsupported ? attempt_marker() : state == os::File::Lock::taken;
+  file_.emplace(path_, os::File::Mode::append);
+  const os::File::Lock state = file_->try_lock();
+  if (state == os::File::Lock::unsupported) return attempt_marker();
+  // The last holder may have removed the file that we opened. Another attempt makes a new one.
+  return state == os::File::Lock::taken && (!file_->is_unlinked() || attempt());
 }
 
 bool FileLock::attempt_marker() {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
 
 #include "base/os.hpp"
@@ -12,9 +13,11 @@ namespace provision {
 // locks (some NFS), a folder that its holder keeps touching stands in.
 class FileLock {
  public:
-  // `file` is created, unless it is a folder. Waits, and says once that it is waiting for
-  // `subject`.
-  FileLock(const Path& file, const std::string& subject);
+  enum class Afterwards { keep_file, remove_file };
+
+  // `file` is ours, and is created. Waits, and says once for whom, and that it is for `subject`.
+  FileLock(const Path& file, const std::string& subject,
+           Afterwards afterwards = Afterwards::keep_file);
   FileLock(const FileLock&) = delete;
   FileLock& operator=(const FileLock&) = delete;
   ~FileLock();
@@ -27,7 +30,9 @@ class FileLock {
   bool attempt();
   bool attempt_marker();
 
-  os::File file_;
+  Path path_;
+  std::optional<os::File> file_;
+  bool removes_file_ = false;
   Path marker_;
   std::unique_ptr<Ticker> heartbeat_;
 };

@@ -45,6 +45,11 @@ class File {
   void start_flush() const;
   // Held until the file is closed or the process dies.
   [[nodiscard]] Lock try_lock() const;
+  // The process that holds the lock, as in "process 12, which is stopped"; empty if it is on
+  // another machine, or the system does not tell.
+  [[nodiscard]] std::string lock_holder() const;
+  // Whether its name has been taken away, or given to another file, since it was opened.
+  [[nodiscard]] bool is_unlinked() const;
 
  private:
   Path path_;

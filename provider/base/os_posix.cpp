@@ -87,6 +87,30 @@ File::Lock File::try_lock() const {
   return errno == EWOULDBLOCK ? Lock::busy : Lock::unsupported;
 }
 
+std::string File::lock_holder() const {
+  struct stat status {};
+  if (::fstat(descriptor(handle_), &status) != 0) return {};
+  std::ifstream locks("/proc/locks");
+  // As in "1: FLOCK ADVISORY WRITE <process> <major>:<minor>:<inode> 0 EOF".
+  for (std::string line; std::getline(locks, line);) {
+    const Strings words = split(line, " ");
+    if (words.size() < 6 || words[1] != "FLOCK" ||
+        !words[5].ends_with(":" + std::to_string(status.st_ino)))
+      continue;
+    std::string state;
+    std::getline(std::ifstream("/proc/" + words[4] + "/stat"), state);
+    return "process " + words[4] + (has_text(state, ") T ") ? ", which is stopped" : "");
+  }
+  return {};
+}
+
+bool File::is_unlinked() const {
+  struct stat opened {};
+  struct stat named {};
+  return ::fstat(descriptor(handle_), &opened) != 0 || ::stat(path_.c_str(), &named) != 0 ||
+         opened.st_ino != named.st_ino;
+}
+
 FileInfo info(const Path& path) {
   struct stat status {};
   if (::lstat(path.c_str(), &status) != 0) return {};

@@ -101,12 +101,21 @@ void File::flush() const {
 void File::start_flush() const {}  // Windows starts within seconds by itself
 
 File::Lock File::try_lock() const {
-  if (info(path_).kind == FileInfo::Kind::folder) return Lock::unsupported;
   OVERLAPPED place{};
   if (LockFileEx(as_handle(handle_), LOCKFILE_EXCLUSIVE_LOCK | LOCKFILE_FAIL_IMMEDIATELY, 0, 1, 0,
                  &place) != 0)
     return Lock::taken;
   return GetLastError() == ERROR_LOCK_VIOLATION ? Lock::busy : Lock::unsupported;
+}
+
+// NOLINTNEXTLINE(readability-convert-member-functions-to-static): POSIX's needs the file
+std::string File::lock_holder() const { return {}; }
+
+bool File::is_unlinked() const {
+  FILE_STANDARD_INFO facts{};
+  return GetFileInformationByHandleEx(as_handle(handle_), FileStandardInfo, &facts, sizeof facts) ==
+             0 ||
+         facts.DeletePending != 0 || facts.NumberOfLinks == 0;
 }
 
 FileInfo info(const Path& path) {

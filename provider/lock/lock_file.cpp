@@ -188,9 +188,9 @@ Lock Lock::read(const Path& file) {
 }
 
 void Lock::edit(const Path& file, const std::function<void(Lock&)>& change) {
-  // The file itself is replaced by rename, so its folder is what all writers can lock.
-  fs::create_directories(file.parent_path());
-  const FileLock guard(file.parent_path(), file.string());
+  // The file itself is replaced by rename, and the folder is the user's to lock.
+  const FileLock guard(fs::weakly_canonical(file).parent_path() / ".cuda-provision-busy",
+                       file.string(), FileLock::Afterwards::remove_file);
   for (const Path& left_by_a_kill : list_folder(file.parent_path())) {
     const bool is_draft = left_by_a_kill.filename().string().starts_with(draft_mark);
     if (is_draft && has_text(read_if_present(left_by_a_kill), "\"entries\""))
