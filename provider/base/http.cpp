@@ -16,12 +16,15 @@ namespace {
 constexpr int max_redirects = 10;
 constexpr int patient_attempts = 7;
 constexpr int brief_attempts = 3;
+// At this many bytes a second, a toolkit would take weeks.
+constexpr long stall_rate = 1024;
 
 struct Exchange {
   CURL* curl;
   const Get& request;
   std::string content_range{};
   std::string retry_after{};
+  bool encoded = false;  // compressed for the transfer, so that its length is not the file's
   bool announced = false;
   std::exception_ptr thrown{};
 };
@@ -55,7 +58,7 @@ void announce_head(Exchange& exchange, long status) {
     if (total != 0) head.total = total;
   } else if (const auto length =
                  curl_info<curl_off_t>(exchange.curl, CURLINFO_CONTENT_LENGTH_DOWNLOAD_T);
-             length >= 0) {
+             length >= 0 && !exchange.encoded) {
     head.total = static_cast<uint64_t>(length);
   }
   exchange.announced = true;
@@ -67,6 +70,7 @@ size_t receive_header(char* data, size_t /*one*/, size_t count, void* context) {
   Exchange& exchange = *static_cast<Exchange*>(context);
   if (line.starts_with("content-range:")) exchange.content_range = line;
   if (line.starts_with("retry-after:")) exchange.retry_after = text_after(line, ":", "");
+  if (line.starts_with("content-encoding:")) exchange.encoded = !has_text(line, "identity");
   return count;
 }
 
@@ -150,9 +154,18 @@ Failure transport_failure(CURL* curl, CURLcode code, const std::string& message)
     case CURLE_COULDNT_CONNECT:
       return {Error::Kind::unavailable, message, check_network, brief_attempts};
     case CURLE_OPERATION_TIMEDOUT:
+      return {
+          Error::Kind::unavailable,
+          fmt::format("the transfer stalled: next to nothing arrived for {} s", stall_seconds()),
+          check_network,
+          brief_attempts,
+          {},
+          false,
+          static_cast<uint64_t>(2 * stall_rate * stall_seconds())};
+    case CURLE_BAD_CONTENT_ENCODING:
       return {Error::Kind::unavailable,
-              fmt::format("the transfer stalled: nothing arrived for {} s", stall_seconds()),
-              check_network, brief_attempts};
+              "the server compresses its reply in a way that cannot be undone: " + message,
+              "have the mirror or the proxy send archives as they are"};
     default:
       return {Error::Kind::unavailable, "the connection broke: " + message, check_network,
               patient_attempts};
@@ -176,7 +189,7 @@ Connection::Connection()
   SET_OPTION(curl, CURLOPT_NOSIGNAL, 1L);
   SET_OPTION(curl, CURLOPT_BUFFERSIZE, 512L << 10);
   SET_OPTION(curl, CURLOPT_CONNECTTIMEOUT, stall_seconds());
-  SET_OPTION(curl, CURLOPT_LOW_SPEED_LIMIT, 1L);
+  SET_OPTION(curl, CURLOPT_LOW_SPEED_LIMIT, stall_rate);
   SET_OPTION(curl, CURLOPT_LOW_SPEED_TIME, stall_seconds());
   SET_OPTION(curl, CURLOPT_HEADERFUNCTION, receive_header);
   SET_OPTION(curl, CURLOPT_WRITEFUNCTION, receive_body);
@@ -211,6 +224,10 @@ std::optional<Failure> Connection::get(const Get& request) {
   const std::string range =
       fmt::format("{}-{}", request.from, request.until ? std::to_string(*request.until - 1) : "");
   SET_OPTION(curl, CURLOPT_RANGE, range == "0-" ? nullptr : range.c_str());
+  // Some servers compress though we ask them not to, and libcurl then undoes it. But they also
+  // call a gzip file "gzip-encoded" and send it as it is.
+  const bool is_gzip_file = glob_match_any({"*.gz", "*.tgz"}, request.url);
+  SET_OPTION(curl, CURLOPT_ACCEPT_ENCODING, is_gzip_file ? nullptr : "identity");
 
   // Redirects are followed here, because libcurl cannot forbid only the step from TLS to none.
   std::string url = request.url;

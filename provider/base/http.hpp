@@ -38,7 +38,11 @@ struct Failure {
   int attempts = 1;  // worth making in a row while nothing arrives
   std::chrono::seconds retry_after{0};
   bool range_refused = false;
+  uint64_t negligible_bytes = 0;  // an attempt that brought no more than this made no progress
 };
+
+// For a reply that ends as if all were well, after that many bytes of a longer file.
+Failure short_reply(uint64_t bytes);
 
 // Keeps its connection open from one request to the next.
 class Connection {
@@ -60,7 +64,8 @@ class Retry {
  public:
   explicit Retry(std::string url) : url_(std::move(url)) {}
   // Sleeps until the next attempt is due, or throws the failure.
-  void after(const Failure& failure, bool progressed, const std::function<bool()>& cancelled = {});
+  void after(const Failure& failure, uint64_t new_bytes,
+             const std::function<bool()>& cancelled = {});
 
  private:
   std::string url_;

@@ -13,7 +13,16 @@ constexpr std::chrono::minutes longest_pause{10};
 
 }  // namespace
 
-void Retry::after(const Failure& failure, bool progressed, const std::function<bool()>& cancelled) {
+Failure short_reply(uint64_t bytes) {
+  return {Error::Kind::unavailable,
+          bytes == 0 ? "the server's reply is empty"
+                     : "the server ends its reply early, after " + human_size(bytes),
+          "try again later; if it goes on, check the mirror or the proxy", 3};
+}
+
+void Retry::after(const Failure& failure, uint64_t new_bytes,
+                  const std::function<bool()>& cancelled) {
+  const bool progressed = new_bytes > failure.negligible_bytes;
   fruitless_ = progressed ? 0 : fruitless_ + 1;
   const bool asks_too_much = failure.retry_after > longest_pause;
   if (failure.attempts == 1 || fruitless_ >= failure.attempts || asks_too_much) {
@@ -39,7 +48,7 @@ std::string get_text(const std::string& url, size_t limit) {
   Retry retry(url);
   std::string text;
   for (size_t furthest = 0;; furthest = std::max(furthest, text.size())) {
-    const auto failure = connection.get({
+    auto failure = connection.get({
         .url = url,
         .from = text.size(),
         .on_head =
@@ -47,8 +56,9 @@ std::string get_text(const std::string& url, size_t limit) {
         .on_data = [&](std::string_view bytes) { text += text.size() > limit ? "" : bytes; },
         .cancelled = [&] { return text.size() > limit; },
     });
+    if (!failure && text.empty()) failure = short_reply(0);
     if (!failure || text.size() > limit) return text;
-    retry.after(*failure, text.size() > furthest);
+    retry.after(*failure, text.size() - std::min(furthest, text.size()));
   }
 }
 

@@ -133,7 +133,10 @@ std::string redact(std::string_view text) {
   for (size_t at = text.find("://"); at != std::string_view::npos; at = text.find("://")) {
     result += text.substr(0, at + 3);
     text.remove_prefix(at + 3);
-    const size_t user_end = text.substr(0, text.find_first_of("/ \n")).rfind('@');
+    // A password may hold any character, so after a colon only a blank ends it for certain.
+    const std::string_view url = text.substr(0, text.find_first_of(" \n"));
+    const std::string_view host = url.substr(0, url.find('/'));
+    const size_t user_end = (has_text(host, ":") ? url : host).rfind('@');
     if (user_end != std::string_view::npos) {
       result += "***";
       text.remove_prefix(user_end);

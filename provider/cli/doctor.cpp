@@ -128,7 +128,8 @@ void examine_setup(Checkup& checkup, const Workspace& workspace, const Settings&
   checkup.heading("Set-up");
   checkup.line("store",
                fmt::format("{} in {}", human_size(bytes), workspace.store.root().string()));
-  checkup.line("mirror", settings.mirror);
+  const Server& server = workspace.sources.server();
+  checkup.line("mirror", server.is_mirror() ? server.address("") : "");
   checkup.line("sources", join(settings.sources));
   checkup.line("package clients", clients.empty() ? "none" : join(clients));
 }

@@ -76,6 +76,7 @@ void Download::work(bool leads) {
 void Download::fetch_from(uint64_t piece, http::Connection& connection, bool leads) {
   http::Retry retry(url_);
   const auto stopping = [this] { return stopping_.load(); };
+  uint64_t last_end = 0;
   while (!stopping_) {
     http::Get request{.url = url_, .cancelled = stopping};
     {
@@ -96,17 +97,19 @@ void Download::fetch_from(uint64_t piece, http::Connection& connection, bool lea
     };
     auto failure = connection.get(request);
     if (stopping_) return;
-    // With no size to go by, a clean end or a range past the end tells it.
-    const bool ended =
-        failure ? failure->range_refused : !request.until || position < *request.until;
+    const bool ended_cleanly = !failure && (!request.until || position < *request.until);
     {
       const std::lock_guard guard(mutex_);
-      if (ended && !total_is_confirmed_) total_ = position;
+      // A reply with no length ends in the same way when it is whole and when it is cut. With no
+      // size to go by either, the end counts once a range past it is refused, or it comes twice.
+      const bool is_the_end =
+          failure ? failure->range_refused
+                  : ended_cleanly && (total_ ? position >= *total_ : position == last_end);
+      if (is_the_end && position != 0 && !total_is_confirmed_) total_ = position;
       if (piece_is_whole(piece) && (!failure || failure->retry_after.count() == 0)) return;
     }
-    if (!failure)
-      failure = {Error::Kind::unavailable, "the server ends its reply early", "try again later", 3};
-    retry.after(*failure, received_ != before, stopping);
+    if (ended_cleanly) last_end = position;
+    retry.after(failure.value_or(http::short_reply(position)), received_ - before, stopping);
   }
 }
 

@@ -1,5 +1,7 @@
 #include "source/server.hpp"
 
+#include <fmt/format.h>
+
 #include "base/files.hpp"
 #include "base/http.hpp"
 #include "base/json.hpp"
@@ -17,6 +19,24 @@ std::string url_path(const std::string& path) {
   return escaped;
 }
 
+// People paste a password into a URL as it is. What would end it early is escaped here.
+std::string with_escaped_password(const std::string& url) {
+  const size_t start = url.find("://") + 3;
+  const size_t colon = url.find(':', start);
+  const size_t slash = url.find('/', start);
+  // A host, perhaps with a port, stands before the first slash unless the password holds that.
+  const std::string authority = url.substr(start, slash - start);
+  const std::string host = authority.substr(authority.rfind('@') + 1);
+  const bool is_host = host.starts_with('[') || !has_text(host, ":") ||
+                       Version::parse(text_after(host, ":", "")).has_value();
+  const size_t end = url.rfind('@', is_host ? slash : std::string::npos);
+  if (end == std::string::npos || colon > end) return url;
+  std::string password = url.substr(colon + 1, end - colon - 1);
+  for (const char c : std::string_view(" #/?@[\\]"))
+    password = replace_all(password, std::string(1, c), fmt::format("%{:02X}", int{c}));
+  return url.substr(0, colon + 1) + password + url.substr(end);
+}
+
 }  // namespace
 
 Server::Server(const std::string& mirror, bool offline)
@@ -24,7 +44,13 @@ Server::Server(const std::string& mirror, bool offline)
       is_mirror_(!mirror.empty()),
       offline_(offline) {
   if (root_.starts_with("file://")) root_ = replace_all(root_.substr(7), "%20", " ");
+  if (has_text(root_, "://")) root_ = with_escaped_password(root_);
   if (!has_text(root_, "://")) {
+    if (glob_match("*:*@*", root_) && !provision::is_folder(root_)) {
+      throw Error(Error::Kind::usage, "cannot use the mirror",
+                  "it looks like a URL with a password, and has no https:// in front",
+                  "correct CUDA_PROVISION_MIRROR");
+    }
     is_folder_ = true;
     root_ = normal_path(root_).string();
   } else if (!glob_match_any({"http://*", "https://*"}, lower(root_))) {

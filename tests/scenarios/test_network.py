@@ -1,6 +1,7 @@
 """Any network ends in the same bytes or a named cause."""
 
 import base64
+import gzip
 import json
 import random
 import re
@@ -141,6 +142,87 @@ def test_stall_is_retried_then_named_and_slow_is_not_a_stall(machine, server, mi
     add_large_archive(mirror, 3)
     server.fault, server.rate = None, 1 << 20
     machine.helper(INSTALL)
+
+
+def test_trickle_is_a_stall(machine, server):
+    def trickle(handler):
+        start = int(handler.headers.get("Range", "bytes=0-")[6:-1])
+        handler.reply(206, Content_Length=9000 - start, Content_Range=f"bytes {start}-8999/9000")
+        for _ in range(100):
+            handler.wfile.write(b"x")
+            time.sleep(0.2)
+        return True
+
+    server.fault = on_archives(trickle)
+    started = time.monotonic()
+    assert "stalled" in machine.refused(INSTALL, CUDA_PROVISION_STALL_SECONDS=1)
+    assert time.monotonic() - started < 19
+
+
+def reply_with_no_length(handler, data):
+    handler.send_response(200)
+    handler.end_headers()
+    handler.wfile.write(data)
+    handler.close_connection = True
+    return True
+
+
+@pytest.mark.parametrize("ranges", [True, False])
+@pytest.mark.parametrize("has_size", [True, False])
+def test_reply_with_no_length_that_is_cut_once_is_resumed(machine, server, mirror, ranges, has_size):
+    if not has_size:
+        manifest = mirror.manifest("cuda", "12.9.1")
+        manifest.write_text(re.sub(r', "size": "\d+"', "", manifest.read_text()))
+    data = mirror.archive("cuda_cccl", "12.9.1").read_bytes()
+    replies = iter([data[:100], *([] if ranges else [data] * 3)])
+    server.fault = on_archives(
+        lambda handler: (reply := next(replies, None)) and reply_with_no_length(handler, reply)
+    )
+    machine.helper(INSTALL)
+
+
+@pytest.mark.parametrize("what", ["cuda_cccl", "redistrib"])
+def test_empty_reply_is_named(machine, server, what):
+    server.fault = lambda handler: what in handler.path and handler.reply(200)
+    error = machine.refused(INSTALL)
+    assert "reply is empty" in error and "lock --update" not in error
+
+
+def test_reply_that_always_ends_early_is_named(machine, server, mirror):
+    data = mirror.archive("cuda_cccl", "12.9.1").read_bytes()
+    server.fault = on_archives(lambda handler: reply_with_no_length(handler, data[:100]))
+    assert "ends its reply early, after 100 bytes" in machine.refused(INSTALL)
+
+
+def test_gzip_encoded_replies_are_decoded_and_others_are_named(machine, server, mirror):
+    server.fault = on_archives(lambda handler: handler.reply(200, b"x" * 100, Content_Encoding="compress"))
+    assert "compresses its reply" in machine.refused(INSTALL)
+
+    def encode(handler):
+        file = mirror.root / handler.path[1:]
+        return file.is_file() and handler.reply(
+            200, gzip.compress(file.read_bytes()), Content_Encoding="gzip"
+        )
+
+    server.fault = encode
+    machine.helper(INSTALL)
+
+
+@pytest.mark.parametrize("password", ["se/cret", "/secret", "se/cr@et", "s e#c?ret", "se@cret"])
+def test_password_as_it_is_pasted_works_and_is_never_printed(machine, server, password):
+    machine.env["CUDA_PROVISION_MIRROR"] = server.url.replace("//", f"//me:{password}@")
+    said = machine.helper(INSTALL + " --verbose").text + machine.helper("doctor").text
+    assert (
+        server.requests[0][1]["Authorization"]
+        == "Basic " + base64.b64encode(f"me:{password}".encode()).decode()
+    )
+    said += machine.helper("install --cuda 12.4 --json", status=1).text
+    for scheme in ("", "ftp://"):
+        said += machine.refused(INSTALL + " --mirror", f"{scheme}me:{password}@127.0.0.1:1", status=2)
+    said += machine.helper(
+        "lock --update", status=1, http_proxy=f"http://me:{password.replace(' ', '')}@127.0.0.1:1"
+    ).text
+    assert not re.search(r"cr(@|%40)?et\b|ret@", said)
 
 
 def test_spoiled_byte_shows_both_hashes(machine, mirror):

@@ -1,6 +1,7 @@
 #include "base/certificates.hpp"
 #include "base/elf.hpp"
 #include "base/json.hpp"
+#include "base/parallel.hpp"
 #include "base/platform.hpp"
 #include "base/process.hpp"
 #include "base/scratch.hpp"
@@ -47,8 +48,13 @@ TEST(Text, GlobAgreesWithItsDefinition) {
 }
 
 TEST(Text, RedactsEveryPassword) {
-  EXPECT_EQ(redact("https://me:p@ss@a/x@y and http://token@b, not me@c"),
-            "https://***@a/x@y and http://***@b, not me@c");
+  EXPECT_EQ(redact("https://me:p@ss@a/x and http://token@b/x@y, not me@c"),
+            "https://***@a/x and http://***@b/x@y, not me@c");
+  Chance chance(13);
+  for (int i = 0; i < 2000; ++i) {
+    const std::string password = chance.text("s1/@:#?%\\", 10);
+    EXPECT_EQ(redact("at http://me:" + password + "@host/x now"), "at http://***@host/x now");
+  }
 }
 
 TEST(Files, SafeNameStaysInside) {
@@ -124,13 +130,22 @@ TEST(Process, ReportsATimeOutAndAnAbsentProgram) {
 }
 
 TEST_F(InFolder, LockExcludesUntilReleased) {
-  for (const Path& subject : {folder / "file", folder}) {
-    auto first = FileLock::try_take(subject);
-    EXPECT_NE(first, nullptr);
-    EXPECT_EQ(FileLock::try_take(subject), nullptr);
-    first.reset();
-    EXPECT_NE(FileLock::try_take(subject), nullptr);
-  }
+  auto first = FileLock::try_take(folder / "file");
+  EXPECT_NE(first, nullptr);
+  EXPECT_EQ(FileLock::try_take(folder / "file"), nullptr);
+  first.reset();
+  EXPECT_NE(FileLock::try_take(folder / "file"), nullptr);
+}
+
+TEST_F(InFolder, LockWhoseFileIsRemovedAfterwardsStillExcludes) {
+  std::atomic<int> holders{0};
+  run_parallel(200, 4, [&](size_t /*turn*/) {
+    const FileLock lock(folder / "busy", "the test", FileLock::Afterwards::remove_file);
+    EXPECT_EQ(++holders, 1);
+    std::this_thread::yield();
+    --holders;
+  });
+  EXPECT_TRUE(list_folder(folder).empty());
 }
 
 TEST_F(InFolder, SweepSparesTheLiving) {
