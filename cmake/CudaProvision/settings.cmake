@@ -1,5 +1,4 @@
-# The folder from which the user ran CMake. A build tool runs it again from the build folder, and
-# then the one before stands.
+# The folder from which CMake was started.
 function(_cuda_provision_launch_folder result)
   # CMake makes an untyped entry absolute, from that folder, when it becomes a PATH.
   set(_CUDA_PROVISION_HERE "." CACHE STRING "" FORCE)
@@ -7,27 +6,27 @@ function(_cuda_provision_launch_folder result)
   set(_CUDA_PROVISION_HERE "" CACHE PATH "")
   file(REAL_PATH "${_CUDA_PROVISION_HERE}" here)
   unset(_CUDA_PROVISION_HERE CACHE)
-  file(REAL_PATH "${CMAKE_BINARY_DIR}" build)
-  if(NOT here STREQUAL build OR NOT DEFINED CACHE{_CUDA_PROVISION_LAUNCH_FOLDER})
-    set(_CUDA_PROVISION_LAUNCH_FOLDER "${here}" CACHE INTERNAL "")
-  endif()
-  set(${result} "${_CUDA_PROVISION_LAUNCH_FOLDER}" PARENT_SCOPE)
+  set(${result} "${here}" PARENT_SCOPE)
 endfunction()
 
-# Makes the path `value` of a setting absolute, from the folder where it was written.
+# Makes the path `value` of a setting absolute. A build tool runs CMake again from the build
+# folder, and the path must then mean the same.
 function(_cuda_provision_absolute_setting name value result)
   set(variable CUDA_PROVISION_${name})
-  if(DEFINED ${variable} AND NOT "${value}" STREQUAL "$CACHE{${variable}}" AND NOT CMAKE_SCRIPT_MODE_FILE)
-    set(base "${CMAKE_CURRENT_SOURCE_DIR}")
+  _cuda_provision_launch_folder(base)
+  if(NOT DEFINED ${variable})
+    file(REAL_PATH "${CMAKE_BINARY_DIR}" build)
+    if(NOT base STREQUAL build OR NOT DEFINED CACHE{_CUDA_PROVISION_LAUNCH_FOLDER})
+      set(_CUDA_PROVISION_LAUNCH_FOLDER "${base}" CACHE INTERNAL "")
+    endif()
+    get_filename_component(value "${value}" ABSOLUTE BASE_DIR "${_CUDA_PROVISION_LAUNCH_FOLDER}")
+  elseif("${value}" STREQUAL "$CACHE{${variable}}")
+    get_filename_component(value "${value}" ABSOLUTE BASE_DIR "${base}")
+    set_property(CACHE ${variable} PROPERTY VALUE "${value}")
   else()
-    _cuda_provision_launch_folder(base)
+    get_filename_component(value "${value}" ABSOLUTE BASE_DIR "${CMAKE_SOURCE_DIR}")
   endif()
-  get_filename_component(absolute "${value}" ABSOLUTE BASE_DIR "${base}")
-  if("${value}" STREQUAL "$CACHE{${variable}}")
-    # The next configure may run from elsewhere.
-    set_property(CACHE ${variable} PROPERTY VALUE "${absolute}")
-  endif()
-  set(${result} "${absolute}" PARENT_SCOPE)
+  set(${result} "${value}" PARENT_SCOPE)
 endfunction()
 
 # A setting of the machine: the CMake variable, else the environment, else `default`.

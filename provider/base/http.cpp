@@ -22,9 +22,10 @@ constexpr long stall_rate = 1024;
 struct Exchange {
   CURL* curl;
   const Get& request;
+  bool decodes;
   std::string content_range{};
   std::string retry_after{};
-  bool encoded = false;  // compressed for the transfer, so that its length is not the file's
+  std::string encoding{};  // a compression for the transfer, if any
   bool announced = false;
   std::exception_ptr thrown{};
 };
@@ -58,7 +59,7 @@ void announce_head(Exchange& exchange, long status) {
     if (total != 0) head.total = total;
   } else if (const auto length =
                  curl_info<curl_off_t>(exchange.curl, CURLINFO_CONTENT_LENGTH_DOWNLOAD_T);
-             length >= 0 && !exchange.encoded) {
+             length >= 0 && exchange.encoding.empty()) {
     head.total = static_cast<uint64_t>(length);
   }
   exchange.announced = true;
@@ -70,7 +71,8 @@ size_t receive_header(char* data, size_t /*one*/, size_t count, void* context) {
   Exchange& exchange = *static_cast<Exchange*>(context);
   if (line.starts_with("content-range:")) exchange.content_range = line;
   if (line.starts_with("retry-after:")) exchange.retry_after = text_after(line, ":", "");
-  if (line.starts_with("content-encoding:")) exchange.encoded = !has_text(line, "identity");
+  if (line.starts_with("content-encoding:") && exchange.decodes && !has_text(line, "identity"))
+    exchange.encoding = text_after(line, ":", "");
   return count;
 }
 
@@ -167,8 +169,13 @@ Failure transport_failure(CURL* curl, CURLcode code, const std::string& message)
               "the server compresses its reply in a way that cannot be undone: " + message,
               "have the mirror or the proxy send archives as they are"};
     default:
-      return {Error::Kind::unavailable, "the connection broke: " + message, check_network,
-              patient_attempts};
+      return {Error::Kind::unavailable,
+              "the connection broke: " + message,
+              check_network,
+              patient_attempts,
+              {},
+              false,
+              stall_rate / 2};
   }
 }
 
@@ -219,20 +226,27 @@ int Connection::perform() {
   return code;
 }
 
+bool Connection::adapt_to_encoding(const std::string& encoding) {
+  if (encoding.empty() || compresses_) return false;
+  compresses_ = contains(Strings{"gzip", "x-gzip", "deflate", "br", "zstd", "compress"}, encoding);
+  heeds_encoding_ = compresses_;
+  return true;
+}
+
 std::optional<Failure> Connection::get(const Get& request) {
   CURL* curl = handle_.get();
   const std::string range =
       fmt::format("{}-{}", request.from, request.until ? std::to_string(*request.until - 1) : "");
-  SET_OPTION(curl, CURLOPT_RANGE, range == "0-" ? nullptr : range.c_str());
-  // Some servers compress though we ask them not to, and libcurl then undoes it. But they also
-  // call a gzip file "gzip-encoded" and send it as it is.
-  const bool is_gzip_file = glob_match_any({"*.gz", "*.tgz"}, request.url);
-  SET_OPTION(curl, CURLOPT_ACCEPT_ENCODING, is_gzip_file ? nullptr : "identity");
 
   // Redirects are followed here, because libcurl cannot forbid only the step from TLS to none.
   std::string url = request.url;
   for (int hops = 0; hops <= max_redirects; ++hops) {
-    Exchange exchange{curl, request};
+    // Some servers compress though we ask them not to, and libcurl then undoes it. But they also
+    // call a gzip file "gzip-encoded" and send it as it is.
+    Exchange exchange{curl, request,
+                      heeds_encoding_ && !glob_match_any({"*.gz", "*.tgz"}, request.url)};
+    SET_OPTION(curl, CURLOPT_ACCEPT_ENCODING, exchange.decodes ? "identity" : nullptr);
+    SET_OPTION(curl, CURLOPT_RANGE, range == "0-" || compresses_ ? nullptr : range.c_str());
     std::array<char, CURL_ERROR_SIZE> message{};
     SET_OPTION(curl, CURLOPT_URL, url.c_str());
     SET_OPTION(curl, CURLOPT_ERRORBUFFER, message.data());
@@ -242,6 +256,7 @@ std::optional<Failure> Connection::get(const Get& request) {
     const auto code = static_cast<CURLcode>(perform());
     SET_OPTION(curl, CURLOPT_ERRORBUFFER, nullptr);
     if (exchange.thrown) std::rethrow_exception(exchange.thrown);
+    if (adapt_to_encoding(exchange.encoding) && code == CURLE_BAD_CONTENT_ENCODING) continue;
 
     const auto status = curl_info<long>(curl, CURLINFO_RESPONSE_CODE);
     const char* location = curl_info<char*>(curl, CURLINFO_REDIRECT_URL);

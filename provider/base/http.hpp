@@ -54,9 +54,13 @@ class Connection {
  private:
   // Returns libcurl's code.
   int perform();
+  // Takes note of a reply's Content-Encoding, and returns whether later requests will differ.
+  bool adapt_to_encoding(const std::string& encoding);
 
   std::unique_ptr<void, void (*)(void*)> handle_;
-  std::vector<Path> bundles_;  // of certificates; the first is in use
+  std::vector<Path> bundles_;   // of certificates; the first is in use
+  bool compresses_ = false;     // then the server's ranges do not count the file's bytes
+  bool heeds_encoding_ = true;  // off once the server has sent a label that is no compression
 };
 
 // Back-off between attempts. Progress wipes the slate, so a transfer that keeps moving keeps going.

@@ -47,16 +47,26 @@ std::string get_text(const std::string& url, size_t limit) {
   Connection connection;
   Retry retry(url);
   std::string text;
+  size_t last_end = 0;
   for (size_t furthest = 0;; furthest = std::max(furthest, text.size())) {
+    bool has_length = false;
     auto failure = connection.get({
         .url = url,
         .from = text.size(),
         .on_head =
-            [&](const Head& head) { text.resize(std::min<uint64_t>(head.offset, text.size())); },
+            [&](const Head& head) {
+              text.resize(std::min<uint64_t>(head.offset, text.size()));
+              has_length = head.total.has_value();
+            },
         .on_data = [&](std::string_view bytes) { text += text.size() > limit ? "" : bytes; },
         .cancelled = [&] { return text.size() > limit; },
     });
-    if (!failure && text.empty()) failure = short_reply(0);
+    // A reply with no length may have been cut. Its end counts as in Download::fetch_from.
+    if (failure && failure->range_refused && last_end != 0) return text;
+    if (!failure && (text.empty() || (!has_length && text.size() != last_end))) {
+      last_end = text.size();
+      if (!looks_like_web_page(text)) failure = short_reply(text.size());
+    }
     if (!failure || text.size() > limit) return text;
     retry.after(*failure, text.size() - std::min(furthest, text.size()));
   }

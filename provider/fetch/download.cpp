@@ -105,7 +105,9 @@ void Download::fetch_from(uint64_t piece, http::Connection& connection, bool lea
       const bool is_the_end =
           failure ? failure->range_refused
                   : ended_cleanly && (total_ ? position >= *total_ : position == last_end);
-      if (is_the_end && position != 0 && !total_is_confirmed_) total_ = position;
+      const bool is_web_page =
+          ended_cleanly && bytes_in(0) != 0 && looks_like_web_page(read_file(folder_ / "0", 512));
+      if ((is_the_end || is_web_page) && position != 0 && !total_is_confirmed_) total_ = position;
       if (piece_is_whole(piece) && (!failure || failure->retry_after.count() == 0)) return;
     }
     if (ended_cleanly) last_end = position;

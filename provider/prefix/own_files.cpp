@@ -22,48 +22,26 @@ bool is_own_library(const std::string& name) {
 
 // `parts` starts below include/.
 bool is_own_header(const Strings& parts) {
-  if (parts.size() > 1) {
-    return contains(
-        Strings{"cccl", "cooperative_groups", "crt", "cub", "cuda", "nv", "nvtx3", "thrust"},
-        parts[0]);
-  }
-  static const Strings of_the_runtime{"cuda.h",
-                                      "cuda_*",
-                                      "cuda*Typedefs.h",
-                                      "cudaEGL.h",
-                                      "cudaGL.h",
-                                      "cudaVDPAU.h",
-                                      "cudart_*",
-                                      "cuComplex.h",
-                                      "builtin_types.h",
-                                      "channel_descriptor.h",
-                                      "common_functions.h",
-                                      "cooperative_groups.h",
-                                      "device_*functions.h*",
-                                      "device_launch_parameters.h",
-                                      "device_types.h",
-                                      "driver_functions.h",
-                                      "driver_types.h",
-                                      "fatbinary*",
-                                      "host_config.h",
-                                      "host_defines.h",
-                                      "library_types.h",
-                                      "math_constants.h",
-                                      "math_functions.h",
-                                      "mma.h",
-                                      "sm_*_atomic_functions.h*",
-                                      "sm_*_intrinsics.h*",
-                                      "sm_*_rt.h*",
-                                      "surface_*functions.h",
-                                      "surface_types.h",
-                                      "texture_*functions.h",
-                                      "texture_types.h",
-                                      "vector_functions.h*",
-                                      "vector_types.h"};
   const std::string& name = parts[0];
-  return name == "nvfunctional" ||
-         (glob_match_any({"*.h", "*.hpp"}, name) &&
-          (owner_of("include/" + name) != nullptr || glob_match_any(of_the_runtime, name)));
+  const bool has_owner = owner_of("include/" + join(parts, "/")) != nullptr;
+  if (parts.size() > 1) {
+    return has_owner ||
+           contains(Strings{"cccl", "cooperative_groups", "crt", "cub", "cuda", "nv", "thrust"},
+                    name);
+  }
+  static const Strings of_the_runtime = split(
+      "builtin_types.h channel_descriptor.h common_functions.h cooperative_groups.h cuComplex.h "
+      "cuda.h cuda*Typedefs.h cudaEGL.h cudaGL.h cudaVDPAU.h cuda_awbarrier* cuda_bf16.h* cuda_fp* "
+      "cuda_*_interop.h cuda_occupancy.h cuda_pipeline* cuda*_runtime*.h cuda_stdint.h "
+      "cuda_surface_types.h cuda_texture_types.h cudart_platform.h device_*functions.h* "
+      "device_launch_parameters.h device_types.h driver_functions.h driver_types.h fatbinary* "
+      "host_config.h host_defines.h library_types.h math_constants.h math_functions.h mma.h "
+      "nvfunctional nvPTXCompiler.h nvvm.h sm_*_atomic_functions.h* sm_*_intrinsics.h* sm_*_rt.h* "
+      "surface_*functions.h surface_types.h texture_*functions.h texture_types.h "
+      "vector_functions.h* vector_types.h",
+      " ");
+  return glob_match_any(of_the_runtime, name) ||
+         (has_owner && glob_match_any({"*.h", "*.hpp"}, name));
 }
 
 // `path` starts with bin/.
@@ -83,8 +61,9 @@ std::vector<Path> toolkit_folders(const Path& root) {
   if (contains(top_folder_names(), root.filename().string())) return {root};
   // cuDNN's old archives unpack to cuda/.
   std::vector<Path> parents{root, root / "cuda", root / "extras" / "CUPTI"};
-  append(parents, list_folder(root / "targets"));
   std::vector<Path> folders;
+  if (os::info(root / "targets").kind == os::FileInfo::Kind::folder)
+    folders.push_back(root / "targets");
   for (const Path& parent : parents) {
     for (const std::string& name : top_folder_names()) {
       if (is_folder(parent / name) && fs::canonical(parent / name) == parent / name)
@@ -94,6 +73,21 @@ std::vector<Path> toolkit_folders(const Path& root) {
   return folders;
 }
 
+bool is_sign_of_toolkit(const Path& file) {
+  const std::string name = file.filename().string();
+  return std::any_of(components().begin(), components().end(), [&](const Component& component) {
+    const auto is_that_file = [&](const std::string& path) {
+      return Path(path).filename() == name;
+    };
+    const bool is_its_library =
+        !component.library.empty() &&
+        glob_match_any({"lib" + component.library + ".so*", "lib" + component.library + "_*.so*"},
+                       name);
+    return is_its_library ||
+           std::any_of(component.required.begin(), component.required.end(), is_that_file);
+  });
+}
+
 bool is_toolkits_own_file(const Path& file, const Path& root) {
   Strings parts = split(file.lexically_relative(root.parent_path()).generic_string(), "/");
   if (parts.size() == 2 && is_own_library(parts[1])) return true;
@@ -101,10 +95,13 @@ bool is_toolkits_own_file(const Path& file, const Path& root) {
   const auto top = std::find_first_of(parts.begin(), parts.end() - 1, top_folder_names().begin(),
                                       top_folder_names().end());
   if (top == parts.end() - 1 || std::any_of(top, parts.end(), is_hidden)) return false;
-  if (*top == "nvvm") return true;
+  if (*top == "nvvm")
+    return contains(Strings{"bin", "include", "lib", "lib64", "libdevice"}, top[1]);
   if (*top == "include") return is_own_header({top + 1, parts.end()});
   if (*top == "bin") return is_own_program(join({top, parts.end()}, "/"));
   const std::string below = join({top + 1, parts.end() - 1}, "/");
+  if (glob_match_any({"cmake/cccl*", "cmake/cub*", "cmake/libcudacxx*", "cmake/thrust*"}, below))
+    return glob_match_any({"*.cmake", "*.cmake.in", "README.md"}, parts.back());
   return (below.empty() || below == "stubs" || glob_match("*-linux-gnu", below)) &&
          is_own_library(parts.back());
 }

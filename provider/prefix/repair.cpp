@@ -27,7 +27,7 @@ class Mechanic {
   Repairs run() {
     const std::vector<Path> candidates = files_in_toolkit_folders();
     if (std::none_of(candidates.begin(), candidates.end(),
-                     [&](const Path& f) { return is_own(f); })) {
+                     [&](const Path& file) { return is_own(file) && is_sign_of_toolkit(file); })) {
       throw Error(
           "refusing to repair " + root_.string(), "it holds no CUDA toolkit or library",
           "name the folder that has a toolkit's bin, include or lib64, such as /usr/local/cuda");
@@ -100,6 +100,10 @@ class Mechanic {
       repairs_.changes.push_back(fmt::format("make {} readable", shown(path)));
       if (!dry_run_) fs::permissions(path, wanted, fs::perm_options::add);
     }
+    const auto is_own_child = [&](const Path& child) { return is_own(child); };
+    if (!is_all_own && (mode & wanted) != wanted &&
+        std::any_of(children.begin(), children.end(), is_own_child))
+      problem(path, "is closed to other users, and also holds files that are not the toolkit's");
     return is_all_own;
   }
 

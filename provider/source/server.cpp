@@ -20,21 +20,25 @@ std::string url_path(const std::string& path) {
 }
 
 // People paste a password into a URL as it is. What would end it early is escaped here.
-std::string with_escaped_password(const std::string& url) {
+std::string with_escaped_credentials(const std::string& url) {
   const size_t start = url.find("://") + 3;
-  const size_t colon = url.find(':', start);
-  const size_t slash = url.find('/', start);
-  // A host, perhaps with a port, stands before the first slash unless the password holds that.
-  const std::string authority = url.substr(start, slash - start);
-  const std::string host = authority.substr(authority.rfind('@') + 1);
-  const bool is_host = host.starts_with('[') || !has_text(host, ":") ||
-                       Version::parse(text_after(host, ":", "")).has_value();
-  const size_t end = url.rfind('@', is_host ? slash : std::string::npos);
-  if (end == std::string::npos || colon > end) return url;
-  std::string password = url.substr(colon + 1, end - colon - 1);
+  const size_t end = url.rfind('@');
+  if (end == std::string::npos || end < start) return url;
+  std::string credentials = url.substr(start, end - start);
+  if (const size_t slash = credentials.find('/'); slash != std::string::npos) {
+    const std::string before = credentials.substr(0, slash);
+    const std::string host = before.substr(before.rfind('@') + 1);
+    const std::string port = text_after(host, ":", "");
+    if (!has_text(host, ":") ||
+        (!port.empty() && port.find_first_not_of("0123456789") == std::string::npos)) {
+      throw Error(Error::Kind::usage, "cannot use the mirror",
+                  "its URL has an @ after a /, so it is unclear where the host's name is",
+                  "in CUDA_PROVISION_MIRROR, write a password's / as %2F, and a path's @ as %40");
+    }
+  }
   for (const char c : std::string_view(" #/?@[\\]"))
-    password = replace_all(password, std::string(1, c), fmt::format("%{:02X}", int{c}));
-  return url.substr(0, colon + 1) + password + url.substr(end);
+    credentials = replace_all(credentials, std::string(1, c), fmt::format("%{:02X}", int{c}));
+  return url.substr(0, start) + credentials + url.substr(end);
 }
 
 }  // namespace
@@ -44,7 +48,7 @@ Server::Server(const std::string& mirror, bool offline)
       is_mirror_(!mirror.empty()),
       offline_(offline) {
   if (root_.starts_with("file://")) root_ = replace_all(root_.substr(7), "%20", " ");
-  if (has_text(root_, "://")) root_ = with_escaped_password(root_);
+  if (has_text(root_, "://")) root_ = with_escaped_credentials(root_);
   if (!has_text(root_, "://")) {
     if (glob_match("*:*@*", root_) && !provision::is_folder(root_)) {
       throw Error(Error::Kind::usage, "cannot use the mirror",

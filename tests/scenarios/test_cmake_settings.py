@@ -20,6 +20,13 @@ def test_store_is_where_the_user_meant_in_every_configure(machine, way, typed, m
     assert stores(machine) == [machine.root / meant]
 
 
+def test_store_that_is_typed_in_the_build_folder_starts_from_there(machine):
+    machine.copy_project("cxx_only")
+    machine.configure("VERSION 12.9 SMOKE off", CUDA_PROVISION_CACHE="../first")
+    machine.run(machine.cmake, ".", "-DCUDA_PROVISION_CACHE=second", cwd=machine.build_folder)
+    assert machine.cached("CUDA_PROVISION_CACHE") == str(machine.build_folder / "second")
+
+
 def test_relative_mirror_and_a_store_that_the_project_sets(machine, mirror):
     lists = machine.copy_project("cxx_only") / "CMakeLists.txt"
     lists.write_text(lists.read_text().replace("include(", "set(CUDA_PROVISION_CACHE vendor)\ninclude(", 1))

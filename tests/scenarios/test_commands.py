@@ -2,6 +2,7 @@
 
 import os
 import shutil
+from pathlib import Path
 
 import pytest
 
@@ -65,6 +66,8 @@ def private_files(folder):
 
 def test_repair_refuses_a_folder_that_is_no_toolkit(machine):
     private_files(machine.root / "home")
+    for name in ("include/cuda_utils.h", "lib/libcheckpoint.so", "nvvm/notes.txt"):
+        write_tree(machine.root / "home", {name: b"secret"})
     before = modes_and_links(machine.root / "home")
     assert "holds no CUDA toolkit" in machine.refused("repair", machine.root / "home")
     assert modes_and_links(machine.root / "home") == before
@@ -78,10 +81,26 @@ def test_repair_touches_only_the_toolkits_own_files(machine, named):
     for name in ("lib", "include"):
         (folder / name).chmod(0o700)
     (folder / "lib/libcudnn.so.8.9.7").chmod(0o600)
-    machine.helper("repair", folder / named)
+    assert "is closed to other users" in machine.helper("repair", folder / named).stdout
     assert (folder / "lib/libcudnn.so.8").is_symlink()
     assert (folder / "lib/libcudnn.so.8").stat().st_mode & 0o777 == 0o644
     assert theirs.items() <= modes_and_links(folder).items() and not (folder / "lib/libmine.so").exists()
+
+
+@pytest.mark.real
+def test_repair_opens_the_whole_of_a_real_toolkit(machine):
+    """The names are those of the toolkit that this machine has installed; the files are empty."""
+    real = Path("/usr/local/cuda").resolve()
+    if not (real / "bin/nvcc").exists():
+        pytest.skip("no toolkit in /usr/local/cuda")
+    folders = [path for name in ("include", "lib64", "nvvm") for path in (real / name).rglob("*")]
+    copy = machine.root / "cuda"
+    names = [str(path.relative_to(real)) for path in folders if path.is_file()]
+    write_tree(copy / "targets/x86_64-linux", dict.fromkeys([n for n in names if "nvvm/" not in n], b""))
+    write_tree(copy, dict.fromkeys([name for name in names if "nvvm/" in name], b""))
+    machine.run("chmod", "-R", "go=", copy)
+    machine.helper("repair", copy)
+    assert [path for path in copy.rglob("*") if not path.stat().st_mode & 0o004] == []
 
 
 def test_list_shows_the_projects_the_stores_and_the_systems(machine):

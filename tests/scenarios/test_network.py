@@ -188,6 +188,48 @@ def test_empty_reply_is_named(machine, server, what):
     assert "reply is empty" in error and "lock --update" not in error
 
 
+def test_manifest_with_no_length_that_is_cut_once_is_resumed(machine, server, mirror):
+    replies = [mirror.manifest("cuda", "12.9.1").read_bytes()[:100]]
+    server.fault = lambda handler: (
+        "redistrib_12.9.1" in handler.path and replies and reply_with_no_length(handler, replies.pop())
+    )
+    machine.helper(INSTALL)
+    assert replies == []
+
+
+def test_web_page_with_no_length_is_named(machine, server):
+    server.fault = on_archives(lambda handler: reply_with_no_length(handler, b"<html>Log in"))
+    assert "is a web page" in machine.refused(INSTALL)
+
+
+@pytest.mark.parametrize("label", ["aws-chunked", "UTF-8", "identity"])
+def test_encoding_that_is_no_compression_is_ignored(machine, server, mirror, label):
+    data = mirror.archive("cuda_cccl", "12.9.1").read_bytes()
+    server.fault = on_archives(lambda handler: handler.reply(200, data, Content_Encoding=label))
+    machine.helper(INSTALL)
+
+
+def test_gzip_encoded_reply_that_is_cut_starts_over(machine, server, mirror):
+    add_large_archive(mirror, 1)
+    encoded = gzip.compress(mirror.archive("cuda_cccl", "12.9.1").read_bytes())
+    bodies = [encoded, encoded[:500_000]]
+
+    def reply(handler):
+        handler.close_connection = True
+        assert "Range" not in handler.headers
+        return handler.reply(200, bodies.pop(), Content_Length=len(encoded), Content_Encoding="gzip")
+
+    server.fault = on_archives(reply)
+    machine.helper(INSTALL)
+
+
+@pytest.mark.parametrize("credentials", ["me:12/sec ret", "tok/ensecret", "me:se@c/ret"])
+def test_url_whose_host_is_unclear_is_refused_and_not_shown(machine, server, credentials):
+    mirror = server.url.replace("//", f"//{credentials}@")
+    error = machine.refused(INSTALL + " --mirror", mirror, status=2, http_proxy=server.url)
+    assert "%2F" in error and "ret" not in error and server.requests == []
+
+
 def test_reply_that_always_ends_early_is_named(machine, server, mirror):
     data = mirror.archive("cuda_cccl", "12.9.1").read_bytes()
     server.fault = on_archives(lambda handler: reply_with_no_length(handler, data[:100]))
@@ -208,7 +250,7 @@ def test_gzip_encoded_replies_are_decoded_and_others_are_named(machine, server, 
     machine.helper(INSTALL)
 
 
-@pytest.mark.parametrize("password", ["se/cret", "/secret", "se/cr@et", "s e#c?ret", "se@cret"])
+@pytest.mark.parametrize("password", ["se/cret", "/secret", "se/cr@et", "1.2/secret", "s e#c?ret", "se@cret"])
 def test_password_as_it_is_pasted_works_and_is_never_printed(machine, server, password):
     machine.env["CUDA_PROVISION_MIRROR"] = server.url.replace("//", f"//me:{password}@")
     said = machine.helper(INSTALL + " --verbose").text + machine.helper("doctor").text

@@ -1,5 +1,6 @@
 """We lock only our own files, and say for whom we wait."""
 
+import os
 import signal
 import time
 
@@ -9,6 +10,14 @@ from support.machine import HELPER
 def test_users_lock_on_the_project_folder_holds_nothing_up(machine):
     machine.run("flock", ".", "timeout", "60", HELPER, "install", "--cuda=12.9", "--smoke=off")
     assert sorted(path.name for path in machine.project.iterdir()) == [".cuda", "cuda-provision.lock"]
+
+
+def test_lock_file_that_a_killed_run_of_another_user_left_is_taken_over(machine):
+    (machine.project / ".cuda-provision-busy").touch(0o444)
+    if os.geteuid() == 0:
+        machine.launcher = ["setpriv", "--bounding-set=-dac_override"]
+    machine.helper("lock --cuda 12.9")
+    assert list(machine.project.iterdir()) == [machine.lock]
 
 
 def test_writers_with_different_stores_all_reach_one_lock(machine):
