@@ -68,17 +68,18 @@ Diagnosis why_mismatch(const Driver& driver, const Clues& clues) {
             "take that folder out of LD_LIBRARY_PATH and /etc/ld.so.conf.d (then run ldconfig), so "
             "that the driver's own library loads"};
   }
-  if (clues.container || clues.wsl) {
-    return {fmt::format("{}: {} is not the host's", cause, driver.library.string()),
-            clues.container
-                ? "take the driver's packages out of the image; if the host's driver was "
-                  "upgraded, start a new container"
-                : "remove the Linux driver's packages: WSL uses the driver of Windows"};
+  if (!clues.container && !clues.wsl) {
+    return {cause, driver.code == 803
+                       ? "reboot, to load the module that came with the last driver upgrade"
+                       : "take the cuda-compat folder, which this GPU cannot use, off the "
+                         "library path; else reboot after the driver upgrade"};
   }
-  return {cause, driver.code == 803
-                     ? "reboot, to load the module that came with the last driver upgrade"
-                     : "take the cuda-compat folder, which this GPU cannot use, off the library "
-                       "path; else reboot after the driver upgrade"};
+  // A container's library may also be the host's own, handed in by the container runtime.
+  return {fmt::format("{}: the library is {}", cause, driver.library.string()),
+          clues.container
+              ? "if that file is part of the image, take the driver's and the cuda-compat "
+                "packages out of the image; else reboot the host, whose driver was upgraded"
+              : "remove the Linux driver's packages: WSL uses the driver of Windows"};
 }
 
 }  // namespace

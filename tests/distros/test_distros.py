@@ -104,7 +104,8 @@ def test_condas_gcc_links_where_the_c_library_is_in_lib64(root):
     build_and_start(root, "bare", "13.0")  # for the helper
     machine = root.machine(root.server.url, "bare")
     multiarch, lib64 = root.folder / "usr/lib/x86_64-linux-gnu", root.folder / "usr/lib64"
-    moved = [path.rename(lib64 / path.name) for path in [*multiarch.glob("*crt*.o"), multiarch / "libc.so"]]
+    linked_in = [*multiarch.glob("*crt*.o"), multiarch / "libc.so", multiarch / "libc.a"]
+    moved = [path.rename(lib64 / path.name) for path in linked_in]
     try:
         said = machine.run(helper_of(root), "install", "--cuda=11.8", "--architectures=86").text
     finally:

@@ -194,7 +194,7 @@ TEST(Diagnosis, OnlyTheMachinesOwnLibraryIsCuredByAReboot) {
       EXPECT_THAT(diagnosis(library, code, {}), without_reboot("LD_LIBRARY_PATH"));
     }
     EXPECT_THAT(diagnosis("/opt/lib/libcuda.so.1", code, {.container = true}),
-                without_reboot("out of the image"));
+                testing::AllOf(HasSubstr("out of the image"), HasSubstr("reboot the host")));
     EXPECT_THAT(diagnosis("/opt/lib/libcuda.so.1", code, {.wsl = true}), without_reboot("WSL"));
     EXPECT_THAT(diagnosis("/opt/lib/libcuda.so.1", code, {}), HasSubstr("reboot"));
   }
