@@ -65,7 +65,7 @@ class Bench:
                 a["name"],
                 a["release"],
             )
-            for a in json.loads(Path(self.first["lock_file"]).read_text())["entries"][0]["archives"]
+            for a in json.loads(Path(self.first["lock_file"]).read_text())["archives"].values()
         ]
 
     def folder(self, name: str) -> Path:

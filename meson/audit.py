@@ -37,7 +37,8 @@ STOP_FILE = "meson-private/cuda-provision.stopped"
 
 def check_modules(facts: Facts) -> None:
     log = setup_log(BUILD)
-    for outside in re.findall(r"(?im)^Run-time dependency (?:cuda|cudnn)\b.*found: YES.*", log):
+    names = "|".join(["cuda", *facts["known_products"]])
+    for outside in re.findall(rf"(?im)^Run-time dependency (?:{names})\b.*found: YES.*", log):
         stop(
             "a dependency came from another toolkit",
             outside,

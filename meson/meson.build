@@ -16,7 +16,7 @@ provisioning = run_command(
   # Not executable, so that Meson runs it with its own Python.
   find_program('provision.py', native: true),
   meson.global_source_root(), meson.global_build_root(), cpp.cmd_array()[-1],
-  meson.is_cross_build() ? host_machine.system() + '-' + host_machine.cpu_family() : '',
+  meson.is_cross_build() ? host_machine.system() + '/' + host_machine.cpu_family() : '',
   request,
   check: false,
 )
@@ -37,13 +37,16 @@ endforeach
 
 root = pin['root'][0]
 version = pin['cuda_version'][0]
-cudnn_version = pin['cudnn_version'].get(0, '')
+cudnn_version = pin.get('version.cudnn', [''])[0]
 smoke_result = pin['smoke'][0]
 native_file = pin['machine_file'][0]
 helper = find_program(pin['helper'][0], native: true)
 nvcc_program = find_program(pin['nvcc'][0], native: true)
 
 subdir('dependencies')
+if cudnn_version == ''
+  message('For dependency(\'cudnn\'), add the option cudnn=VERSION; for nccl and other libraries, components=NAME.')
+endif
 
 nvcc_flags = ['-ccbin', pin['host_compiler'][0], pin['nvcc_flags']]
 if not windows

@@ -100,9 +100,8 @@ def main() -> None:
         sys.exit(1)
 
     flags = request_flags(request)
-    if cross_target and "platform=" in request:
-        platform = cross_target.replace("linux-aarch64", "linux-sbsa").replace("ppc64", "ppc64le")
-        flags.append(f"--platform={platform}")
+    if cross_target:
+        flags.append(f"--target={cross_target}")
     helper = find_helper([flag.partition("=")[2] for flag in flags if flag.startswith("--sources=")])
     command = [helper, "install", "--json", "--caller=meson", f"--build-dir={build}", f"--cxx={compiler}"]
     result = subprocess.run(command + flags, cwd=source, stdout=subprocess.PIPE, check=False)

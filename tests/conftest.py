@@ -2,11 +2,12 @@ import os
 import shutil
 import ssl
 import subprocess
+import tempfile
 from pathlib import Path
 
 import pytest
 
-from support import packages, toolkits
+from support import packages, toolkits, users
 from support.machine import Machine
 from support.mirror import Mirror
 from support.server import Server
@@ -46,6 +47,28 @@ def tls_server(mirror, tmp_path):
 @pytest.fixture
 def machine(server, tmp_path):
     return Machine(tmp_path, server.url)
+
+
+@pytest.fixture
+def shared_machine(server):
+    """One whose folder other users can reach, which pytest's own are not."""
+    if not users.can_act_as_others():
+        pytest.skip("only root can act as other users")
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder).chmod(0o755)
+        yield Machine(Path(folder), server.url)
+
+
+@pytest.fixture
+def small_disk(tmp_path):
+    folder = tmp_path / "disk"
+    folder.mkdir()
+    if subprocess.run(
+        ["mount", "-t", "tmpfs", "-o", "size=64m", "none", folder], capture_output=True
+    ).returncode:
+        pytest.skip("cannot mount a small file system")
+    yield folder
+    subprocess.run(["umount", "-l", folder], check=True)
 
 
 @pytest.fixture

@@ -6,7 +6,7 @@
 # project installs those targets (default: bin for programs, lib for libraries).
 function(cuda_provision_install_runtime)
   cmake_parse_arguments(arg "" "DESTINATION;FROM;COMPONENT" "TARGETS" ${ARGN})
-  _cuda_provision_load(ROOT RUNTIME RUNTIME_FILES SYSTEM CUDNN_VERSION)
+  _cuda_provision_load(ROOT RUNTIME RUNTIME_FILES SYSTEM LOADED_BY_FULL_VERSION)
   if(NOT ROOT OR arg_UNPARSED_ARGUMENTS)
     _cuda_provision_fail("wrong use of cuda_provision_install_runtime()"
       "it comes after cuda_provision(), and takes TARGETS, DESTINATION, FROM and COMPONENT"
@@ -31,10 +31,11 @@ function(cuda_provision_install_runtime)
     set(component COMPONENT "${arg_COMPONENT}")
   endif()
 
+  list(JOIN LOADED_BY_FULL_VERSION "|" by_full_version)
   foreach(name IN LISTS RUNTIME_FILES)
     file(REAL_PATH "${RUNTIME}/${name}" real)
-    # cuDNN looks for its parts by their full version first. A wheel cannot hold links.
-    if(name MATCHES "^(libcudnn.*\\.so)" AND NOT SKBUILD)
+    # Some libraries look for their parts by their full version first. A wheel cannot hold links.
+    if(name MATCHES "^(lib(${by_full_version}).*\\.so)" AND NOT SKBUILD)
       file(GLOB names "${RUNTIME}/${CMAKE_MATCH_1}.*")
       install(FILES ${names} DESTINATION "${arg_DESTINATION}" ${component})
     else()

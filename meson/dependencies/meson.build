@@ -1,4 +1,4 @@
-# dependency('cuda'), with and without `modules:`, and one for each product such as cuDNN.
+# dependency('cuda'), with and without `modules:`, and one for each product.
 
 libraries = pin['libraries'][0]
 base = declare_dependency(
@@ -33,7 +33,7 @@ endforeach
 cuda_dep = declare_dependency(dependencies: base, link_args: all_flags, version: version)
 meson.override_dependency('cuda', cuda_dep)
 
-foreach product : ['cudnn', 'nccl', 'cutensor', 'cusparselt', 'cudss']
+foreach product : pin['known_products']
   if product in pin['products']
     found = declare_dependency(
       dependencies: base,
@@ -45,6 +45,3 @@ foreach product : ['cudnn', 'nccl', 'cutensor', 'cusparselt', 'cudss']
   endif
   meson.override_dependency(product, found)
 endforeach
-if cudnn_version == ''
-  message('For dependency(\'cudnn\'), add the option cudnn=VERSION; for nccl and other libraries, components=NAME.')
-endif

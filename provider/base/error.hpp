@@ -16,9 +16,14 @@ class Error : public std::runtime_error {
     lacking,      // a source answered and does not have it, so the next may get a turn
   };
 
-  Error(Kind error_kind, const std::string& what, std::string why, std::string advice)
+  // What a server or a mirror's folder said of a file, if it was one that answered.
+  enum class Reply { none, no_such_file, wants_login, forbidden, other };
+
+  Error(Kind error_kind, const std::string& what, std::string why, std::string advice,
+        Reply server_reply = Reply::none)
       : std::runtime_error(what),
         kind(error_kind),
+        reply(server_reply),
         cause(std::move(why)),
         hint(std::move(advice)) {}
   Error(const std::string& what, std::string why, std::string advice)
@@ -34,6 +39,7 @@ class Error : public std::runtime_error {
   }
 
   Kind kind;
+  Reply reply;
   std::string cause;
   std::string hint;
 };

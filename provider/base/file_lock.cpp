@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "base/files.hpp"
+#include "base/hash.hpp"
 #include "base/report.hpp"
 
 namespace provision {
@@ -14,7 +15,7 @@ constexpr std::chrono::seconds holder_is_dead_after{10};
 }  // namespace
 
 FileLock::FileLock(const Path& file) : path_(file), marker_(Path(file) += ".held") {
-  fs::create_directories(file.parent_path());
+  make_folders(file.parent_path());
 }
 
 FileLock::FileLock(const Path& file, const std::string& subject, Afterwards afterwards)
@@ -36,6 +37,7 @@ FileLock::~FileLock() {
   if (removes_file_) fs::remove(path_, expires_by_itself);
   if (!heartbeat_) return;
   heartbeat_.reset();
+  fs::remove(mark_, expires_by_itself);
   fs::remove(marker_, expires_by_itself);
 }
 
@@ -54,21 +56,33 @@ bool FileLock::attempt() {
   return state == os::File::Lock::taken && (!file_->is_unlinked() || attempt());
 }
 
+// The holder is the one whose mark is alone in the folder. No two marks ever have the same name,
+// so a waiter that clears a dead holder's mark, however late, cannot take a live one's.
 bool FileLock::attempt_marker() {
   std::error_code gone;
-  const auto touched = fs::last_write_time(marker_, gone);
-  if (!gone && fs::file_time_type::clock::now() - touched > holder_is_dead_after) {
-    fs::remove(marker_, gone);
+  for (const Path& mark : list_folder(marker_)) {
+    const auto touched = fs::last_write_time(mark, gone);
+    if (!gone && fs::file_time_type::clock::now() - touched <= holder_is_dead_after) return false;
+    fs::remove(mark, gone);
   }
-  std::error_code raced;
-  if (!fs::create_directory(marker_, raced)) {
-    if (raced && raced != std::errc::file_exists)
-      throw fs::filesystem_error("cannot lock", marker_, raced);
+  const Path mark = marker_ / random_id();
+  try {
+    make_folders(mark);
+  } catch (const fs::filesystem_error& problem) {
+    // A holder that has just left takes the empty folder along.
+    if (problem.code() != std::errc::no_such_file_or_directory &&
+        problem.code() != std::errc::file_exists)
+      throw;
     return false;
   }
+  if (list_folder(marker_).size() != 1) {
+    fs::remove(mark, gone);
+    return false;
+  }
+  mark_ = mark;
   heartbeat_ = std::make_unique<Ticker>(heartbeat_period, [this] {
     std::error_code next_beat_retries;
-    fs::last_write_time(marker_, fs::file_time_type::clock::now(), next_beat_retries);
+    fs::last_write_time(mark_, fs::file_time_type::clock::now(), next_beat_retries);
   });
   return true;
 }

@@ -33,7 +33,8 @@ class FileLock {
   Path path_;
   std::optional<os::File> file_;
   bool removes_file_ = false;
-  Path marker_;
+  Path marker_;  // the folder that stands in
+  Path mark_;    // ours, in that folder
   std::unique_ptr<Ticker> heartbeat_;
 };
 

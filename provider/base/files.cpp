@@ -18,7 +18,7 @@ void replace_file(const Path& file, std::string_view text, bool executable, bool
       (os::windows || !executable || present.executable) && read_file(file) == text) {
     return;
   }
-  fs::create_directories(os::long_path(file.parent_path()));
+  make_folders(os::long_path(file.parent_path()));
   const Path draft = file.parent_path() / (draft_mark + random_id());
   try {
     {
@@ -66,6 +66,12 @@ bool is_folder(const Path& path) {
   return fs::is_directory(os::long_path(path), ignored);
 }
 
+void make_folders(const Path& folder) {
+  if (folder.empty() || is_folder(folder)) return;
+  if (folder.has_relative_path()) make_folders(folder.parent_path());
+  if (fs::create_directory(folder)) os::share_like_parent(folder);
+}
+
 std::vector<Path> list_folder(const Path& folder) {
   std::vector<Path> paths = os::names_in(folder);
   std::sort(paths.begin(), paths.end());
@@ -101,14 +107,6 @@ void remove_tree(const Path& path) {
   fs::remove(os::long_path(path));
 }
 
-void retire_tree(const Path& path, const Path& trash_folder) {
-  if (os::info(path).kind == os::FileInfo::Kind::missing) return;
-  fs::create_directories(trash_folder);
-  const Path trash = trash_folder / ("old-" + random_id());
-  fs::rename(path, trash);
-  remove_tree(trash);
-}
-
 bool is_safe_relative(std::string_view name) {
   if (name.empty() || name.size() > 1024) return false;
   if (std::any_of(name.begin(), name.end(), [](unsigned char c) { return c < ' ' || c == '\\'; })) {
@@ -129,6 +127,12 @@ bool is_inside(const Path& path, const Path& folder) {
 Path normal_path(const Path& path) {
   const Path normal = fs::absolute(path).lexically_normal();
   return normal.has_filename() ? normal : normal.parent_path();
+}
+
+bool can_create(const Path& file) {
+  Path folder = file.parent_path();
+  while (!is_folder(folder) && folder.has_relative_path()) folder = folder.parent_path();
+  return os::can_write(folder);
 }
 
 void require_space(const Path& folder, uint64_t bytes, const std::string& hint) {

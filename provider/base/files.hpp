@@ -25,6 +25,9 @@ void refresh_file(const Path& file, std::string_view text, bool executable = fal
 bool is_file(const Path& path);
 bool is_folder(const Path& path);
 
+// With its parents. Each new one is shared like the folder around it.
+void make_folders(const Path& folder);
+
 // Sorted, and empty when the folder is absent.
 std::vector<Path> list_folder(const Path& folder);
 // Every file and link below the folder, sorted.
@@ -33,13 +36,14 @@ uint64_t tree_size(const Path& folder);
 
 // Also takes read-only files.
 void remove_tree(const Path& path);
-// Takes the name away first, so that a kill leaves nothing that looks whole.
-void retire_tree(const Path& path, const Path& trash_folder);
 
 // A relative name with `/` between its parts that stays inside its folder on every system.
 bool is_safe_relative(std::string_view name);
 bool is_inside(const Path& path, const Path& folder);
 Path normal_path(const Path& path);
+
+// Whether the file could be written, going by the nearest folder that exists.
+bool can_create(const Path& file);
 
 // Throws unless the file system of `folder` has room.
 void require_space(const Path& folder, uint64_t bytes, const std::string& hint);

@@ -53,7 +53,12 @@ bool is_sha256(std::string_view text) {
 }
 
 std::string short_id(const Strings& facts) {
-  return sha256_of(join(facts, std::string_view("\0", 1))).substr(0, 12);
+  return sha256_of(join(facts, std::string_view("\0", 1))).substr(0, short_id_length);
+}
+
+bool is_short_id(std::string_view text) {
+  return text.size() == short_id_length &&
+         text.find_first_not_of("0123456789abcdef") == std::string_view::npos;
 }
 
 std::string random_id() {

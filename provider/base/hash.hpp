@@ -28,8 +28,11 @@ std::string digest_of(Blob& blob, Digest::Algorithm algorithm = Digest::Algorith
 std::string sha256_of_file(const Path& file);
 bool is_sha256(std::string_view text);
 
+constexpr size_t short_id_length = 12;
+
 // A short name for a list of facts.
 std::string short_id(const Strings& facts);
+bool is_short_id(std::string_view text);
 std::string random_id();
 
 }  // namespace provision

@@ -118,19 +118,26 @@ bool is_untrusted(CURLcode code) {
 
 Failure status_failure(const Exchange& exchange, long status) {
   const std::string cause = fmt::format("the server answered HTTP {}", status);
-  if (status == 404 || status == 410)
-    return {Error::Kind::lacking, cause, "check CUDA_PROVISION_MIRROR, if it is set"};
+  if (status == 404 || status == 410) {
+    return {.kind = Error::Kind::lacking,
+            .cause = cause,
+            .hint = "check CUDA_PROVISION_MIRROR, if it is set",
+            .reply = Error::Reply::no_such_file};
+  }
   if (status == 401 || status == 403 || status == 407) {
-    return {Error::Kind::unavailable, cause + ", which refuses access or wants a login",
-            "put the credentials for that host in ~/.netrc, or the proxy's in https_proxy"};
+    return {.kind = Error::Kind::unavailable,
+            .cause = cause + ", which refuses access or wants a login",
+            .hint = "put the credentials for that host in ~/.netrc, or the proxy's in https_proxy",
+            .reply = status == 403 ? Error::Reply::forbidden : Error::Reply::wants_login};
   }
   const bool passing = status == 408 || status == 429 || status >= 500;
-  return {Error::Kind::unavailable,
-          cause,
-          "try again later, or set CUDA_PROVISION_MIRROR",
-          passing ? patient_attempts : 1,
-          asked_wait(exchange.retry_after),
-          status == 416};
+  return {.kind = Error::Kind::unavailable,
+          .cause = cause,
+          .hint = "try again later, or set CUDA_PROVISION_MIRROR",
+          .attempts = passing ? patient_attempts : 1,
+          .retry_after = asked_wait(exchange.retry_after),
+          .range_refused = status == 416,
+          .reply = Error::Reply::other};
 }
 
 Failure transport_failure(CURL* curl, CURLcode code, const std::string& message) {

@@ -39,6 +39,7 @@ struct Failure {
   std::chrono::seconds retry_after{0};
   bool range_refused = false;
   uint64_t negligible_bytes = 0;  // an attempt that brought no more than this made no progress
+  Error::Reply reply = Error::Reply::none;
 };
 
 // For a reply that ends as if all were well, after that many bytes of a longer file.

@@ -29,7 +29,7 @@ void Retry::after(const Failure& failure, uint64_t new_bytes,
     const std::string wait =
         fmt::format(", and asks for a wait of {} s", failure.retry_after.count());
     throw Error(failure.kind, "cannot download " + url_,
-                failure.cause + (asks_too_much ? wait : ""), failure.hint);
+                failure.cause + (asks_too_much ? wait : ""), failure.hint, failure.reply);
   }
   const std::chrono::milliseconds pause = std::max<std::chrono::milliseconds>(
       failure.retry_after, progressed ? first_pause * 0 : first_pause * (1 << (fruitless_ - 1)));

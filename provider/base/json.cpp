@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <optional>
+
 #include "base/error.hpp"
 #include "base/text.hpp"
 
@@ -24,6 +26,23 @@ bool nests_too_deeply(std::string_view text) {
     }
   }
   return depth > max_json_depth;
+}
+
+// With no `indent`, all on one line.
+std::string laid_out(const Json& value, const std::optional<std::string>& indent) {
+  if (!value.is_structured() || value.empty())
+    return value.dump(-1, ' ', false, Json::error_handler_t::replace);
+  constexpr size_t short_line = 100;
+  if (indent && !indent->empty()) {
+    if (std::string line = laid_out(value, std::nullopt); line.size() <= short_line) return line;
+  }
+  const auto inner = indent ? std::optional(*indent + "  ") : std::nullopt;
+  Strings items;
+  for (const auto& [key, item] : value.items())
+    items.push_back((value.is_object() ? Json(key).dump() + ": " : "") + laid_out(item, inner));
+  const std::string body =
+      indent ? "\n" + *inner + join(items, ",\n" + *inner) + "\n" + *indent : join(items);
+  return value.is_object() ? "{" + body + "}" : "[" + body + "]";
 }
 
 }  // namespace
@@ -57,6 +76,8 @@ Json parse_json(std::string_view text, const std::string& name, const std::strin
 std::string dump_json(const Json& value) {
   return value.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
 }
+
+std::string dump_json_in_few_lines(const Json& value) { return laid_out(value, "") + "\n"; }
 
 std::string text_at(const Json& object, const std::string& key) {
   const auto found = object.find(key);

@@ -17,6 +17,9 @@ Json parse_json(std::string_view text, const std::string& name, const std::strin
 // Indented, with sorted keys and a final newline.
 std::string dump_json(const Json& value);
 
+// The same, but a list or object that is short stays on one line. For files that people diff.
+std::string dump_json_in_few_lines(const Json& value);
+
 inline Json text_or_null(const std::string& text) { return text.empty() ? Json() : Json(text); }
 
 // The text under `key`; empty if it is missing or of another type.

@@ -63,6 +63,9 @@ struct FileInfo {
   int64_t modified_ns = 0;
   bool executable = false;
   bool sealed = false;
+  // How many names the file has, and what they share; 1 and 0 where the system does not tell.
+  uint64_t links = 1;
+  uint64_t inode = 0;
 };
 
 // Does not follow a link.
@@ -71,9 +74,14 @@ FileInfo info(const Path& path);
 // In no order; none if the folder is absent.
 std::vector<Path> names_in(const Path& folder);
 
-// Gives a file our fixed time, so that any later write shows, and makes it read-only.
-void seal(const Path& file, bool executable);
+// Gives a file a known time, so that any later write shows, and makes it read-only.
 constexpr int64_t sealed_time = 946684800;
+constexpr int64_t sealed_time_ns = sealed_time * 1'000'000'000;
+void seal(const Path& file, bool executable, int64_t time_ns = sealed_time_ns);
+
+// Lets those who own the folder around a new folder use it: its owner, if we are root,
+// and its group, if the folder is a group's (set-gid and group-writable). File does so for files.
+void share_like_parent(const Path& path);
 
 // Lifts what a mode or attribute has against removing the file, or what is in the folder.
 void make_removable(const Path& path);

@@ -36,6 +36,32 @@ int open_flags(File::Mode mode) {
   return O_WRONLY | O_CREAT | (mode == File::Mode::append ? O_APPEND : O_TRUNC);
 }
 
+void share_opened(int handle, const Path& path) {
+  struct stat parent {};
+  struct stat own {};
+  if (::stat((path.parent_path() / ".").c_str(), &parent) != 0) return;
+  const bool gives_away = ::geteuid() == 0 && parent.st_uid != 0;
+  const bool is_a_groups = (parent.st_mode & (S_ISGID | S_IWGRP)) == (S_ISGID | S_IWGRP);
+  if ((!gives_away && !is_a_groups) || ::fstat(handle, &own) != 0 || own.st_uid != ::geteuid())
+    return;
+  // Some file systems refuse these, and have no owners to keep anyone out either.
+  const mode_t group_bits = (own.st_mode & S_IRWXU) >> 3;
+  if (is_a_groups && (own.st_mode & group_bits) != group_bits)
+    ::fchmod(handle, own.st_mode | group_bits);
+  if (gives_away && ::fchown(handle, parent.st_uid, parent.st_gid) != 0) return;
+}
+
+int open_file(const Path& path, File::Mode mode) {
+  const int flags = open_flags(mode) | O_CLOEXEC;
+  // Only a file that this very call made may be given away, and never one behind a link.
+  if (const int made = mode == File::Mode::read ? -1 : ::open(path.c_str(), flags | O_EXCL, 0666);
+      made >= 0) {
+    share_opened(made, path);
+    return made;
+  }
+  return ::open(path.c_str(), flags, 0666);
+}
+
 // A container's CPU quota, which the affinity mask does not show.
 unsigned cgroup_cores() {
   uint64_t quota = 0;
@@ -46,8 +72,7 @@ unsigned cgroup_cores() {
 
 }  // namespace
 
-File::File(Path path, Mode mode)
-    : path_(std::move(path)), handle_(::open(path_.c_str(), open_flags(mode) | O_CLOEXEC, 0666)) {
+File::File(Path path, Mode mode) : path_(std::move(path)), handle_(open_file(path_, mode)) {
   if (handle_ < 0) throw_errno("cannot open", path_);
 }
 
@@ -123,6 +148,8 @@ FileInfo info(const Path& path) {
   result.modified_ns = status.st_mtim.tv_sec * 1'000'000'000 + status.st_mtim.tv_nsec;
   result.executable = (status.st_mode & S_IXUSR) != 0;
   result.sealed = status.st_mtim.tv_sec == sealed_time;
+  result.links = status.st_nlink;
+  result.inode = status.st_ino;
   return result;
 }
 
@@ -134,8 +161,16 @@ std::vector<Path> names_in(const Path& folder) {
   return names;
 }
 
-void seal(const Path& file, bool executable) {
-  const std::array<timespec, 2> times{{{0, UTIME_OMIT}, {sealed_time, 0}}};
+void share_like_parent(const Path& path) {
+  const int handle = ::open(path.c_str(), O_RDONLY | O_NOFOLLOW | O_DIRECTORY | O_CLOEXEC);
+  if (handle < 0) return;
+  share_opened(handle, path);
+  ::close(handle);
+}
+
+void seal(const Path& file, bool executable, int64_t time_ns) {
+  const std::array<timespec, 2> times{
+      {{0, UTIME_OMIT}, {time_ns / 1'000'000'000, time_ns % 1'000'000'000}}};
   if (::utimensat(AT_FDCWD, file.c_str(), times.data(), 0) != 0 ||
       ::chmod(file.c_str(), executable ? 0555 : 0444) != 0) {
     throw_errno("cannot set the mode of", file);
@@ -143,7 +178,11 @@ void seal(const Path& file, bool executable) {
 }
 
 void make_removable(const Path& path) {
-  if (info(path).kind == FileInfo::Kind::folder) ::chmod(path.c_str(), 0700);
+  // The group keeps its rights, so that another of its users can finish after a kill.
+  struct stat status {};
+  if (::lstat(path.c_str(), &status) == 0 && S_ISDIR(status.st_mode) &&
+      (status.st_mode & S_IRWXU) != S_IRWXU)
+    ::chmod(path.c_str(), status.st_mode | S_IRWXU);
 }
 
 bool clone_file(const Path& from, const Path& to) {

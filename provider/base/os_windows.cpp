@@ -152,8 +152,10 @@ std::vector<Path> names_in(const Path& folder) {
   return names;
 }
 
-void seal(const Path& file, bool /*executable*/) {
-  constexpr int64_t ticks = sealed_time * ticks_per_second + unix_epoch_ticks;
+void share_like_parent(const Path& /*path*/) {}  // a new folder inherits its parent's rights
+
+void seal(const Path& file, bool /*executable*/, int64_t time_ns) {
+  const int64_t ticks = time_ns / 100 + unix_epoch_ticks;
   const FILETIME time{static_cast<DWORD>(ticks), static_cast<DWORD>(ticks >> 32)};
   SetFileAttributesW(long_path(file).c_str(), FILE_ATTRIBUTE_NORMAL);
   HANDLE handle = open_handle(file, GENERIC_WRITE, OPEN_EXISTING);

@@ -5,7 +5,7 @@
 
 namespace provision {
 
-const Platform& Platform::named(const std::string& name) {
+const std::vector<Platform>& Platform::all() {
   static const std::vector<Platform> platforms{
       {"linux-x86_64", "x86_64", "linux-64", "amd64", "x86_64-linux-gnu", {"x86_64-linux"}, 62},
       {"linux-sbsa",
@@ -32,8 +32,12 @@ const Platform& Platform::named(const std::string& name) {
       {"windows-x86_64", "x86_64", "win-64", "", "", {}, 0},
       {"windows-arm64", "aarch64", "win-arm64", "", "", {}, 0},
   };
+  return platforms;
+}
+
+const Platform& Platform::named(const std::string& name) {
   Strings names;
-  for (const Platform& platform : platforms) {
+  for (const Platform& platform : all()) {
     if (platform.name == name) return platform;
     names.push_back(platform.name);
   }
@@ -46,6 +50,23 @@ const Platform& Platform::detect(bool windows, const std::string& machine, bool 
   if (machine != "aarch64") return named((windows ? "windows-" : "linux-") + machine);
   if (windows) return named("windows-arm64");
   return named(jetson ? "linux-aarch64" : "linux-sbsa");
+}
+
+Strings Platform::processor_spellings() const {
+  if (processor == "x86_64") return {processor, "amd64", "x64"};
+  return {processor, processor == "aarch64" ? "arm64" : "ppc64"};
+}
+
+const Platform& Platform::of_target(const std::string& system, const std::string& processor) {
+  const std::string spelling = processor.empty() ? host().processor : lower(processor);
+  for (const Platform& platform : all()) {
+    if (!platform.name.starts_with(lower(system) + "-") ||
+        !contains(platform.processor_spellings(), spelling))
+      continue;
+    // Nothing in a toolchain file tells a Jetson from an Arm server, which comes first.
+    return platform.same_machine(host()) ? host() : platform;
+  }
+  return named(lower(system) + "-" + spelling);
 }
 
 const Platform& Platform::host() {

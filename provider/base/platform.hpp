@@ -28,7 +28,13 @@ struct Platform {
     return name == "linux-aarch64" ? named("linux-sbsa") : *this;
   }
 
+  // The processor's names in CMake and Meson, in lower case.
+  [[nodiscard]] Strings processor_spellings() const;
+
+  static const std::vector<Platform>& all();
   static const Platform& named(const std::string& name);
+  // By a build system's words for its target. An empty processor is this machine's.
+  static const Platform& of_target(const std::string& system, const std::string& processor);
   // Jetson boards and Arm servers share a processor and differ in their CUDA builds.
   static const Platform& detect(bool windows, const std::string& machine, bool jetson);
   static const Platform& host();

@@ -25,10 +25,20 @@ Scratch::Scratch(const Path& parent) : path_(parent / random_id()) {
   // A sweep must not meet an owner file that is not locked yet.
   const FileLock sweeping(parent / "sweep", "temporary folders");
   owner_ = std::make_unique<FileLock>(owner_file(path_), "a temporary folder");
-  fs::create_directory(path_);
+  make_folders(path_);
 }
 
 Scratch::~Scratch() { discard_scratch(path_, std::move(owner_)); }
+
+bool Scratch::while_none_is_alive(const Path& parent, const std::function<void()>& work) {
+  sweep(parent);
+  const FileLock sweeping(parent / "sweep", "temporary folders");
+  for (const Path& path : list_folder(parent)) {
+    if (path.extension() == ".owner" && !FileLock::try_take(path)) return false;
+  }
+  work();
+  return true;
+}
 
 std::vector<Path> Scratch::sweep(const Path& parent) {
   std::vector<Path> alive;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 
 #include "base/file_lock.hpp"
@@ -18,6 +19,10 @@ class Scratch {
 
   // The folders in `parent` whose owners are alive. The others are removed.
   static std::vector<Path> sweep(const Path& parent);
+
+  // Does the work unless a folder in `parent` has a living owner, and returns whether it did.
+  // Meanwhile no new one can be made there.
+  static bool while_none_is_alive(const Path& parent, const std::function<void()>& work);
 
  private:
   Path path_;

@@ -17,6 +17,7 @@ Strings split(std::string_view text, std::string_view separators);
 std::string join(const Strings& pieces, std::string_view separator = ", ");
 std::string trim(std::string_view text);
 std::string lower(std::string_view text);
+std::string upper(std::string_view text);
 std::string replace_all(std::string_view text, std::string_view from, std::string_view to);
 bool has_text(std::string_view text, std::string_view part);
 

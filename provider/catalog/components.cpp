@@ -12,6 +12,7 @@ Component read_component(const std::string& name, const Json& row) {
                                                      {"core", Component::Role::core},
                                                      {"tool", Component::Role::tool},
                                                      {"product", Component::Role::product}};
+  const Json dll = row.value("foreign_dll", Json::object());
   Component component{
       .name = name,
       .title = row.value("title", name),
@@ -36,6 +37,17 @@ Component read_component(const std::string& name, const Json& row) {
       .pip = list("pip"),
       .apt = list("apt"),
       .licence = text_at(row, "licence"),
+      .keyword = text_at(row, "keyword"),
+      .version_headers = list("version_headers"),
+      .version_macros = list("version_macros"),
+      .cuda_version_function = text_at(row, "cuda_version_function"),
+      .loads_by_full_version = row.value("loads_by_full_version", false),
+      .loads_plain_nvrtc_before = Version::leading(text_at(row, "loads_plain_nvrtc_before")),
+      .has_smoke_check = row.value("has_smoke_check", false),
+      .root_variables = list("root_variables"),
+      .part_variables = list("part_variables"),
+      .foreign_dll = {text_at(dll, "file"), Version::leading(text_at(dll, "from")),
+                      Version::leading(text_at(dll, "before"))},
   };
   for (const auto& [needed, since] : row.value("needs", StringMap())) {
     component.needs[needed] = Version::leading(since);
@@ -44,6 +56,11 @@ Component read_component(const std::string& name, const Json& row) {
 }
 
 }  // namespace
+
+std::string Component::how_to_ask() const {
+  return keyword.empty() ? "add " + name + " to COMPONENTS"
+                         : "add " + keyword + " and a version to the request";
+}
 
 bool Component::exists_in(const Version& cuda, const Platform& platform) const {
   return cuda >= since && !(platform.windows() ? linux_only : windows_only);
@@ -61,6 +78,40 @@ const std::vector<Component>& components() {
     return rows;
   }();
   return all;
+}
+
+std::vector<const Component*> products() {
+  std::vector<const Component*> found;
+  for (const Component& component : components()) {
+    if (component.is_product()) found.push_back(&component);
+  }
+  return found;
+}
+
+std::vector<const Component*> keyword_products() {
+  std::vector<const Component*> found = products();
+  std::erase_if(found, [](const Component* product) { return product->keyword.empty(); });
+  return found;
+}
+
+bool is_product(const std::string& name) {
+  const Component* component = find_component(without_static(name));
+  return component != nullptr && component->is_product();
+}
+
+std::string product_title(const std::string& product) {
+  return product == "cuda" ? "CUDA" : find_component(product)->title;
+}
+
+Strings toolkit_signs() {
+  std::vector<const Component*> telling = keyword_products();
+  telling.push_back(find_component("cudart"));
+  Strings signs;
+  for (const Component* component : telling) {
+    signs.push_back(text_after(component->required.front(), "include/", ""));
+    signs.push_back("lib" + component->library + ".so");
+  }
+  return signs;
 }
 
 const Component* find_component(std::string_view name) {
@@ -100,6 +151,18 @@ Strings loaded_by(const Strings& names) {
     if (contains(names, component.name)) append(loaded, component.loads);
   }
   return loaded;
+}
+
+Strings optional_components(const Strings& names, bool wants_all, const Version& cuda,
+                            const Platform& platform) {
+  const Strings loaded = loaded_by(names);
+  Strings optional;
+  for (const Component& component : components()) {
+    const bool comes_along = wants_all ? !component.is_product()
+                                       : component.windows_only || contains(loaded, component.name);
+    if (comes_along && component.exists_in(cuda, platform)) optional.push_back(component.name);
+  }
+  return optional;
 }
 
 Strings with_dependencies(const Strings& names, const Version& cuda, const Platform& platform) {

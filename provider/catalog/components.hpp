@@ -13,6 +13,13 @@ namespace provision {
 struct Component {
   enum class Role { core, library, tool, product };
 
+  // A DLL that some versions load, and that NVIDIA does not ship.
+  struct ForeignDll {
+    std::string file;
+    Version from;
+    Version before;
+  };
+
   std::string name;
   std::string title;
   Role role = Role::library;
@@ -36,7 +43,20 @@ struct Component {
   Strings pip;
   Strings apt;
   std::string licence;
+  std::string keyword;
+  Strings version_headers;
+  Strings version_macros;
+  std::string cuda_version_function;
+  bool loads_by_full_version = false;
+  Version loads_plain_nvrtc_before;
+  bool has_smoke_check = false;
+  Strings root_variables;
+  Strings part_variables;
+  ForeignDll foreign_dll;
 
+  [[nodiscard]] bool is_product() const { return role == Role::product; }
+  // What to write in a request to get it, as in "add cublas to COMPONENTS".
+  [[nodiscard]] std::string how_to_ask() const;
   [[nodiscard]] bool exists_in(const Version& cuda, const Platform& platform) const;
 };
 
@@ -45,6 +65,18 @@ constexpr std::string_view static_suffix = "_static";
 std::string without_static(const std::string& name);
 
 const std::vector<Component>& components();
+// The components that have releases of their own.
+std::vector<const Component*> products();
+// The products that also have an argument and a flag of their own.
+std::vector<const Component*> keyword_products();
+// Whether the name, with or without _static, is a product's.
+bool is_product(const std::string& name);
+// "CUDA" for the toolkit, else the product's title.
+std::string product_title(const std::string& product);
+
+// Files that show a folder of headers or of libraries to be some toolkit's.
+Strings toolkit_signs();
+
 // By our name or NVIDIA's; null if there is none.
 const Component* find_component(std::string_view name);
 // Whose file this is, by its path in a prefix; null for the compiler's and the runtime's.
@@ -52,6 +84,10 @@ const Component* owner_of(std::string_view prefix_path);
 
 // The given components, the core, and all that they need in that release.
 Strings with_dependencies(const Strings& names, const Version& cuda, const Platform& platform);
+
+// Those that a pin of `names` also gets where its source has them.
+Strings optional_components(const Strings& names, bool wants_all, const Version& cuda,
+                            const Platform& platform);
 
 // What these can do without, but would otherwise load from another toolkit on the machine.
 Strings loaded_by(const Strings& names);

@@ -11,6 +11,10 @@ const Json& driver_table() {
   return table;
 }
 
+Json product_needs(const std::string& product, const std::string& key) {
+  return driver_table().at("products").value(product, Json::object()).value(key, Json());
+}
+
 }  // namespace
 
 Version full_driver_floor(const Version& cuda, bool windows) {
@@ -30,18 +34,20 @@ Version machine_code_driver_floor(const Version& cuda, bool windows) {
   return Version::leading(text_at(row, windows ? "windows" : "linux"));
 }
 
-int cudnn_lowest_architecture(const Version& cudnn) {
+int product_lowest_architecture(const std::string& product, const Version& version) {
   int lowest = 0;
-  for (const auto& [since, architecture] : driver_table().at("cudnn_lowest_sm").items()) {
-    if (Version::leading(since) <= cudnn) lowest = std::max(lowest, architecture.get<int>());
+  const Json rows = product_needs(product, "lowest_sm");
+  for (const auto& [since, architecture] : rows.items()) {
+    if (Version::leading(since) <= version) lowest = std::max(lowest, architecture.get<int>());
   }
   return lowest;
 }
 
-Version cudnn_driver_floor(const Version& cudnn, const Version& cuda) {
+Version product_driver_floor(const std::string& product, const Version& version,
+                             const Version& cuda) {
   Version floor;
-  for (const Json& row : driver_table().at("cudnn_needs")) {
-    if (Version::leading(text_at(row, "cudnn")) <= cudnn && row.at("cuda_major") == cuda.part(0)) {
+  for (const Json& row : product_needs(product, "drivers")) {
+    if (Version::leading(text_at(row, "from")) <= version && row.at("cuda_major") == cuda.part(0)) {
       floor = std::max(floor, Version::leading(text_at(row, "driver")));
     }
   }

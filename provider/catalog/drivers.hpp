@@ -9,8 +9,10 @@ Version full_driver_floor(const Version& cuda, bool windows);
 // The oldest that runs its machine code but not its PTX; empty before CUDA 11.
 Version machine_code_driver_floor(const Version& cuda, bool windows);
 
-int cudnn_lowest_architecture(const Version& cudnn);
-// Empty unless that cuDNN asks for more than its CUDA does.
-Version cudnn_driver_floor(const Version& cudnn, const Version& cuda);
+// 0 if that version of the product asks for no more than its CUDA does.
+int product_lowest_architecture(const std::string& product, const Version& version);
+// Empty likewise.
+Version product_driver_floor(const std::string& product, const Version& version,
+                             const Version& cuda);
 
 }  // namespace provision

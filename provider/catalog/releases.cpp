@@ -70,6 +70,11 @@ bool may_have_build(const std::string& product, const Version& version, const Ve
          contains(cuda_majors_of(product, version), cuda.part(0));
 }
 
+bool serves_whole_major(const std::string& product, const Version& version, const Version& cuda) {
+  return cuda.part(0) >= 11 &&
+         version >= Version::leading(text_at(product_table().at(product), "whole_major_from"));
+}
+
 const std::vector<Installer>& installers() {
   static const std::vector<Installer> all = [] {
     std::vector<Installer> rows;

@@ -8,7 +8,7 @@
 
 namespace provision {
 
-// The labels of NVIDIA's manifests for "cuda", "cudnn" and the other products, newest first.
+// The labels of NVIDIA's manifests for "cuda" or a product, newest first.
 Versions known_labels(const std::string& product);
 // With the releases from before the manifests.
 Versions known_releases(const std::string& product);
@@ -23,11 +23,14 @@ std::vector<int> cuda_majors_of(const std::string& product, const Version& versi
 // True also for a CUDA that is newer than the catalog.
 bool may_have_build(const std::string& product, const Version& version, const Version& cuda);
 
+// Whether its build for that CUDA also runs with the other minors of that major.
+bool serves_whole_major(const std::string& product, const Version& version, const Version& cuda);
+
 // A file from before the manifests.
 struct Installer {
   std::string product;
   Version version;
-  Version cuda;  // what a cuDNN was built for
+  Version cuda;  // what a product was built for
   std::string platform;
   std::string path;
   bool on_portal = false;  // developer.nvidia.com, not the download server

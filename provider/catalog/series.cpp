@@ -5,6 +5,23 @@
 #include "base/text.hpp"
 
 namespace provision {
+namespace {
+
+const std::map<CompilerFamily, std::string> family_names{
+    {CompilerFamily::gcc, "gcc"}, {CompilerFamily::clang, "clang"}, {CompilerFamily::msvc, "msvc"}};
+
+}  // namespace
+
+std::string name_of(CompilerFamily family) {
+  return family == CompilerFamily::none ? "" : family_names.at(family);
+}
+
+CompilerFamily compiler_family_named(const std::string& name) {
+  for (const auto& [family, its_name] : family_names) {
+    if (its_name == name) return family;
+  }
+  return CompilerFamily::none;
+}
 
 const std::vector<Series>& all_series() {
   static const std::vector<Series> all = [] {
@@ -14,10 +31,11 @@ const std::vector<Series>& all_series() {
       Series series;
       series.version = Version::leading(version);
       row.at("sm").get_to(series.architectures);
-      for (const char* family : {"gcc", "clang", "msvc"}) {
-        series.compilers[family] = {row.at(family)[0], row.at(family)[1]};
+      for (const auto& [family, name] : family_names) {
+        series.compilers[family] = {row.at(name)[0], row.at(name)[1]};
       }
-      series.preferred_gcc = row.value("gcc_preferred", series.compilers["gcc"].second);
+      series.preferred_gcc =
+          row.value("gcc_preferred", series.compilers[CompilerFamily::gcc].second);
       series.glibc_breaks = Version::leading(text_at(row, "glibc_breaks"));
       series.glibc_breaks_on_arm = Version::leading(text_at(row, "glibc_breaks_on_arm"));
       rows.push_back(series);

@@ -10,11 +10,17 @@
 
 namespace provision {
 
+enum class CompilerFamily { none, gcc, clang, msvc };
+
+// Empty for none.
+std::string name_of(CompilerFamily family);
+CompilerFamily compiler_family_named(const std::string& name);
+
 // What all updates of one CUDA X.Y share.
 struct Series {
   Version version;
   std::vector<int> architectures;
-  std::map<std::string, std::pair<int, int>> compilers;  // by family: lowest and highest accepted
+  std::map<CompilerFamily, std::pair<int, int>> compilers;  // lowest and highest accepted
   int preferred_gcc = 0;
   // The first glibc whose headers clash; empty if none is known.
   Version glibc_breaks;

@@ -13,7 +13,7 @@ struct Arguments {
   Settings settings;
 
   std::string cuda;
-  std::string cudnn;
+  StringMap product_versions;  // from flags such as --cudnn
   Strings components;
   Strings platforms;
   Strings archives;
@@ -29,6 +29,7 @@ struct Arguments {
   bool timings = false;
 
   std::string caller;  // cmake or meson, when a module runs the command
+  std::string target;  // the module's, as system/processor
   std::string root;
   std::string shell;
   std::string build_system;

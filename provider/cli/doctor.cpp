@@ -53,26 +53,24 @@ void examine_driver(Checkup& checkup, const Driver& driver) {
   }
 }
 
-void examine_toolkits(Checkup& checkup, const Workspace& workspace) {
+void examine_toolkits(Checkup& checkup, const Path& prefix_folder) {
   checkup.heading("Toolkits");
   Json& list = checkup.json("toolkits", Json::array());
   const auto add = [&](const char* where, const Pin& pin, const Path& root) {
-    list.push_back({{"where", where},
-                    {"cuda_version", pin.cuda.str()},
-                    {"cudnn_version", text_or_null(pin.cudnn.str())},
-                    {"root", root.generic_string()}});
+    list.push_back(version_keys(pin));
+    list.back().update({{"where", where}, {"root", root.generic_string()}});
     checkup.line(where, pin.title() + " in " + root.string());
   };
-  for (const Installation& installation : installations_in(workspace.prefix_folder))
+  for (const Installation& installation : installations_in(prefix_folder))
     add("project", installation.pin(), installation.toolkit.root);
   for (const Toolkit& toolkit : system_toolkits())
-    add("system", {toolkit.cuda_version(), toolkit.cudnn_version(), {}, {}}, toolkit.root);
+    add("system", {toolkit.cuda_version(), toolkit.product_versions()}, toolkit.root);
   if (list.empty()) checkup.line("", "none");
 
   checkup.heading("Variables that name a toolkit or a host compiler");
   Json& variables = checkup.json("variables", Json::array());
   for (const Conflict& conflict : conflicts_with({})) {
-    if (is_inside(conflict.value, workspace.prefix_folder)) continue;
+    if (is_inside(conflict.value, prefix_folder)) continue;
     variables.push_back({{"name", conflict.variable},
                          {"value", conflict.value},
                          {"stops_configure", conflict.acts_at_build_time}});
@@ -98,7 +96,7 @@ void examine_compilers(Checkup& checkup, Facts& facts) {
     const std::string range =
         series_range([&](const Series& series) { return is_listed_for(compiler, series.version); });
     list.push_back({{"path", compiler.path.generic_string()},
-                    {"family", compiler.family},
+                    {"family", name_of(compiler.family)},
                     {"version", compiler.version.str()},
                     {"suits", text_or_null(range)}});
     checkup.line(compiler.title(), fmt::format("{} ({})", compiler.path.string(),
@@ -144,8 +142,8 @@ Answer doctor_command(const Arguments& arguments) {
       fmt::format("cuda-provision {} on {}{}", PROVISION_VERSION, Platform::host().name, system));
   checkup.json("version", PROVISION_VERSION);
   checkup.json("platform", Platform::host().name);
-  examine_driver(checkup, workspace.driver());
-  examine_toolkits(checkup, workspace);
+  examine_driver(checkup, workspace.driver.get());
+  examine_toolkits(checkup, workspace.project.prefix_folder);
   examine_compilers(checkup, workspace.facts);
   examine_setup(checkup, workspace, arguments.settings);
   // The report is the result, so finding a fault is not a failure.

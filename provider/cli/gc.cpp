@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
 #include "cli/commands.hpp"
-#include "flow/upkeep.hpp"
+#include "flow/gc.hpp"
 
 namespace provision {
 
@@ -10,7 +10,8 @@ Answer gc_command(const Arguments& arguments) {
   Answer answer{{{"removed", Json::array()}, {"dry_run", arguments.dry_run}}, ""};
   uint64_t bytes = 0;
   for (const Freed& freed :
-       collect_garbage(workspace, {arguments.dry_run, arguments.prefixes, arguments.user_files})) {
+       collect_garbage(workspace.store, workspace.facts, workspace.project,
+                       {arguments.dry_run, arguments.prefixes, arguments.user_files})) {
     bytes += freed.bytes;
     answer.json["removed"].push_back(freed.path.generic_string());
     answer.text += fmt::format("{:>12}  {}\n", human_size(freed.bytes), freed.path.string());

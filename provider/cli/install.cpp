@@ -5,6 +5,7 @@
 #include "cli/selection.hpp"
 #include "emit/files.hpp"
 #include "emit/meson.hpp"
+#include "emit/stable_names.hpp"
 #include "host/environment.hpp"
 
 namespace provision {
@@ -12,7 +13,8 @@ namespace {
 
 std::string source_summary(const Installation& installation) {
   Strings sources;
-  for (const Archive& archive : installation.pin().archives) add_once(sources, archive.source);
+  for (const Archive& archive : installation.pin().archives)
+    add_once(sources, name_of(archive.source()));
   return sources.empty() ? "CUDA_PROVISION_USE" : join(sources);
 }
 
@@ -35,7 +37,7 @@ std::string install_summary(const Installed& installed) {
     line("driver", installed.verdict.name());
   line(
       "smoke test",
-      installed.smoke.result +
+      installed.smoke.result_name() +
           (installed.smoke.cause.empty() ? "" : ": " + split(installed.smoke.cause, "\n").front()));
   line("prefix", installation.toolkit.root.string());
   return text;
@@ -54,16 +56,14 @@ void refuse_build_time_conflicts(const Installation& installation) {
 
 Answer install_command(const Arguments& arguments) {
   Workspace workspace(arguments.settings);
-  const Installed installed = install(workspace, install_options(arguments, workspace));
+  const Request request = one_request(arguments, workspace.pins, Asker::project);
+  const Installed installed = install(workspace, install_options(arguments, request));
   const Installation& installation = installed.installation;
-  write_stable_names(installation, arguments.caller.empty());
 
   const std::string summary = install_summary(installed);
   Answer answer{{{"prefix", installation.toolkit.root.generic_string()},
                  {"folder", installation.folder.generic_string()},
                  {"platform", installation.platform().name},
-                 {"cuda_version", installation.pin().cuda.str()},
-                 {"cudnn_version", text_or_null(installation.pin().cudnn.str())},
                  {"components", installation.pin().components},
                  {"source", source_summary(installation)},
                  {"nvcc", installation.toolkit.nvcc.generic_string()},
@@ -76,10 +76,11 @@ Answer install_command(const Arguments& arguments) {
                  {"smoke", installed.smoke.json()},
                  {"summary", trim(summary)}},
                 summary};
+  answer.json.update(version_keys(installation.pin()));
   if (arguments.caller == "meson") {
     refuse_build_time_conflicts(installation);
     Json& facts = answer.json["meson"] = meson_facts(installation);
-    facts["smoke"] = Strings{installed.smoke.result};
+    facts["smoke"] = Strings{installed.smoke.result_name()};
     facts["machine_file"] = Strings{meson_machine_file(installation).generic_string()};
     facts["stable_machine_file"] = Strings{stable_name(installation, ".ini").generic_string()};
   }

@@ -5,39 +5,47 @@
 #include "base/report.hpp"
 #include "catalog/releases.hpp"
 #include "cli/commands.hpp"
+#include "flow/remembered_pins.hpp"
 #include "prefix/installation.hpp"
 #include "store/intake.hpp"
 
 namespace provision {
 namespace {
 
-Answer list_available(const Arguments& arguments, Workspace& workspace) {
+// One source's releases of CUDA, each with those of the products that have a keyword.
+void list_source(Answer& answer, Source& source, const Version& wanted, const Platform& platform) {
+  std::map<std::pair<std::string, int>, Versions> by_product_and_major;
+  for (const Version& cuda : source.releases("cuda", {}, {}, platform)) {
+    if (!wanted.covers(cuda)) continue;
+    Json row{{"source", source.name()}, {"cuda_version", cuda.str()}};
+    Strings ranges;
+    for (const Component* product : keyword_products()) {
+      const auto [known, is_new] = by_product_and_major.try_emplace({product->name, cuda.part(0)});
+      Versions& releases = known->second;
+      if (is_new) {
+        releases = source.releases(product->name, {}, cuda, platform);
+        std::erase_if(releases, [&](const Version& release) {
+          return !may_have_build(product->name, release, cuda);
+        });
+      }
+      row[product->name + "_versions"] = split(join(releases), ",");
+      if (!releases.empty())
+        ranges.push_back(fmt::format("{} {} to {}", product->title, releases.back().str(),
+                                     releases.front().str()));
+    }
+    answer.json["available"].push_back(row);
+    answer.text += fmt::format("{:<8}CUDA {:<10}{}\n", source.name(), cuda.str(), join(ranges));
+  }
+}
+
+Answer list_available(const Arguments& arguments, Sources& sources) {
   const Platform& platform =
       arguments.platforms.empty() ? Platform::host() : Platform::named(arguments.platforms.front());
-  const Version wanted = Version::leading(arguments.cuda);
   Answer answer{{{"available", Json::array()}}, ""};
-  for (Source* source : workspace.sources.in_order()) {
-    if (workspace.sources.is_default_order() && source->name() != "nvidia") break;
+  for (Source* source : sources.in_order()) {
+    if (sources.is_default_order() && source->kind() != SourceKind::nvidia) break;
     try {
-      std::map<Version, Versions> cudnn_by_major;
-      for (const Version& cuda : source->releases("cuda", {}, {}, platform)) {
-        if (!wanted.covers(cuda)) continue;
-        if (!cudnn_by_major.contains(cuda.first(1))) {
-          Versions releases = source->releases("cudnn", {}, cuda, platform);
-          std::erase_if(releases, [&](const Version& cudnn) {
-            return !may_have_build("cudnn", cudnn, cuda);
-          });
-          cudnn_by_major[cuda.first(1)] = releases;
-        }
-        const Versions& cudnn = cudnn_by_major[cuda.first(1)];
-        answer.json["available"].push_back({{"source", source->name()},
-                                            {"cuda_version", cuda.str()},
-                                            {"cudnn_versions", split(join(cudnn), ",")}});
-        answer.text += fmt::format(
-            "{:<8}CUDA {:<10}{}\n", source->name(), cuda.str(),
-            cudnn.empty() ? ""
-                          : fmt::format("cuDNN {} to {}", cudnn.back().str(), cudnn.front().str()));
-      }
+      list_source(answer, *source, Version::leading(arguments.cuda), platform);
     } catch (const Error& problem) {
       if (!problem.allows_next_source()) throw;
       report::warn(fmt::format("{}: {}", problem.what(), problem.cause));
@@ -50,7 +58,7 @@ Answer list_available(const Arguments& arguments, Workspace& workspace) {
 
 Answer list_command(const Arguments& arguments) {
   Workspace workspace(arguments.settings);
-  if (arguments.available) return list_available(arguments, workspace);
+  if (arguments.available) return list_available(arguments, workspace.sources);
 
   std::error_code none_on_path;
   const Path active = fs::canonical(find_program("nvcc"), none_on_path);
@@ -62,27 +70,25 @@ Answer list_command(const Arguments& arguments) {
         toolkit != nullptr && !active.empty() &&
         (fs::equivalent(active.parent_path(), toolkit->nvcc.parent_path(), none_on_path) ||
          has_text(read_file(active, 512), toolkit->nvcc.string()));
-    answer.json["toolkits"].push_back(
+    answer.json["toolkits"].push_back(version_keys(pin));
+    answer.json["toolkits"].back().update(
         {{"where", where},
-         {"cuda_version", pin.cuda.str()},
-         {"cudnn_version", text_or_null(pin.cudnn.str())},
          {"root", text_or_null(toolkit == nullptr ? "" : toolkit->root.generic_string())},
          {"active", is_active},
          {"select", flags}});
     answer.text +=
         fmt::format("{} {:<8}{:<32} {}\n", is_active ? '*' : ' ', where, pin.title(), flags);
   };
-  for (const Installation& installation : installations_in(workspace.prefix_folder)) {
+  for (const Installation& installation : installations_in(workspace.project.prefix_folder)) {
     add("project", installation.pin(), &installation.toolkit,
         "--root " + shell_quote(installation.folder.string()));
   }
-  for (const Json& remembered : workspace.facts.all("pin-")) {
-    const LockEntry entry = entry_from_json(remembered);
+  for (const LockEntry& entry : remembered_pins(workspace.facts)) {
     if (missing_from(workspace.store, entry.pin.archives).empty())
       add("store", entry.pin, nullptr, entry.request.flags());
   }
   for (const Toolkit& toolkit : system_toolkits()) {
-    add("system", {toolkit.cuda_version(), toolkit.cudnn_version(), {}, {}}, &toolkit,
+    add("system", {toolkit.cuda_version(), toolkit.product_versions()}, &toolkit,
         "--use " + shell_quote(toolkit.root.string()));
   }
   report::say(answer.text.empty() ? "There are no toolkits here yet."

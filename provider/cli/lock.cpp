@@ -1,66 +1,68 @@
 #include <fmt/format.h>
 
 #include "cli/selection.hpp"
+#include "lock/changes.hpp"
 
 namespace provision {
 namespace {
 
-Strings prune_lock(const Workspace& workspace, const std::vector<Request>& kept) {
-  if (workspace.locked)
-    throw Error("cannot prune " + workspace.lock_file.string(),
-                "CUDA_PROVISION_LOCKED forbids changing the lock", "run it without that");
-  Strings removed;
-  Lock::edit(workspace.lock_file, [&](Lock& lock) {
-    std::erase_if(lock.entries, [&](const LockEntry& entry) {
-      const bool stays = std::any_of(kept.begin(), kept.end(), [&](Request request) {
-        request.platform = entry.request.platform;
-        return request == entry.request;
-      });
-      if (!stays) removed.push_back(entry.request.flags());
-      return !stays;
-    });
-  });
-  return removed;
+std::vector<Request> requests_to_lock(const Arguments& arguments, ProjectPins& pins) {
+  if (!arguments.prune || !arguments.cuda.empty()) return all_requests(arguments, pins);
+  Arguments without_platforms = arguments;
+  without_platforms.platforms.clear();
+  Request kept = one_request(without_platforms, pins, Asker::project);
+  std::vector<Request> requests;
+  const Strings named = split(join(arguments.platforms, ","), ",; ");
+  for (const std::string& name : named) Platform::named(name);
+  for (const Platform& platform : Platform::all()) {
+    kept.platform = platform.name;
+    if (named.empty() ? pins.find(kept, Asker::project).has_value()
+                      : contains(named, platform.name))
+      requests.push_back(kept);
+  }
+  return requests;
+}
+
+void describe_entry(Answer& answer, const LockEntry& entry, const LockEntry* before) {
+  const Strings changes = before == nullptr ? Strings() : describe_changes(before->pin, entry.pin);
+  Json json = to_json(entry);
+  json.update(version_keys(entry.pin));
+  json["changes"] = changes;
+  answer.json["entries"].push_back(json);
+  answer.text += fmt::format("{} for {}: {}\n", entry.pin.title(), entry.request.platform,
+                             before == nullptr ? "locked"
+                             : changes.empty() ? "unchanged"
+                                               : "updated");
+  for (const std::string& change : changes) answer.text += "  " + change + "\n";
 }
 
 }  // namespace
 
 Answer lock_command(const Arguments& arguments) {
   Workspace workspace(arguments.settings);
-  const Lock before{locked_entries(workspace)};
-  const std::vector<Request> requests = selected_requests(arguments, workspace);
+  Lock before;
+  for (const LockEntry& entry : workspace.pins.entries(Asker::project)) before.put(entry);
+  const std::vector<Request> requests = requests_to_lock(arguments, workspace.pins);
   // All are resolved before any is written, so that an error leaves the lock as it was.
   std::vector<Pinned> pins;
+  pins.reserve(requests.size());
   for (const Request& request : requests) {
-    Pinned pinned =
-        pin_request(workspace, request, {arguments.archives.begin(), arguments.archives.end()},
-                    arguments.update ? Pinning::update : Pinning::keep, pins);
-    pins.push_back(std::move(pinned));
+    pins.push_back(workspace.pinner.pin(request,
+                                        {arguments.archives.begin(), arguments.archives.end()},
+                                        arguments.update ? Pinning::update : Pinning::for_lock));
   }
+  workspace.pinner.save(pins);
 
-  Answer answer{
-      {{"lock_file", pins.front().lock_file.generic_string()}, {"entries", Json::array()}}, ""};
-  for (const Pinned& pinned : pins) {
-    save_pin(workspace, pinned);
-    const auto& [request, pin] = pinned.entry;
-    const LockEntry* old = before.find(request);
-    const Strings changes = old == nullptr ? Strings() : describe_changes(old->pin, pin);
-    Json entry = to_json(pinned.entry);
-    entry["changes"] = changes;
-    answer.json["entries"].push_back(entry);
-    answer.text += fmt::format("{} for {}: {}\n", pin.title(), request.platform,
-                               old == nullptr    ? "locked"
-                               : changes.empty() ? "unchanged"
-                                                 : "updated");
-    for (const std::string& change : changes) answer.text += "  " + change + "\n";
-  }
-  if (pins.size() == 1) {
-    for (const char* key : {"cuda_version", "cudnn_version"})
-      answer.json[key] = answer.json["entries"][0][key];
-  }
-  for (const std::string& flags : arguments.prune ? prune_lock(workspace, requests) : Strings()) {
-    answer.json["removed"].push_back(flags);
-    answer.text += "removed " + flags + "\n";
+  const Path lock_file = workspace.pins.file_of(pins.front().origin);
+  Answer answer{{{"lock_file", lock_file.generic_string()}, {"entries", Json::array()}}, ""};
+  for (const Pinned& pinned : pins)
+    describe_entry(answer, pinned.entry, before.find(pinned.entry.request));
+  if (pins.size() == 1) answer.json.update(version_keys(pins.front().entry.pin));
+  if (!arguments.prune) return answer;
+  answer.json["removed"] = Json::array();
+  for (const Request& request : workspace.pins.prune(requests)) {
+    answer.json["removed"].push_back(request.flags());
+    answer.text += "removed " + request.flags() + "\n";
   }
   return answer;
 }

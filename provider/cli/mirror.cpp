@@ -10,17 +10,19 @@ namespace provision {
 Answer mirror_command(const Arguments& arguments) {
   Workspace workspace(arguments.settings);
   const std::vector<Path> user_files(arguments.archives.begin(), arguments.archives.end());
+  std::vector<Pinned> pins;
   std::vector<LockEntry> entries;
   const bool only_micromamba = arguments.micromamba && arguments.cuda.empty() &&
-                               user_files.empty() && locked_entries(workspace).empty();
+                               user_files.empty() && workspace.pins.entries(Asker::project).empty();
   for (const Request& request :
-       only_micromamba ? std::vector<Request>() : selected_requests(arguments, workspace)) {
-    const Pinned pinned = pin_request(workspace, request, user_files, Pinning::keep);
-    save_pin(workspace, pinned);
-    entries.push_back(pinned.entry);
+       only_micromamba ? std::vector<Request>() : all_requests(arguments, workspace.pins)) {
+    pins.push_back(workspace.pinner.pin(request, user_files, Pinning::for_lock));
+    entries.push_back(pins.back().entry);
   }
+  workspace.pinner.save(pins);
   const Path folder = normal_path(arguments.folder);
-  const Strings files = fill_mirror(workspace, entries, folder, arguments.micromamba);
+  const Strings files =
+      fill_mirror(workspace.supplies(), workspace.project, entries, folder, arguments.micromamba);
   return {
       {{"mirror", folder.generic_string()}, {"files", files}},
       fmt::format(

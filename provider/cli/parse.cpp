@@ -4,6 +4,7 @@
 
 #include <CLI/CLI.hpp>
 
+#include "catalog/components.hpp"
 #include "emit/shell.hpp"
 
 namespace provision {
@@ -39,12 +40,20 @@ void expand_home(Text& path) {
 
 void expand_home_in_paths(Arguments& arguments) {
   Settings& settings = arguments.settings;
-  for (Path* path : {&settings.project, &settings.prefix_folder, &settings.lock_file,
-                     &settings.cache, &arguments.folder})
+  for (Path* path : {&settings.paths.project, &settings.paths.prefix_folder,
+                     &settings.paths.lock_file, &settings.cache, &arguments.folder})
     expand_home(*path);
   for (std::string* path : {&settings.mirror, &arguments.use, &arguments.host_compiler})
     expand_home(*path);
   for (std::string& path : arguments.archives) expand_home(path);
+}
+
+ProjectPaths::Lookup project_lookup(const Arguments& arguments, bool starts_a_project) {
+  if (!arguments.caller.empty()) return ProjectPaths::Lookup::as_given;
+  const bool is_bare = arguments.cuda.empty() && arguments.archives.empty() &&
+                       arguments.settings.paths.project.empty();
+  return is_bare && !starts_a_project ? ProjectPaths::Lookup::enclosing
+                                      : ProjectPaths::Lookup::remembered;
 }
 
 // Two plain shapes of option keep CLI11's templates, and so the first build, small.
@@ -69,7 +78,8 @@ class CommandLine {
   }
 
   template <typename Text>
-  CLI::Option* text(const char* name, Text& value, const char* shape, const char* help) {
+  CLI::Option* text(const std::string& name, Text& value, const char* shape,
+                    const std::string& help) {
     return command_
         ->add_option_function<std::string>(
             name, [&value](const std::string& word) { value = word; }, help)
@@ -87,10 +97,12 @@ class CommandLine {
 
   void add_project_flags() {
     Settings& settings = arguments_.settings;
-    text("--project", settings.project, "DIR", "The project's folder (default: the current one)");
-    text("--prefix", settings.prefix_folder, "DIR",
-         "The folder for the prefixes (default: .cuda in the project)");
-    text("--lock-file", settings.lock_file, "FILE", "Default: cuda-provision.lock in the project");
+    text("--project", settings.paths.project, "DIR",
+         "The project's folder (default: the current one; with no --cuda, also one above it)");
+    text("--prefix", settings.paths.prefix_folder, "DIR",
+         "The folder for the prefixes (default: as last used, else .cuda)");
+    text("--lock-file", settings.paths.lock_file, "FILE",
+         "Default: as last used, else cuda-provision.lock");
     text("--cache", settings.cache, "DIR", "The store [CUDA_PROVISION_CACHE]");
     text("--mirror", settings.mirror, "URL|DIR",
          "Stands for NVIDIA's server [CUDA_PROVISION_MIRROR]");
@@ -103,8 +115,11 @@ class CommandLine {
 
   void add_request_flags() {
     text("--cuda", arguments_.cuda, "VERSION",
-         "11.8, 11.8.0, 12, latest or auto (default: the lock's request)");
-    text("--cudnn", arguments_.cudnn, "VERSION", "8.9, 8.9.7, 9 or auto");
+         "11.8, 11.8.0, 12, latest or auto (default: the pin last used)");
+    for (const Component* product : keyword_products()) {
+      text("--" + product->name, arguments_.product_versions[product->name], "VERSION",
+           "Short for --components " + product->name + "=VERSION: numbers, latest or auto");
+    }
     list("--components", arguments_.components, "LIST", "Such as cublas,cufft,nccl=2.27, or all");
     list("--archive", arguments_.archives, "FILE",
          "An installer, archive or folder that you have; may be repeated");
@@ -167,15 +182,17 @@ void define_commands(CommandLine& line, Arguments& arguments) {
   line.add_request_flags();
   line.text("--cxx", arguments.project_compiler, "PATH",
             "The project's C++ compiler, tried first (default: CXX)");
-  line.text("--build-dir", arguments.settings.build_folder, "DIR",
+  line.text("--build-dir", arguments.settings.paths.build_folder, "DIR",
             "Takes the prefixes if the project is read-only");
   line.text("--caller", arguments.caller, "", "")->group("");
+  line.text("--target", arguments.target, "", "")->group("");
 
   line.add("lock", "Resolve the request and write the lock; install nothing",
            "lock --cuda 12.9 --platform linux-x86_64,linux-sbsa,windows-x86_64\nlock --update",
            lock_command);
   line.flag("--update", arguments.update, "Resolve anew, and print what changed");
-  line.flag("--prune", arguments.prune, "Drop the entries of all other requests");
+  line.flag("--prune", arguments.prune,
+            "Drop the entries of all other requests than this, or the one last used");
   line.add_request_flags();
 
   line.add("smoke", "Run the smoke test on every GPU",
@@ -293,6 +310,7 @@ std::function<Answer()> parse_command_line(const Strings& words, Arguments& argu
     throw usage_error(line, words, problem.what());
   }
   expand_home_in_paths(arguments);
+  arguments.settings.paths.lookup = project_lookup(arguments, line.app.got_subcommand("init"));
   if (line.app.got_subcommand("completions"))
     return [shell = arguments.shell, flags = line.flags()] {
       return completions_command(shell, flags);

@@ -1,12 +1,78 @@
 #include "cli/selection.hpp"
 
+#include <set>
+
 #include "base/files.hpp"
 
 namespace provision {
 namespace {
 
 Strings platforms_of(const Arguments& arguments) {
-  return split(join(arguments.platforms, ","), ",; ");
+  Strings platforms;
+  for (const std::string& name : split(join(arguments.platforms, ","), ",; "))
+    add_once(platforms, Platform::named(name).name);
+  const std::string& target = arguments.target;
+  if (platforms.empty() && !target.empty())
+    platforms.push_back(
+        Platform::of_target(target.substr(0, target.find('/')), text_after(target, "/", "")).name);
+  return platforms;
+}
+
+// With no --cuda, the user's own files or toolkit say which version they are.
+Request typed_request(const Arguments& arguments, const std::string& platform) {
+  Strings components = arguments.components;
+  for (const auto& [product, version] : arguments.product_versions) {
+    if (!version.empty())
+      components.push_back(product + "=" +
+                           WantedVersion::parse(version, product_title(product)).str());
+  }
+  return make_request(arguments.cuda.empty() ? "latest" : arguments.cuda, components, platform,
+                      arguments.archives.size());
+}
+
+// Flags other than --cuda choose among the project's requests.
+bool fits_flags(const Request& request, const Request& flags) {
+  const StringMap versions = request.keyword_versions();
+  const StringMap wanted_versions = flags.keyword_versions();
+  const Strings listed = flags.listed_components();
+  return std::includes(versions.begin(), versions.end(), wanted_versions.begin(),
+                       wanted_versions.end()) &&
+         (listed.empty() || listed == request.listed_components()) &&
+         (flags.archives == 0 || flags.archives == request.archives);
+}
+
+// For each of the platforms; with none, each request keeps its own.
+std::vector<Request> fitting_requests(const Arguments& arguments,
+                                      const std::vector<Request>& candidates,
+                                      const Strings& platforms) {
+  const Request flags = typed_request(arguments, "");
+  std::vector<Request> requests;
+  std::set<std::string> seen;
+  for (Request request : candidates) {
+    if (!fits_flags(request, flags)) continue;
+    for (const std::string& platform : platforms.empty() ? Strings{request.platform} : platforms) {
+      request.platform = platform;
+      if (seen.insert(request.flags()).second) requests.push_back(request);
+    }
+  }
+  return requests;
+}
+
+std::vector<Request> requests_for(const Arguments& arguments, ProjectPins& pins, Asker asker,
+                                  const Strings& platforms) {
+  std::vector<Request> requests;
+  if (arguments.cuda.empty()) {
+    requests = fitting_requests(arguments, pins.requests_for_bare_command(asker), platforms);
+    if (!requests.empty()) return requests;
+    if (arguments.archives.empty() && arguments.use.empty()) {
+      throw Error(Error::Kind::usage, "no CUDA version was given",
+                  pins.file_of(PinOrigin::project).string() + " has no request that fits",
+                  "add one, as in --cuda 12.9, or run the command in the project's folder");
+    }
+  }
+  for (const std::string& platform : platforms.empty() ? Strings{""} : platforms)
+    requests.push_back(typed_request(arguments, platform));
+  return requests;
 }
 
 SmokeMode smoke_mode(const std::string& typed) {
@@ -21,60 +87,42 @@ SmokeMode smoke_mode(const std::string& typed) {
 
 }  // namespace
 
-std::vector<Request> selected_requests(const Arguments& arguments, const Workspace& workspace) {
-  Strings platforms = platforms_of(arguments);
-  std::vector<Request> requests;
-  if (arguments.cuda.empty()) {
-    const Request narrowing = make_request("latest", arguments.cudnn, arguments.components, "");
-    for (const LockEntry& entry : locked_entries(workspace)) {
-      Request request = entry.request;
-      if ((!narrowing.cudnn.empty() && narrowing.cudnn != request.cudnn) ||
-          (!narrowing.components.empty() && narrowing.components != request.components) ||
-          (!arguments.archives.empty() && arguments.archives.size() != request.archives)) {
-        continue;
-      }
-      for (const std::string& platform :
-           platforms.empty() ? Strings{request.platform} : platforms) {
-        request.platform = Platform::named(platform).name;
-        if (!contains(requests, request)) requests.push_back(request);
-      }
-    }
-    if (!requests.empty()) return requests;
-    if (arguments.archives.empty() && arguments.use.empty()) {
-      throw Error(Error::Kind::usage, "no CUDA version was given",
-                  workspace.lock_file.string() + " has no request that fits",
-                  "add one, as in --cuda 12.9, or run the command in the project's folder");
-    }
-  }
-  if (platforms.empty()) platforms.emplace_back();
-  for (const std::string& platform : platforms) {
-    // The user's own files say which version they are.
-    requests.push_back(make_request(arguments.cuda.empty() ? "latest" : arguments.cuda,
-                                    arguments.cudnn, arguments.components, platform,
-                                    arguments.archives.size()));
-  }
-  return requests;
+std::vector<Request> all_requests(const Arguments& arguments, ProjectPins& pins) {
+  return requests_for(arguments, pins, Asker::project, platforms_of(arguments));
 }
 
-InstallOptions install_options(const Arguments& arguments, const Workspace& workspace) {
+Request one_request(const Arguments& arguments, ProjectPins& pins, Asker asker) {
+  const Strings platforms = platforms_of(arguments);
+  std::vector<Request> requests;
+  // What a module builds must not depend on what happened before.
+  if (const auto last =
+          arguments.cuda.empty() && arguments.caller.empty() ? pins.last_used() : std::nullopt)
+    requests = fitting_requests(arguments, {*last}, platforms);
+  if (requests.empty())
+    requests = requests_for(arguments, pins, asker,
+                            platforms.empty() ? Strings{Platform::host().name} : platforms);
+  if (requests.size() == 1) return requests.front();
+  Strings choices;
+  for (const Request& request : requests) choices.push_back(request.flags());
+  throw Error(Error::Kind::usage, "which toolkit?",
+              "there are several requests:\n" + join(choices, "\n"),
+              "add the flags of one of them");
+}
+
+InstallOptions install_options(const Arguments& arguments, const Request& request) {
   const SmokeMode smoke = smoke_mode(arguments.smoke);
-  Arguments for_one_platform = arguments;
-  if (platforms_of(arguments).empty()) for_one_platform.platforms = {Platform::host().name};
-  const std::vector<Request> requests = selected_requests(for_one_platform, workspace);
-  if (requests.size() > 1) {
-    Strings choices;
-    for (const Request& request : requests) choices.push_back(request.flags());
-    throw Error(Error::Kind::usage, "which toolkit?",
-                "there are several requests:\n" + join(choices, "\n"),
-                "add the flags of one of them");
-  }
-  return {.request = requests.front(),
+  return {.request = request,
           .user_files = {arguments.archives.begin(), arguments.archives.end()},
           .architectures = split(lower(join(arguments.architectures, ",")), ",; "),
-          .host_compiler = arguments.host_compiler == "auto" ? "" : arguments.host_compiler,
-          .project_compiler = arguments.project_compiler,
+          .compiler = {.named = arguments.host_compiler == "auto" ? "" : arguments.host_compiler,
+                       .projects = arguments.project_compiler,
+                       .only_unpacks = smoke == SmokeMode::off},
           .smoke = smoke,
-          .use = arguments.use};
+          .use = arguments.use,
+          .build_folder = arguments.settings.paths.build_folder,
+          .as_last_time =
+              arguments.cuda.empty() && arguments.caller.empty() && arguments.host_compiler.empty(),
+          .moves_stable_names = arguments.caller.empty()};
 }
 
 Installation selected_installation(const Arguments& arguments, Workspace& workspace) {
@@ -83,37 +131,13 @@ Installation selected_installation(const Arguments& arguments, Workspace& worksp
     throw Error("cannot use " + arguments.root, "it is not a prefix of cuda-provision",
                 "configure the project again; for another toolkit, use --use");
   }
-  InstallOptions options = install_options(arguments, workspace);
-  options.smoke = SmokeMode::off;
-  options.pinning = Pinning::outside_lock;
-
-  // A bare version means the lock's one request for it, whatever else that request holds.
-  const std::vector<LockEntry> entries = locked_entries(workspace);
-  std::vector<LockEntry> fitting;
-  for (const LockEntry& entry : entries) {
-    const Request& asked = options.request;
-    const bool is_bare =
-        asked.cudnn.empty() && asked.components.empty() && !asked.cuda_version().empty();
-    if (entry.request == asked) {
-      fitting = {entry};
-      break;
-    }
-    if (is_bare && entry.request.platform == asked.platform &&
-        asked.cuda_version().covers(entry.pin.cuda))
-      fitting.push_back(entry);
-  }
-  if (fitting.size() == 1 && options.use.empty()) {
-    options.request = fitting.front().request;
-    if (const auto last = last_installation(workspace, fitting.front().pin)) {
-      if (options.architectures.empty())
-        options.architectures = architecture_names(last->architectures);
-      if (options.host_compiler.empty() && last->compiler.supplied_folder.empty() &&
-          is_file(last->compiler.path)) {
-        options.project_compiler = last->compiler.path.string();
-      }
-    }
-  }
-  return install(workspace, options).installation;
+  Request request = one_request(arguments, workspace.pins, Asker::shell);
+  if (!arguments.cuda.empty() && arguments.use.empty())
+    request = workspace.pins.meant_by_version(request);
+  InstallOptions options = install_options(arguments, request);
+  options.as_last_time = arguments.use.empty();
+  options.compiler.only_unpacks = true;
+  return provide_for_shell(workspace, options);
 }
 
 }  // namespace provision

@@ -9,22 +9,19 @@ namespace provision {
 Answer smoke_command(const Arguments& arguments) {
   Workspace workspace(arguments.settings);
   const Installation installation = selected_installation(arguments, workspace);
-  const Driver driver = installation.runs_here() ? workspace.driver() : Driver();
+  const Driver driver = installation.runs_here() ? workspace.driver.get() : Driver();
   const SmokeReport report =
       run_smoke_test(installation, driver, SmokeDepth::full, workspace.facts);
 
   Json json = report.json();
-  json["smoke"] = {{"result", report.result}};
+  json["smoke"] = {{"result", report.result_name()}};
   json["prefix"] = installation.toolkit.root.generic_string();
   json["driver"] = driver.json();
   std::string heading =
       fmt::format("{} in {}\n", installation.pin().title(), installation.toolkit.root.string());
   if (driver.state == Driver::State::ok) heading += "On " + describe_machine(driver) + "\n";
   const int skip_status = lower(arguments.smoke) == "required" ? 1 : arguments.skip_status;
-  return {json, heading + report.table(),
-          report.result == "passed"    ? 0
-          : report.result == "skipped" ? skip_status
-                                       : 1};
+  return {json, heading + report.table(), report.passed() ? 0 : report.failed() ? 1 : skip_status};
 }
 
 }  // namespace provision

@@ -1,27 +1,37 @@
 #include <fmt/format.h>
 
+#include "base/report.hpp"
 #include "cli/commands.hpp"
-#include "flow/upkeep.hpp"
+#include "flow/mend.hpp"
 
 namespace provision {
 
 Answer verify_command(const Arguments& arguments) {
   Workspace workspace(arguments.settings);
-  const Verification found = verify(workspace, arguments.repair);
-  const bool clean = found.damaged.empty();
-  Answer answer{{{"folders", found.folders},
-                 {"damaged", Json::array()},
-                 {"repaired", arguments.repair && !clean}},
-                "",
-                clean || arguments.repair ? 0 : 1};
-  for (const Path& path : found.damaged) {
-    answer.json["damaged"].push_back(path.generic_string());
-    answer.text += "damaged: " + path.string() + "\n";
+  const Path& prefix_folder = workspace.project.prefix_folder;
+  const std::vector<CheckedFolder> folders = verify(workspace.store, prefix_folder);
+  Answer answer{{{"folders", folders.size()}, {"damaged", Json::array()}}, ""};
+  for (const CheckedFolder& checked : folders) {
+    for (const Path& path : checked.damaged_paths()) {
+      answer.json["damaged"].push_back(path.generic_string());
+      answer.text += "damaged: " + path.string() + "\n";
+    }
   }
-  answer.text += fmt::format("Checked {} folders: {}\n", found.folders,
-                             clean              ? "all match their hashes"
-                             : arguments.repair ? "repaired"
-                                                : "run `cuda-provision verify --repair`");
+  const bool clean = answer.text.empty();
+  const bool repairs = arguments.repair && !clean;
+  if (const std::vector<Error> failures =
+          repairs ? mend_damage(workspace.store, workspace.fetcher, prefix_folder, folders)
+                  : std::vector<Error>();
+      !failures.empty()) {
+    for (size_t i = 1; i < failures.size(); ++i) report::warn(failures[i].with_cause());
+    throw Error(failures.front());
+  }
+  answer.json["repaired"] = repairs;
+  answer.status = clean || repairs ? 0 : 1;
+  answer.text += fmt::format("Checked {} folders: {}\n", folders.size(),
+                             clean     ? "all match their hashes"
+                             : repairs ? "repaired"
+                                       : "run `cuda-provision verify --repair`");
   return answer;
 }
 

@@ -5,6 +5,7 @@
 #include "base/files.hpp"
 #include "emit/template.hpp"
 #include "emit/usage.hpp"
+#include "lock/coverage.hpp"
 
 namespace provision {
 namespace {
@@ -41,11 +42,66 @@ std::string component_lines(const Installation& installation) {
     if (component.library.empty() && component.cmake.empty()) continue;
     // CMake 3.31 and later warn of a keyword with an empty value.
     const std::string library = component.library.empty() ? "" : "LIBRARY " + component.library;
-    lines +=
-        fmt::format("  _cuda_provision_component({} {} {} {}\n    ABSENT {}\n    COMPANIONS {})\n",
-                    component.name, present || installation.is_external() ? "PRESENT" : "", library,
-                    has_target ? "PRODUCT" : "", join(absent, " "), join(companions, " "));
+    lines += fmt::format(
+        "  _cuda_provision_component({} {} {} {} REMEDY {}\n    ABSENT {}\n    COMPANIONS {})\n",
+        component.name, present || installation.is_external() ? "PRESENT" : "", library,
+        has_target ? "PRODUCT" : "", cmake_quote(component.how_to_ask()), join(absent, " "),
+        join(companions, " "));
   }
+  return lines;
+}
+
+std::string cmake_list(const Strings& words) { return cmake_quote(join(words, ";")); }
+
+Strings words_for_version(const Version& version) {
+  Strings words{"latest", "auto"};
+  for (size_t parts = 1; parts <= std::min<size_t>(version.size(), 4); ++parts)
+    words.push_back(version.first(parts).str());
+  return words;
+}
+
+// Every VERSION and component that a later call may name. No helper need run to judge that call.
+Strings provided_words(const LockEntry& entry) {
+  Strings words;
+  for (const std::string& version : words_for_version(entry.pin.cuda))
+    words.push_back("cuda=" + version);
+  Strings names = entry.pin.components;
+  std::erase_if(names, [](const std::string& name) { return name != without_static(name); });
+  names.emplace_back("all");
+  for (const std::string& name : names) {
+    Strings endings{""};
+    for (const std::string& version :
+         is_product(name) ? words_for_version(entry.pin.product_version(name)) : Strings())
+      append(endings, {"=" + version, "@" + version});
+    for (const std::string& suffix : {std::string(), std::string(static_suffix)}) {
+      const WantedComponent wanted = WantedComponent::parse(name + suffix);
+      if (!provides(entry, wanted)) continue;
+      for (const std::string& spelling : spellings_of(name)) {
+        for (const std::string& ending : endings)
+          words.push_back(fmt::format("{}{}{}", spelling, suffix, ending));
+      }
+    }
+  }
+  return words;
+}
+
+// What the files of toolchains/pin/ know of products, as pairs of a name and a value.
+std::string product_facts(const Pin& pin) {
+  std::map<std::string, Strings> facts{
+      {"ROOT_VARIABLES", {}}, {"CLEARED_VARIABLES", {}}, {"LOADED_BY_FULL_VERSION", {}}};
+  for (const Component* product : products()) {
+    facts["NAMESPACES"].push_back(upper(product->name));
+    append(facts[pin.has(product->name) ? "ROOT_VARIABLES" : "CLEARED_VARIABLES"],
+           product->root_variables);
+    append(facts["CLEARED_VARIABLES"], product->part_variables);
+    if (product->loads_by_full_version) facts["LOADED_BY_FULL_VERSION"].push_back(product->library);
+    if (product->keyword.empty()) continue;
+    facts["KEYWORDS"].push_back(product->keyword);
+    facts["VERSION_" + product->keyword] = {pin.product_version(product->name).str()};
+  }
+  std::string lines;
+  for (const auto& [name, values] : facts)
+    lines += fmt::format("    {} {}\n", name, cmake_list(values));
   return lines;
 }
 
@@ -58,24 +114,27 @@ std::string cmake_toolchain_text(const Installation& installation, const Path& g
   return fill_template(
       "toolchain.cmake",
       {{"TITLE", installation.pin().title()},
+       {"QUOTED_TITLE", cmake_quote(installation.pin().title())},
        {"ROOT", path(toolkit.root)},
        {"INCLUDE", path(toolkit.include)},
        {"LIBRARIES", path(toolkit.libraries)},
        {"RUNTIME", path(toolkit.runtime)},
        {"RUNTIME_FILES",
         cmake_quote(installation.is_external() ? "" : join(toolkit.shared_libraries("*"), ";"))},
-       {"PINNED", cmake_quote(join(installation.pin().components, ";"))},
+       {"PROVIDED", cmake_list(provided_words(installation.entry))},
+       {"TOOLKIT_SIGNS", cmake_list(toolkit_signs())},
+       {"PROCESSOR_SPELLINGS", cmake_list(platform.processor_spellings())},
+       {"PRODUCT_FACTS", product_facts(installation.pin())},
        {"TRIPLET", cmake_quote(platform.triplet)},
        {"NVCC", path(toolkit.nvcc)},
        {"HOST_COMPILER", path(installation.compiler.path)},
        {"MSVC_TOOLSET",
-        cmake_quote(installation.compiler.family == "msvc"
+        cmake_quote(installation.compiler.family == CompilerFamily::msvc
                         ? fmt::format("14.{:02}", installation.compiler.version.part(1))
                         : "")},
        {"GUARDS", path(guards)},
        {"DEFINITIONS", cmake_quote(join(guard_definitions(installation, guards), ";"))},
        {"VERSION", installation.pin().cuda.str()},
-       {"CUDNN_VERSION", cmake_quote(installation.pin().cudnn.str())},
        {"ARCHITECTURES", cmake_quote(join(architecture_names(installation.architectures), ";"))},
        {"SYSTEM", platform.windows() ? "Windows" : "Linux"},
        {"PROCESSOR", platform.processor},

@@ -69,20 +69,4 @@ void write_generated_files(const Installation& installation, const Path& into) {
   if (!Installation::read(into)) refresh_file(into / "provision.json", installation.record_text());
 }
 
-Path stable_name(const Installation& installation, const std::string& extension) {
-  const std::string platform = installation.runs_here() ? "" : "-" + installation.platform().name;
-  return installation.folder.parent_path() /
-         fmt::format("cuda-{}{}{}", installation.pin().cuda.first(2).str(), platform, extension);
-}
-
-void write_stable_names(const Installation& installation, bool move) {
-  const Path cmake = stable_name(installation, ".cmake");
-  const std::string folder = installation.folder.filename().string();
-  const std::string named = text_after(read_if_present(cmake), "_LIST_DIR}/", "/");
-  // One that names this prefix is refreshed all the same, as the project may have moved.
-  if (!move && named != folder && !named.empty() && is_folder(cmake.parent_path() / named)) return;
-  refresh_file(stable_name(installation, ".ini"), read_file(meson_machine_file(installation)));
-  refresh_file(cmake, fill_template("stable.cmake", {{"FOLDER", folder}}));
-}
-
 }  // namespace provision

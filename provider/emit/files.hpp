@@ -9,10 +9,6 @@ namespace provision {
 // A file that is already right is left alone.
 void write_generated_files(const Installation& installation, const Path& into);
 
-// Points cuda-X.Y.cmake and cuda-X.Y.ini at the installation; without `move`, only where missing.
-void write_stable_names(const Installation& installation, bool move);
-Path stable_name(const Installation& installation, const std::string& extension);
-
 Path cmake_toolchain_file(const Installation& installation);
 // native.ini, or cross.ini in a cross build.
 Path meson_machine_file(const Installation& installation);

@@ -68,7 +68,6 @@ Json meson_facts(const Installation& installation) {
                                        {"nvcc_flags", nvcc_compile_flags(installation, guards)},
                                        {"guard_flags", guard_flags(installation, guards)},
                                        {"cuda_version", {pin.cuda.str()}},
-                                       {"cudnn_version", split(pin.cudnn.str(), " ")},
                                        {"modules", {"cudart", "cudart_static"}},
                                        {"driver_flags", {}},
                                        {"products", {}}};
@@ -76,6 +75,7 @@ Json meson_facts(const Installation& installation) {
     facts["modules"].emplace_back("cuda");
     facts["driver_flags"].emplace_back("-lcuda");
   }
+  for (const Component* product : products()) facts["known_products"].push_back(product->name);
   for (const Component& component : components()) {
     for (const std::string& library : component.cmake) facts["owner." + library] = {component.name};
   }

@@ -78,7 +78,12 @@ StringMap environment_changes(const StringMap& current, const std::optional<Tool
       set(name, toolkit->root);
     set("CUDACXX", toolkit->nvcc);
     for (const char* name : {"CUDAHOSTCXX", "NVCC_CCBIN"}) set(name, host_compiler);
-    set("CUDNN_ROOT", toolkit->cudnn_version().empty() ? Path() : toolkit->root);
+    const ProductVersions present = toolkit->product_versions();
+    for (const Component* product : products()) {
+      if (!product->root_variables.empty())
+        set(product->root_variables.front(),
+            present.contains(product->name) ? toolkit->root : Path());
+    }
     prepend("PATH", toolkit->nvcc.parent_path());
     if (!os::windows) {
       prepend("LD_LIBRARY_PATH", toolkit->runtime);

@@ -18,9 +18,13 @@ std::vector<const Component*> linkable_components(const Installation& installati
 
 bool needs_nvrtc_alias(const Installation& installation) {
   const Pin& pin = installation.pin();
-  return pin.has("nvrtc") && pin.has("cublas") &&
-         (pin.cuda.part(0) < 12 || pin.cudnn.part(0) == 8) && !installation.is_external() &&
-         !installation.platform().windows();
+  const auto loads_plain_name = [&](const Component& component) {
+    return pin.has(component.name) &&
+           pin.version_of(component.name) < component.loads_plain_nvrtc_before;
+  };
+  return pin.has("nvrtc") &&
+         std::any_of(components().begin(), components().end(), loads_plain_name) &&
+         !installation.is_external() && !installation.platform().windows();
 }
 
 Strings companions_of(const Installation& installation, const Component& component) {
@@ -58,12 +62,10 @@ Path write_header_guards(const Installation& installation) {
                                    ? owner_of("include/" + name)
                                    : nullptr;
       if (owner == nullptr || installation.pin().has(owner->name)) continue;
-      const std::string remedy = owner->name == "cudnn" ? "add CUDNN to the request"
-                                                        : "add " + owner->name + " to COMPONENTS";
       for (const Path& header : is_folder(file) ? list_tree(file) : std::vector<Path>{file}) {
         const std::string path = header.lexically_relative(folder).generic_string();
         guards[path] = fmt::format("#error \"cuda-provision: the pinned toolkit has no {}; {}\"\n",
-                                   owner->title, remedy);
+                                   owner->title, owner->how_to_ask());
       }
     }
   }
@@ -78,7 +80,7 @@ Path write_header_guards(const Installation& installation) {
     if (!is_draft && !guards.contains(file.lexically_relative(folder).generic_string()))
       fs::remove(file);
   }
-  fs::create_directories(folder);
+  make_folders(folder);
   for (const auto& [path, text] : guards) refresh_file(folder / path, text);
   return folder;
 }

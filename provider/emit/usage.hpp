@@ -10,7 +10,7 @@ namespace provision {
 // The components with a library that programs link to.
 std::vector<const Component*> linkable_components(const Installation& installation);
 
-// cuBLAS 11 and cuDNN 8 load plain "libnvrtc.so", which any CUDA on LD_LIBRARY_PATH answers to.
+// Some older libraries load plain "libnvrtc.so", which any CUDA on LD_LIBRARY_PATH answers to.
 // Linking to this empty library in stubs/, whose soname is that name, has a program load ours
 // first.
 constexpr const char* nvrtc_alias = "libnvrtc-alias.so";

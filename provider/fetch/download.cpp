@@ -18,9 +18,9 @@ Download::Download(std::string url, std::optional<uint64_t> expected_size, Path 
       folder_(std::move(folder)),
       // Room to read a replaced file to its end, so that the error can show its hash.
       size_limit_(expected_size ? *expected_size * 2 + parallel_download_from : largest_download),
-      in_parallel_(expected_size.value_or(0) > parallel_download_from),
+      in_parallel_(!expected_size || *expected_size > parallel_download_from),
       total_(expected_size) {
-  fs::create_directories(folder_);
+  make_folders(folder_);
   for (uint64_t piece = 0, left = list_folder(folder_).size();
        left > 0 && piece * piece_size < size_limit_; ++piece) {
     const os::FileInfo info = os::info(folder_ / std::to_string(piece));
@@ -127,10 +127,13 @@ void Download::on_head(const http::Head& head, bool leads) {
   if (head.total) {
     total_ = head.total;
     total_is_confirmed_ = true;
-    changed_.notify_all();
   }
-  // More connections help only where the server has shown that it serves ranges.
-  if (leads && in_parallel_ && head.partial && helpers_.empty()) {
+  has_reply_ = true;
+  changed_.notify_all();
+  // More connections help only with a large file, and where the server serves ranges.
+  const bool is_large = total_.value_or(0) > parallel_download_from;
+  if (helpers_.empty() && !(head.partial && is_large)) in_parallel_ = false;
+  if (leads && in_parallel_ && helpers_.empty()) {
     for (int i = 1; i < download_connections; ++i) helpers_.emplace_back([this] { work(false); });
   }
 }
@@ -169,6 +172,12 @@ size_t Download::read_at(uint64_t offset, std::span<char> into) {
   lock.unlock();
   const os::File file(folder_ / std::to_string(piece), os::File::Mode::read);
   return file.read_at(offset % piece_size, into.first(std::min<uint64_t>(into.size(), available)));
+}
+
+uint64_t Download::announced_size() {
+  std::unique_lock lock(mutex_);
+  changed_.wait(lock, [&] { return failure_ || has_reply_ || total_is_confirmed_; });
+  return total_.value_or(0);
 }
 
 uint64_t Download::size() {

@@ -24,6 +24,8 @@ class Download : public Blob {
 
   size_t read_at(uint64_t offset, std::span<char> into) override;
   uint64_t size() override;
+  // Waits for the first reply only. 0 if that does not tell.
+  uint64_t announced_size();
 
  private:
   void work(bool leads);
@@ -38,14 +40,15 @@ class Download : public Blob {
   const std::string url_;
   const Path folder_;
   const uint64_t size_limit_;
-  const bool in_parallel_;
 
   std::mutex mutex_;
+  bool in_parallel_;
   std::condition_variable changed_;
   std::map<uint64_t, uint64_t> lengths_;
   std::set<uint64_t> claimed_;
   std::optional<uint64_t> total_;
   bool total_is_confirmed_ = false;
+  bool has_reply_ = false;
   std::exception_ptr failure_;
   std::atomic<uint64_t> received_{0};
   std::atomic<bool> stopping_{false};

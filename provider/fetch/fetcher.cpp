@@ -4,6 +4,7 @@
 
 #include <future>
 
+#include "base/bad_archive.hpp"
 #include "base/files.hpp"
 #include "base/hash.hpp"
 #include "base/report.hpp"
@@ -31,6 +32,16 @@ Hashes hash_as_it_arrives(Blob& blob, bool with_md5, const std::atomic<bool>& ab
   return {sha256.finish(), md5 ? md5->finish() : ""};
 }
 
+std::string published_md5(const Archive& archive) {
+  return std::get<OldInstaller>(archive.origin).md5;
+}
+
+// For an old installer, whose size only the server knows.
+void require_room_for(uint64_t archive_size, const Path& folder) {
+  make_folders(folder);
+  require_space(folder, room_to_unpack(archive_size, folder), store_space_hint);
+}
+
 std::string manual_download_hint(const Archive& archive) {
   return fmt::format(
       "download {0} in a browser, and add the line ARCHIVES path/to/{0} (--archive for the "
@@ -44,15 +55,17 @@ Error wrong_bytes(const Archive& archive, Blob& blob, const Hashes& got) {
     return {
         "the download of " + name + " is a web page",
         "a login form or a proxy's error came in place of the archive",
-        archive.installer
+        archive.is_installer()
             ? manual_download_hint(archive)
             : "sign in to the proxy or the network, or put the mirror's credentials in ~/.netrc"};
   }
+  const bool is_short = archive.size && blob.size() < *archive.size;
   const bool by_md5 = archive.sha256.empty();
-  return {name + " does not have the expected hash",
+  return {name + " does not have the expected hash" +
+              (is_short ? ", and is shorter than expected" : ""),
           fmt::format("expected {0} {1}\nreceived {0} {2} ({3})", by_md5 ? "md5" : "sha256",
-                      by_md5 ? archive.md5 : archive.sha256, by_md5 ? got.md5 : got.sha256,
-                      human_size(blob.size())),
+                      by_md5 ? published_md5(archive) : archive.sha256,
+                      by_md5 ? got.md5 : got.sha256, human_size(blob.size())),
           is_host_archive(archive)
               ? "try again; if it comes from a mirror, run `cuda-provision mirror` on that again"
               : "try again; if the source has replaced the file and you trust the new one, run "
@@ -60,6 +73,12 @@ Error wrong_bytes(const Archive& archive, Blob& blob, const Hashes& got) {
 }
 
 }  // namespace
+
+uint64_t room_to_unpack(uint64_t archive_size, const Path& download_folder) {
+  // Shared libraries unpack to about twice their archive, or less where static ones are left out.
+  const uint64_t needed = archive_size * 2;
+  return needed - std::min(needed, tree_size(download_folder));
+}
 
 const Path* Fetcher::local(const Archive& archive) const {
   const auto found = local_.find(archive.sha256);
@@ -83,7 +102,7 @@ void Fetcher::announce_licences(const Archives& archives) {
 
 std::string Fetcher::address_of(const Archive& archive) const {
   const Server& server = sources_.server();
-  return archive.source == micromamba_source && !server.is_mirror()
+  return archive.source() == SourceKind::micromamba && !server.is_mirror()
              ? micromamba_url(archive)
              : server.address(server_path(archive));
 }
@@ -92,12 +111,16 @@ std::unique_ptr<Blob> Fetcher::open_on_server(const Archive& archive, const Path
   const Server& server = sources_.server();
   const std::string address = address_of(archive);
   if (server.is_folder()) {
-    if (is_file(address)) return std::make_unique<FileBlob>(address);
+    if (is_file(address)) {
+      if (!archive.size) require_room_for(fs::file_size(address), folder);
+      return std::make_unique<FileBlob>(address);
+    }
     throw Error(Error::Kind::lacking, "cannot read " + address, "the mirror has no such file",
                 "add it with `cuda-provision mirror DIR` on a machine that reaches its source");
   }
   auto download = std::make_unique<Download>(address, archive.size, folder / "pieces");
   download->read(0, 1);  // so that a file that is not there shows now
+  if (!archive.size) require_room_for(download->announced_size(), folder);
   return download;
 }
 
@@ -107,7 +130,8 @@ std::unique_ptr<Blob> Fetcher::open(const Archive& archive, const Path& folder) 
   const Path whole = folder / "whole";
   if (is_file(whole)) return std::make_unique<FileBlob>(whole);
 
-  const bool needs_no_client = archive.source == "nvidia" || archive.source == micromamba_source;
+  const bool needs_no_client =
+      archive.source() == SourceKind::nvidia || archive.source() == SourceKind::micromamba;
   if (needs_no_client || server.is_mirror()) {
     try {
       if (server.is_folder() || !server.is_offline()) return open_on_server(archive, folder);
@@ -115,7 +139,7 @@ std::unique_ptr<Blob> Fetcher::open(const Archive& archive, const Path& folder) 
       if (problem.kind != Error::Kind::lacking || needs_no_client) throw;
     }
   }
-  if (archive.source == "files") {
+  if (archive.is_users_file()) {
     throw Error(
         "cannot find the file of ARCHIVES that holds " + archive.name + " " + archive.version,
         "the lock knows it only by its sha256, " + archive.sha256,
@@ -128,8 +152,8 @@ std::unique_ptr<Blob> Fetcher::open(const Archive& archive, const Path& folder) 
                 "`cuda-provision mirror`");
   }
   remove_tree(folder / "client");
-  fs::create_directories(folder / "client");
-  fs::rename(sources_.client(archive.source).download(archive, folder / "client"), whole);
+  make_folders(folder / "client");
+  fs::rename(sources_.client(archive.source()).download(archive, folder / "client"), whole);
   return std::make_unique<FileBlob>(whole);
 }
 
@@ -145,14 +169,14 @@ std::string Fetcher::read(const Archive& archive, const Path& folder,
   std::exception_ptr unreadable;
   try {
     use(*blob);
-  } catch (const Error&) {
+  } catch (const BadArchive&) {
     unreadable = std::current_exception();  // a wrong hash would be the better explanation
   } catch (...) {
     abandoned = true;
     throw;
   }
   const Hashes got = hashing.get();
-  if (archive.sha256.empty() ? got.md5 == archive.md5 : got.sha256 == archive.sha256) {
+  if (archive.sha256.empty() ? got.md5 == published_md5(archive) : got.sha256 == archive.sha256) {
     if (unreadable) std::rethrow_exception(unreadable);
     return got.sha256;
   }
@@ -165,14 +189,15 @@ std::string Fetcher::read(const Archive& archive, const Path& folder,
               " was spoiled; starting over");
   return read(archive, folder, use);
 } catch (const Error& problem) {
-  if (archive.source == micromamba_source && problem.kind == Error::Kind::lacking) {
+  if (archive.source() == SourceKind::micromamba && problem.kind == Error::Kind::lacking) {
     throw Error(problem.kind, problem.what(), problem.cause,
                 "add it to the mirror with `cuda-provision mirror DIR --micromamba`");
   }
   if (!problem.allows_next_source() || is_host_archive(archive)) throw;
   // A pinned archive has no next source.
-  const bool dead_link = archive.installer &&
-                         (problem.kind == Error::Kind::lacking || has_text(problem.cause, "login"));
+  const bool dead_link = archive.is_installer() && (problem.kind == Error::Kind::lacking ||
+                                                    problem.reply == Error::Reply::wants_login ||
+                                                    problem.reply == Error::Reply::forbidden);
   throw Error(problem.what(), problem.cause,
               dead_link ? manual_download_hint(archive) : problem.hint);
 }
@@ -182,7 +207,7 @@ void Fetcher::copy(const Archive& archive, const Path& folder, const Path& file)
   const Path draft = Path(file) += ".part";
   try {
     read(archive, folder, [&](Blob& blob) {
-      fs::create_directories(file.parent_path());
+      make_folders(file.parent_path());
       const os::File out(draft, os::File::Mode::replace);
       blob.for_each_chunk([&](std::string_view bytes) {
         out.write(bytes);

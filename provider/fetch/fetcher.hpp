@@ -9,6 +9,12 @@
 
 namespace provision {
 
+constexpr const char* store_space_hint =
+    "free some (`cuda-provision gc` may help), or set CUDA_PROVISION_CACHE to a larger disk";
+
+// The disk space that an archive still needs, with what has been downloaded so far.
+uint64_t room_to_unpack(uint64_t archive_size, const Path& download_folder);
+
 // Gets an archive's bytes from wherever they are, and holds them to its hash.
 class Fetcher {
  public:

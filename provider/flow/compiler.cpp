@@ -8,6 +8,7 @@
 #include "host/choose.hpp"
 #include "host/environment.hpp"
 #include "prefix/folder.hpp"
+#include "prefix/placing.hpp"
 #include "prefix/profile.hpp"
 
 namespace provision {
@@ -15,23 +16,19 @@ namespace {
 
 Pin core_of(const Pin& pin, const Platform& platform) {
   Pin core{pin.cuda, {}, with_dependencies({}, pin.cuda, platform), pin.archives};
-  std::erase_if(core.archives, [&](const Archive& archive) {
-    return std::none_of(archive.components.begin(), archive.components.end(),
-                        [&](const std::string& name) { return core.has(name); });
-  });
+  std::erase_if(core.archives,
+                [&](const Archive& archive) { return !archive.serves_any_of(core.components); });
   return core;
 }
 
-HostWish wish_of(const Installation& installation, const InstallOptions& options) {
+HostWish wish_of(const Installation& installation, const CompilerOptions& options) {
   const Platform& platform = installation.platform();
-  const Path named =
-      options.host_compiler.empty() ? Path() : locate_compiler(options.host_compiler);
-  if (named.empty() && !options.host_compiler.empty()) {
-    throw Error("cannot use the host compiler " + options.host_compiler, "there is no such program",
+  const Path named = options.named.empty() ? Path() : locate_compiler(options.named);
+  if (named.empty() && !options.named.empty()) {
+    throw Error("cannot use the host compiler " + options.named, "there is no such program",
                 "correct HOST_COMPILER, or leave it out");
   }
-  const Path projects =
-      options.project_compiler.empty() ? Path() : locate_compiler(options.project_compiler);
+  const Path projects = options.projects.empty() ? Path() : locate_compiler(options.projects);
   return {named, projects.empty() ? default_compiler(platform) : projects, installation.pin().cuda,
           platform};
 }
@@ -46,57 +43,66 @@ std::optional<HostCompiler> remembered_choice(const Path& file, const Path& pref
   return holds ? std::optional(compiler) : std::nullopt;
 }
 
+// Just enough of the toolkit for nvcc to compile.
+Toolkit make_core_toolkit(Supplies supplies, const Installation& installation, const Path& folder) {
+  const Platform& platform = installation.platform();
+  const Pin core = core_of(installation.pin(), platform);
+  // The pin's static parts are named, so that an archive that has them is not fetched twice.
+  fill_temporary_folder(
+      folder,
+      plan_prefix(
+          take_in(supplies.store, supplies.fetcher, core.archives, installation.pin().components),
+          take_in(supplies.store, supplies.fetcher, installation.tools, {}), core, platform));
+  write_profile(folder, platform, {});
+  return Toolkit::prefix(folder, platform);
+}
+
+HostCompiler try_compilers(Supplies supplies, const Path& prefix_folder,
+                           const Installation& installation, const HostWish& wish,
+                           const std::string& toolkit_id) {
+  const bool external = installation.pin().archives.empty();
+  const Path temporary = state_folder(prefix_folder) / "tmp";
+  std::optional<Scratch> scratch;
+  std::optional<Toolkit> core = external ? std::optional(installation.toolkit) : std::nullopt;
+  const auto core_toolkit = [&] {
+    if (!core) core = make_core_toolkit(supplies, installation, scratch.emplace(temporary).path());
+    return *core;
+  };
+  Trial trial(core_toolkit, toolkit_id, installation.pin().cuda, temporary, supplies.facts);
+  Supplier supplier(supplies.sources, supplies.fetcher, supplies.store, supplies.facts,
+                    prefix_folder);
+  return choose_compiler(wish, trial, external ? nullptr : &supplier, supplies.facts);
+}
+
 }  // namespace
 
-HostCompiler find_host_compiler(Workspace& workspace, const Installation& installation,
-                                const InstallOptions& options) {
+HostCompiler find_host_compiler(Supplies supplies, const Path& prefix_folder,
+                                const Installation& installation, const CompilerOptions& options) {
   const Platform& platform = installation.platform();
   if (platform.windows() != os::windows) return {};
   const HostWish wish = wish_of(installation, options);
   const Pin& pin = installation.pin();
-  const Pin core = core_of(pin, platform);
-  const bool external = !options.use.empty();
-  const std::string toolkit_id =
-      external ? compiler_fingerprint(installation.toolkit.nvcc) : pin_id(core) + platform.name;
-
-  const Path state = state_folder(workspace.prefix_folder);
+  const std::string toolkit_id = pin.archives.empty()
+                                     ? compiler_fingerprint(installation.toolkit.nvcc)
+                                     : core_of(pin, platform).id() + platform.name;
   const Path choice_file =
-      state / "compilers" /
+      state_folder(prefix_folder) / "compilers" /
       short_id({toolkit_id, wish.named.string(),
                 compiler_fingerprint(wish.named.empty() ? wish.projects : wish.named),
                 os::glibc_version(), join(user_allowances())});
-  if (auto compiler = remembered_choice(choice_file, workspace.prefix_folder)) return *compiler;
+  if (auto compiler = remembered_choice(choice_file, prefix_folder)) return *compiler;
 
-  require_store_space(workspace.store, pin.archives);
-  workspace.fetcher.announce_licences(missing_from(workspace.store, pin.archives));
-  std::optional<Scratch> scratch;
-  const auto core_toolkit = [&] {
-    if (external) return installation.toolkit;
-    if (!scratch) {
-      // The pin's static parts are named, so that an archive that has them is not fetched twice.
-      const Plan plan = plan_prefix(
-          take_in(workspace.store, workspace.fetcher, core.archives, pin.components),
-          take_in(workspace.store, workspace.fetcher, installation.tools, {}), core, platform);
-      fill_folder(scratch.emplace(state / "tmp").path(), plan);
-      write_profile(scratch->path(), platform, {});
-    }
-    return Toolkit::prefix(scratch->path(), platform);
-  };
-  Trial trial(core_toolkit, toolkit_id, pin.cuda, state / "tmp", workspace.facts);
-  Supplier supplier(workspace.sources, workspace.fetcher, workspace.store, workspace.facts,
-                    workspace.prefix_folder);
-
-  const bool only_unpacks = os::windows && options.smoke == SmokeMode::off && wish.named.empty();
-  if (only_unpacks && wish.projects.empty() &&
-      installed_compilers(platform, workspace.facts).empty()) {
+  require_store_space(supplies.store, pin.archives);
+  supplies.fetcher.announce_licences(missing_from(supplies.store, pin.archives));
+  if (os::windows && options.only_unpacks && wish.named.empty() && wish.projects.empty() &&
+      installed_compilers(platform, supplies.facts).empty()) {
     report::warn(
         "there is no MSVC on this machine, so nvcc cannot compile until Visual Studio's C++ tools "
         "are installed");
     return {};
   }
-  HostCompiler compiler =
-      choose_compiler(wish, trial, external ? nullptr : &supplier, workspace.facts);
-  Json choice = to_json(compiler, workspace.prefix_folder);
+  HostCompiler compiler = try_compilers(supplies, prefix_folder, installation, wish, toolkit_id);
+  Json choice = to_json(compiler, prefix_folder);
   choice["fingerprint"] = compiler_fingerprint(compiler.path);
   refresh_file(choice_file, dump_json(choice));
   return compiler;

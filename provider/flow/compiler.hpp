@@ -1,13 +1,20 @@
 #pragma once
 
-#include "flow/install.hpp"
+#include "flow/supplies.hpp"
+#include "prefix/installation.hpp"
 
 namespace provision {
+
+struct CompilerOptions {
+  std::string named{};        // HOST_COMPILER; empty for auto
+  std::string projects{};     // the project's C++ compiler; empty for the machine's default
+  bool only_unpacks = false;  // then Windows may go without one
+};
 
 // The host compiler for an installation whose pin is known. Only the few archives that make up
 // nvcc are fetched for this, so a refusal comes before the large download. The project remembers
 // the choice, so it stands when the store is gone.
-HostCompiler find_host_compiler(Workspace& workspace, const Installation& installation,
-                                const InstallOptions& options);
+HostCompiler find_host_compiler(Supplies supplies, const Path& prefix_folder,
+                                const Installation& installation, const CompilerOptions& options);
 
 }  // namespace provision

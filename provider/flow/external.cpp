@@ -22,42 +22,51 @@ bool toolkit_has(const Toolkit& toolkit, const Component& component) {
          (component.library.empty() || !toolkit.shared_libraries(component.library).empty());
 }
 
+Error unfit_toolkit(const Path& root, const std::string& cause) {
+  return {"cannot use the toolkit in " + root.string(), cause,
+          "name a toolkit that fits in CUDA_PROVISION_USE, or unset it"};
+}
+
+ProductVersions fitting_products(const Toolkit& toolkit, const Request& request,
+                                 const std::optional<Pin>& locked) {
+  ProductVersions found = toolkit.product_versions();
+  std::erase_if(found, [&](const auto& product) { return !request.names(product.first); });
+  for (const auto& [product, version] : found) {
+    const Version wanted = locked ? locked->product_version(product).first(2)
+                                  : request.version_of(product).numbers.first(3);
+    if (wanted.overlaps(version)) continue;
+    throw unfit_toolkit(
+        toolkit.root, fmt::format("it has {0} {1}, and the pin is {0} {2}", product_title(product),
+                                  version.str(), wanted.str()));
+  }
+  return found;
+}
+
 }  // namespace
 
-Installation external_installation(const Workspace& workspace, const Request& request,
+Installation external_installation(const Request& request, const std::optional<Pin>& locked,
                                    const Path& root) {
-  const auto unfit = [&](const std::string& cause) {
-    return Error("cannot use the toolkit in " + root.string(), cause,
-                 "name a toolkit that fits in CUDA_PROVISION_USE, or unset it");
-  };
   const auto toolkit = Toolkit::inspect(normal_path(root));
-  if (!toolkit) throw unfit("it has no bin/nvcc, headers and runtime library");
+  if (!toolkit) throw unfit_toolkit(root, "it has no bin/nvcc, headers and runtime library");
 
-  Pin pin{toolkit->cuda_version(),
-          request.cudnn.empty() ? Version() : toolkit->cudnn_version(),
-          {},
-          {}};
-  const Lock lock = Lock::read(workspace.lock_file);
-  const LockEntry* locked = lock.find(request);
-  const Version cuda = (locked != nullptr ? locked->pin.cuda : request.cuda_version()).first(2);
-  const Version cudnn =
-      locked != nullptr ? locked->pin.cudnn.first(2) : request.product_version("cudnn").first(3);
+  Pin pin{toolkit->cuda_version()};
+  const Version cuda = (locked ? locked->cuda : request.cuda.numbers).first(2);
   if (!cuda.covers(pin.cuda))
-    throw unfit(fmt::format("it is CUDA {}, and the pin is {}", pin.cuda.str(), cuda.str()));
-  if (!request.cudnn.empty() && (pin.cudnn.empty() || !cudnn.covers(pin.cudnn))) {
-    throw unfit(fmt::format("it has {}, and the pin is cuDNN {}",
-                            pin.cudnn.empty() ? "no cuDNN" : "cuDNN " + pin.cudnn.str(),
-                            cudnn.empty() ? request.cudnn : cudnn.str()));
-  }
+    throw unfit_toolkit(
+        root, fmt::format("it is CUDA {}, and the pin is {}", pin.cuda.str(), cuda.str()));
+  pin.products = fitting_products(*toolkit, request, locked);
 
   const Strings needed =
       with_dependencies(request.component_names(), pin.cuda, Platform::named(request.platform));
   for (const Component& component : components()) {
     const bool wanted = contains(needed, component.name);
     const bool present = toolkit_has(*toolkit, component);
-    if (wanted && !present) throw unfit("it lacks the component " + component.name);
-    if (wanted ||
-        (present && contains(needed, "all") && component.role != Component::Role::product))
+    if (wanted && !present) {
+      throw unfit_toolkit(root, component.is_product()
+                                    ? "it has no " + component.title
+                                    : "it lacks the component " + component.name);
+    }
+    if (wanted || (present && request.wants_all() && !component.is_product()))
       pin.components.push_back(component.name);
   }
   return {{request, pin}, {}, {}, {}, {}, *toolkit};

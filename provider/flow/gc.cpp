@@ -1,95 +1,181 @@
+#include "flow/gc.hpp"
+
+#include <fmt/format.h>
+
 #include <set>
 
 #include "base/files.hpp"
-#include "flow/pinning.hpp"
-#include "flow/upkeep.hpp"
+#include "base/hash.hpp"
+#include "base/report.hpp"
+#include "emit/stable_names.hpp"
+#include "flow/prefixes.hpp"
+#include "flow/unused_prefixes.hpp"
 #include "prefix/folder.hpp"
-#include "prefix/installation.hpp"
+#include "store/origins.hpp"
+#include "store/projects.hpp"
 
 namespace provision {
 namespace {
 
-class Collector {
- public:
-  Collector(Workspace& workspace, const GcOptions& options)
-      : workspace_(workspace), store_(workspace.store), options_(options) {}
+// Reads a record as plain text, so that one of any release counts.
+void collect_hashes(const std::string& record, std::set<std::string>& hashes) {
+  for (const std::string& word : split(record, "\"")) {
+    if (is_sha256(word)) hashes.insert(word);
+  }
+}
 
-  std::vector<Freed> run() {
-    if (options_.prefixes) collect_prefixes();
-    if (!is_folder(store_.area(""))) return freed_;
-    store_.require_writable("the right to remove files");
-    for (const char* area : {"trees", "downloads", "clients"}) {
-      for (const Path& folder : list_folder(store_.area(area))) collect_entry(folder);
+// A file's bytes come free only with the last of its hard links.
+class SpaceCounter {
+ public:
+  uint64_t freed_by_removing(const Path& folder) {
+    uint64_t bytes = 0;
+    for (const Path& path : list_tree(folder)) {
+      const os::FileInfo info = os::info(path);
+      if (info.kind != os::FileInfo::Kind::file) continue;
+      const bool is_last_link =
+          info.inode == 0
+              ? fs::hard_link_count(os::long_path(path)) == 1
+              : info.links == 1 ||
+                    --links_left_.try_emplace(info.inode, info.links).first->second == 0;
+      if (is_last_link) bytes += info.size;
     }
-    if (!options_.dry_run) {
-      Scratch::sweep(store_.area("tmp"));
-      store_.forget_vanished_projects();
-    }
-    return freed_;
+    return bytes;
   }
 
  private:
-  void free(const Path& path, const Path& trash) {
-    freed_.push_back({path, tree_size(path)});
-    if (!options_.dry_run) retire_tree(path, trash);
+  std::map<uint64_t, uint64_t> links_left_;  // by inode
+};
+
+class Collector {
+ public:
+  Collector(Store& store, const Facts& facts, const GcOptions& options)
+      : store_(store), facts_(facts), options_(options) {}
+
+  [[nodiscard]] const std::vector<Freed>& freed() const { return freed_; }
+
+  void collect_prefixes(const Project& project) {
+    if (!is_folder(state_folder(project.prefix_folder))) return;
+    if (!PrefixFolderInUse::unless_in_use(project.prefix_folder, [&] { free_prefixes(project); }))
+      report::say("The prefixes in " + project.prefix_folder.string() +
+                  " stay, as another command is using that folder");
   }
 
-  [[nodiscard]] bool is_freed(const Path& folder) const {
-    return std::any_of(freed_.begin(), freed_.end(),
-                       [&](const Freed& freed) { return freed.path == folder; });
+  void collect_store() {
+    if (!is_folder(store_.area(""))) return;
+    store_.require_writable("the right to remove files");
+    // In this order, as an install's claims last until its prefix is there.
+    std::vector<Path> entries;
+    for (const char* area : {"trees", "downloads", "clients"})
+      append(entries, list_folder(store_.area(area)));
+    std::erase_if(entries, [&](const Path& entry) {
+      return store_.is_claimed(sha256_in_key(entry.filename().string()));
+    });
+    const std::set<std::string> used = archives_in_use();
+    for (const Path& entry : entries) {
+      if (!used.contains(sha256_in_key(entry.filename().string()))) collect_entry(entry);
+    }
+    if (kept_copies_ != 0)
+      report::say(
+          fmt::format("{} unused entries stay, as they may be the only copies of ARCHIVES; "
+                      "--archives frees them",
+                      kept_copies_));
+    if (!options_.dry_run) tidy_store();
   }
 
-  void collect_prefixes() {
-    const Path state = state_folder(workspace_.prefix_folder);
-    std::set<std::string> pinned;
-    for (const LockEntry& entry : locked_entries(workspace_)) pinned.insert(pin_id(entry.pin));
-    bool compilers_in_use = false;
-    for (const Installation& installation : installations_in(workspace_.prefix_folder)) {
-      const auto lock = FileLock::try_take(state / "locks" / installation.folder.filename());
-      if (lock && !installation.is_external() && !pinned.contains(pin_id(installation.pin()))) {
-        free(installation.folder, state);
-      } else {
-        compilers_in_use |= !installation.compiler.supplied_folder.empty();
+ private:
+  // Returns whether it is really to go.
+  bool count(const Path& folder) {
+    freed_.push_back({folder, space_.freed_by_removing(folder)});
+    return !options_.dry_run;
+  }
+
+  void free_prefixes(const Project& project) {
+    const UnusedPrefixes unused = find_unused_prefixes(project);
+    const Path state = state_folder(project.prefix_folder);
+    for (const Installation& installation : unused.prefixes) {
+      freed_prefixes_.insert(fs::canonical(installation.folder));
+      if (!count(installation.folder)) continue;
+      remove_stable_names(installation);
+      remove_folder(installation.folder);
+      remove_tree(state / "guards" / installation.folder.filename());
+    }
+    for (const Path& folder : unused.supplied_folders) {
+      if (count(folder)) remove_folder(folder);
+    }
+    if (options_.dry_run) return;
+    for (const PrefixUse& use : unused.ended_uses) project.forget_use(use);
+    Scratch::sweep(state / "tmp");
+    for (const Path& left_by_a_kill : list_folder(state)) {
+      if (left_by_a_kill.filename().string().starts_with("old-")) remove_tree(left_by_a_kill);
+    }
+  }
+
+  [[nodiscard]] std::set<std::string> archives_in_use() const {
+    std::set<std::string> hashes = archives_of_closed_projects(store_);
+    for (const Path& prefix_folder : registered_prefix_folders(store_)) {
+      for (const Path& prefix : list_folder(prefix_folder)) {
+        std::error_code gone;
+        if (!freed_prefixes_.contains(fs::canonical(prefix, gone)))
+          collect_hashes(read_if_present(prefix / "provision.json"), hashes);
       }
     }
-    if (compilers_in_use || !Scratch::sweep(state / "tmp").empty()) return;
-    for (const Path& folder : list_folder(workspace_.prefix_folder)) {
-      if (!is_our_prefix(folder) && inventory_of(folder)) free(folder, state);
-    }
+    return hashes;
   }
 
-  // Read again for each entry, because an install that ends meanwhile turns its claims into a
-  // prefix.
-  [[nodiscard]] bool is_used(const std::string& sha256) const {
-    for (const Path& project : store_.projects()) {
-      for (const Path& prefix : list_folder(project)) {
-        if (!is_freed(prefix) && has_text(read_if_present(prefix / "provision.json"), sha256))
-          return true;
+  // Only what is known to have come from a source can be fetched again. For the entries of release
+  // 0.1.0, which have no origin, the remembered results tell, as long as they are there.
+  bool can_be_fetched_again(const std::string& sha256) {
+    if (facts_.get("user-file-" + sha256)) return false;
+    if (const auto origin = origin_of_entry(store_, sha256))
+      return !origin->archive.is_users_file();
+    if (!once_fetched_) {
+      once_fetched_.emplace();
+      for (const char* kind : {"pin-", "supply-"}) {
+        for (const Json& fact : facts_.all(kind)) collect_hashes(fact.dump(), *once_fetched_);
       }
     }
-    return false;
+    return once_fetched_->contains(sha256);
   }
 
-  void collect_entry(const Path& folder) {
-    const std::string key = folder.filename().string();
-    const std::string sha256 = key.substr(0, key.find('-'));
-    // The user may no longer have the file that this came from.
-    if (!options_.user_files && workspace_.facts.get("user-file-" + sha256)) return;
+  void collect_entry(const Path& entry) {
+    const std::string sha256 = sha256_in_key(entry.filename().string());
+    const bool is_tree = entry.parent_path() == store_.area("trees");
+    // A download may go by its MD5.
+    if (!is_sha256(sha256) && (is_tree || !is_sha256(sha256 + sha256))) return;
     const auto lock = FileLock::try_take(store_.lock_file(sha256));
-    if (lock && !store_.is_claimed(sha256) && !is_used(sha256))
-      free(folder, options_.dry_run ? Path() : store_.make_folder());
+    if (!lock || store_.is_claimed(sha256) || !is_folder(entry)) return;
+    if (is_tree && !options_.user_files && !can_be_fetched_again(sha256)) {
+      ++kept_copies_;
+    } else if (count(entry)) {
+      Store::remove(entry);
+    }
   }
 
-  Workspace& workspace_;
+  void tidy_store() {
+    for (const char* area : {"trees", "downloads", "clients"})
+      Store::finish_removals(store_.area(area));
+    Scratch::sweep(store_.area("tmp"));
+    forget_vanished_projects(store_);
+  }
+
   Store& store_;
+  const Facts& facts_;
   const GcOptions& options_;
+  SpaceCounter space_;
   std::vector<Freed> freed_;
+  std::set<Path> freed_prefixes_;
+  std::optional<std::set<std::string>> once_fetched_;
+  size_t kept_copies_ = 0;
 };
 
 }  // namespace
 
-std::vector<Freed> collect_garbage(Workspace& workspace, const GcOptions& options) {
-  return Collector(workspace, options).run();
+std::vector<Freed> collect_garbage(Store& store, const Facts& facts, const Project& project,
+                                   const GcOptions& options) {
+  Collector collector(store, facts, options);
+  if (options.prefixes) collector.collect_prefixes(project);
+  collector.collect_store();
+  return collector.freed();
 }
 
 }  // namespace provision

@@ -1,154 +1,142 @@
 #include "flow/install.hpp"
 
-#include <fmt/format.h>
+#include <utility>
 
 #include "base/files.hpp"
-#include "base/report.hpp"
-#include "emit/files.hpp"
-#include "flow/compiler.hpp"
+#include "emit/stable_names.hpp"
 #include "flow/external.hpp"
+#include "flow/prefixes.hpp"
+#include "host/supply.hpp"
 #include "prefix/folder.hpp"
 #include "prefix/profile.hpp"
+#include "store/projects.hpp"
 
 namespace provision {
 namespace {
 
-Path last_use_file(const Workspace& workspace, const Pin& pin) {
-  return state_folder(workspace.prefix_folder) / "last" / pin_id(pin);
-}
-
-Error smoke_error(const std::string& what, const Diagnosis& why) {
-  return {what, why.cause,
-          why.cure.empty() ? "use SMOKE auto on a machine that only builds" : why.cure};
-}
-
-// Before the large download: what will keep programs from running on this machine.
-Verdict foresee(Workspace& workspace, const Installation& installation, SmokeMode mode) {
-  const Pin& pin = installation.pin();
-  const bool looks =
-      installation.runs_here() && (mode != SmokeMode::off || !last_installation(workspace, pin));
-  const Driver driver = looks ? workspace.driver() : Driver();
-  Verdict verdict = judge(driver, pin.cuda, pin.cudnn, installation.architectures);
-  if (mode == SmokeMode::required) {
-    const std::string what = "SMOKE is required, and the smoke test cannot pass here";
-    if (!installation.runs_here())
-      throw smoke_error(
-          what, {"this machine cannot run programs for " + installation.platform().name, ""});
-    if (driver.state != Driver::State::ok)
-      throw smoke_error(what, diagnose(driver, Clues::gather()));
-    if (!verdict.obstacles.empty()) throw smoke_error(what, verdict.obstacles.front());
+// The steps that an install and a shell share. `gc` keeps away for as long as it lives.
+class PrefixJob {
+ public:
+  // Settles the pin and the architectures. Nothing large is fetched yet.
+  PrefixJob(Workspace& workspace, const InstallOptions& options, Pinning mode)
+      : workspace_(workspace), project_(workspace.project), options_(options) {
+    check_architecture_words(options.architectures);
+    require_usable_path(project_.prefix_folder);
+    project_.prepare_prefix_folder();
+    in_use_.emplace(project_.prefix_folder);
+    settle_pin(mode);
+    last_ = last_installation(project_.prefix_folder, installation_.pin());
+    settle_architectures();
   }
-  for (const Diagnosis& obstacle : verdict.obstacles)
-    report::warn(fmt::format("programs will not run on this machine: {}\n  hint: {}",
-                             obstacle.cause, obstacle.cure));
-  if (verdict.support == Verdict::Support::machine_code_only && verdict.obstacles.empty()) {
-    report::say(fmt::format(
-        "The driver (up to CUDA {}) runs this CUDA with machine code only; its PTX needs driver {}",
-        driver.highest_cuda.str(), verdict.driver_needed.str()));
-  }
-  return verdict;
-}
 
-void ensure_prefix(Workspace& workspace, Installation& installation) {
-  const Path folder = installation.folder;
-  const FileLock lock(state_folder(workspace.prefix_folder) / "locks" / folder.filename(),
-                      folder.string());
-  if (sound_inventory(folder)) return write_generated_files(installation, folder);
-
-  const Pin& pin = installation.pin();
-  const Plan plan =
-      installation.is_external()
-          ? Plan()
-          : plan_prefix(take_in(workspace.store, workspace.fetcher, pin.archives, pin.components),
-                        take_in(workspace.store, workspace.fetcher, installation.tools, {}), pin,
-                        installation.platform());
-  const report::Task task("Linking the prefix");
-  publish_folder(folder, plan, [&](const Path& staged) {
-    if (!installation.is_external())
-      installation.toolkit = Toolkit::prefix(folder, installation.platform(), staged);
-    write_generated_files(installation, staged);
-  });
-}
-
-void tell_of_windows_gaps(const Installation& installation) {
-  const Toolkit& toolkit = installation.toolkit;
-  const Version& cudnn = installation.pin().cudnn;
-  if (!installation.platform().windows() || cudnn.empty()) return;
-  if (cudnn.part(0) == 8 && cudnn.part(1) >= 3 && !is_file(toolkit.runtime / "zlibwapi.dll") &&
-      find_program("zlibwapi.dll").empty()) {
-    report::warn("cuDNN " + cudnn.str() +
-                 " loads zlibwapi.dll, which NVIDIA does not ship. Put it on PATH, or name an "
-                 "archive that has bin/zlibwapi.dll in ARCHIVES.");
+  [[nodiscard]] const Installation& installation() const { return installation_; }
+  [[nodiscard]] bool was_installed_before() const { return last_.has_value(); }
+  [[nodiscard]] Path lock_file() const {
+    return workspace_.pins.file_of(pinned_ ? pinned_->origin : PinOrigin::project);
   }
-  if (!is_file(toolkit.libraries / "cudnn.lib")) {
-    report::warn(
-        "this cuDNN has no cudnn.lib, so programs can load it but not link to it. NVIDIA's zip "
-        "(SOURCES nvidia) has one.");
-  }
-}
 
-SmokeReport smoke_step(Workspace& workspace, const Installation& installation, SmokeMode mode,
-                       const Verdict& verdict) {
-  if (mode == SmokeMode::off) return {.cause = "SMOKE is off"};
-  SmokeReport report =
-      run_smoke_test(installation, installation.runs_here() ? workspace.driver() : Driver(),
-                     SmokeDepth::brief, workspace.facts);
-  // A broken toolkit must not stay around looking like a good one.
-  if (report.toolkit_at_fault && !last_installation(workspace, installation.pin()))
-    retire_tree(installation.folder, state_folder(workspace.prefix_folder));
-  if (report.toolkit_at_fault || (mode == SmokeMode::required && report.result != "passed")) {
-    throw smoke_error("the smoke test failed", {report.cause, report.cure});
+  void make_prefix() {
+    installation_.compiler = choose_host_compiler();
+    installation_.folder = project_.prefix_folder / installation_.folder_name();
+    if (pinned_)
+      installation_.toolkit = Toolkit::prefix(installation_.folder, installation_.platform());
+    project_.note_use({installation_.folder.filename().string(), project_.lock_file,
+                       pinned_ && pinned_->standing == Pinned::Standing::covered});
+    ensure_prefix(workspace_.store, workspace_.fetcher, installation_);
+    warn_of_missing_windows_files(installation_);
   }
-  if (report.result == "failed" && verdict.obstacles.empty())
-    report::warn(fmt::format("the smoke test failed: {}\n  hint: {}", report.cause, report.cure));
-  return report;
+
+  void save_pin() {
+    if (pinned_) workspace_.pinner.save({*pinned_});
+  }
+
+ private:
+  void settle_pin(Pinning mode) {
+    if (!options_.use.empty()) {
+      const auto locked = workspace_.pins.find(options_.request, Asker::project);
+      installation_ = external_installation(
+          options_.request, locked ? std::optional(locked->entry.pin) : std::nullopt, options_.use);
+      return;
+    }
+    pinned_ = workspace_.pinner.pin(options_.request, options_.user_files, mode);
+    installation_.entry = pinned_->entry;
+    installation_.tools = std::exchange(installation_.entry.pin.tools, {})[Platform::host().name];
+  }
+
+  void settle_architectures() {
+    if (options_.as_last_time && last_ && options_.architectures.empty()) {
+      installation_.architectures = last_->architectures;
+      return;
+    }
+    const bool native = options_.architectures == Strings{"native"};
+    installation_.architectures =
+        resolve_architectures(options_.architectures, installation_.pin().cuda,
+                              native ? workspace_.driver.get().capabilities() : std::vector<int>());
+  }
+
+  HostCompiler choose_host_compiler() {
+    CompilerOptions wanted = options_.compiler;
+    if (options_.as_last_time && last_ && wanted.named.empty() && wanted.projects.empty()) {
+      const HostCompiler& last = last_->compiler;
+      if (!last.supplied_folder.empty() && supply_is_sound(last)) return last;
+      if (last.supplied_folder.empty() && is_file(last.path)) wanted.projects = last.path.string();
+    }
+    return find_host_compiler(workspace_.supplies(), project_.prefix_folder, installation_, wanted);
+  }
+
+  Workspace& workspace_;
+  const Project& project_;
+  const InstallOptions& options_;
+  std::optional<PrefixFolderInUse> in_use_;
+  std::optional<Pinned> pinned_;  // none under CUDA_PROVISION_USE
+  std::optional<Installation> last_;
+  Installation installation_;
+};
+
+// For later commands that name no version and no folders.
+void remember_as_last_used(Store& store, const Project& project, const Installation& installation,
+                           const Path& build_folder) {
+  note_last_installation(installation);
+  project.remember(installation.entry.request);
+  LastInstall last{project.folder, project.prefix_folder};
+  for (const Archives* archives :
+       {&installation.pin().archives, &installation.tools, &installation.compiler.archives}) {
+    for (const Archive& archive : *archives) last.archives.push_back(archive.sha256);
+  }
+  remember_install(store, project.folder, last);
+  if (is_folder(build_folder)) remember_install(store, build_folder, last);
 }
 
 }  // namespace
 
-std::optional<Installation> last_installation(const Workspace& workspace, const Pin& pin) {
-  const std::string name = read_if_present(last_use_file(workspace, pin));
-  return name.empty() ? std::nullopt : Installation::read(workspace.prefix_folder / name);
+Installed install(Workspace& workspace, const InstallOptions& options) {
+  PrefixJob job(workspace, options, Pinning::for_build);
+  const Installation& installation = job.installation();
+  const bool asks_driver =
+      installation.runs_here() && (options.smoke != SmokeMode::off || !job.was_installed_before());
+  const Driver driver = asks_driver ? workspace.driver.get() : Driver();
+  const Verdict verdict = check_before_download(installation, driver, options.smoke);
+  job.make_prefix();
+
+  const SmokeReport smoke =
+      options.smoke == SmokeMode::off
+          ? SmokeReport{.cause = "SMOKE is off"}
+          : run_smoke_test(installation, driver, SmokeDepth::brief, workspace.facts);
+  // A broken toolkit must not stay around looking like a good one, or become the project's pin.
+  if (smoke.toolkit_at_fault && !job.was_installed_before()) remove_folder(installation.folder);
+  act_on_smoke_report(smoke, verdict, options.smoke);
+  job.save_pin();
+  remember_as_last_used(workspace.store, workspace.project, installation, options.build_folder);
+  write_stable_names(installation, options.moves_stable_names);
+  return {installation, job.lock_file(), verdict, smoke};
 }
 
-Installed install(Workspace& workspace, const InstallOptions& options) {
-  check_architecture_words(options.architectures);
-  require_usable_path(workspace.prefix_folder);
-  workspace.prepare_prefix_folder();
-
-  Installation installation;
-  std::vector<Pinned> pins;
-  if (options.use.empty()) {
-    pins.push_back(pin_request(workspace, options.request, options.user_files, options.pinning));
-    installation.entry = pins.front().entry;
-    if (const auto tools = tools_request(installation.entry)) {
-      pins.push_back(pin_request(workspace, *tools, {}, options.pinning));
-      installation.tools = pins.back().entry.pin.archives;
-    }
-  } else {
-    installation = external_installation(workspace, options.request, options.use);
-  }
-  const Pin& pin = installation.pin();
-  const bool native = options.architectures == Strings{"native"};
-  installation.architectures =
-      resolve_architectures(options.architectures, pin.cuda,
-                            native ? workspace.driver().capabilities() : std::vector<int>());
-  const Verdict verdict = foresee(workspace, installation, options.smoke);
-
-  installation.compiler = find_host_compiler(workspace, installation, options);
-  installation.folder = workspace.prefix_folder / installation.folder_name();
-  if (options.use.empty())
-    installation.toolkit = Toolkit::prefix(installation.folder, installation.platform());
-  workspace.store.register_project(workspace.prefix_folder);
-  ensure_prefix(workspace, installation);
-  tell_of_windows_gaps(installation);
-
-  // A toolkit that fails its smoke test must not become the project's pin.
-  SmokeReport smoke = smoke_step(workspace, installation, options.smoke, verdict);
-  for (const Pinned& pinned : pins) save_pin(workspace, pinned);
-  refresh_file(last_use_file(workspace, pin), installation.folder.filename().string());
-  return {installation, pins.empty() ? workspace.lock_file : pins.front().lock_file, verdict,
-          std::move(smoke)};
+Installation provide_for_shell(Workspace& workspace, const InstallOptions& options) {
+  PrefixJob job(workspace, options, Pinning::for_shell);
+  job.make_prefix();
+  job.save_pin();
+  if (!job.was_installed_before()) note_last_installation(job.installation());
+  return job.installation();
 }
 
 }  // namespace provision

@@ -1,21 +1,21 @@
 #pragma once
 
-#include "flow/pinning.hpp"
-#include "gpu/smoke.hpp"
+#include "flow/compiler.hpp"
+#include "flow/machine_check.hpp"
+#include "flow/workspace.hpp"
 
 namespace provision {
-
-enum class SmokeMode { automatic, required, off };
 
 struct InstallOptions {
   Request request;
   std::vector<Path> user_files{};
   Strings architectures{};
-  std::string host_compiler{};     // empty for auto
-  std::string project_compiler{};  // empty for the machine's default
+  CompilerOptions compiler{};
   SmokeMode smoke = SmokeMode::automatic;
-  Path use{};  // CUDA_PROVISION_USE
-  Pinning pinning = Pinning::keep;
+  Path use{};                 // CUDA_PROVISION_USE
+  Path build_folder{};        // of the module that calls
+  bool as_last_time = false;  // architectures and a compiler that are not named are the pin's last
+  bool moves_stable_names = false;
 };
 
 struct Installed {
@@ -28,7 +28,8 @@ struct Installed {
 // The whole job: request, pin, store, host compiler, prefix, generated files, smoke test.
 Installed install(Workspace& workspace, const InstallOptions& options);
 
-// The prefix that was last installed for that pin, if it is still there.
-std::optional<Installation> last_installation(const Workspace& workspace, const Pin& pin);
+// Only what a shell needs: a sound prefix. The driver is not asked, no smoke test runs, and the
+// project's own pin stays as it is.
+Installation provide_for_shell(Workspace& workspace, const InstallOptions& options);
 
 }  // namespace provision

@@ -1,33 +1,44 @@
 #pragma once
 
-#include "flow/workspace.hpp"
-#include "lock/lock_file.hpp"
+// Gives a request its pin: the locked one, or else a new one.
+
+#include "flow/project_pins.hpp"
+#include "flow/supplies.hpp"
+#include "gpu/driver.hpp"
+#include "source/resolve.hpp"
 
 namespace provision {
 
-// A request's pin, and the lock in which it is or belongs.
-struct Pinned {
-  LockEntry entry;
-  Path lock_file;
-  bool is_new = false;  // then save_pin has yet to write it
-};
-
 enum class Pinning {
-  keep,          // the lock wins
-  update,        // resolve anew
-  outside_lock,  // as keep, but a new pin stays inside the prefix folder
+  for_build,  // the lock wins
+  for_shell,  // likewise, but a new pin stays out of the project's lock
+  for_lock,   // likewise, but nothing is installed, and a covered request gets an entry too
+  update,     // resolve anew
 };
 
-// `unsaved` are pins made a moment ago, whose releases this one should share.
-Pinned pin_request(Workspace& workspace, const Request& request,
-                   const std::vector<Path>& user_files, Pinning mode,
-                   const std::vector<Pinned>& unsaved = {});
-void save_pin(Workspace& workspace, const Pinned& pinned);
+class Pinner {
+ public:
+  Pinner(ProjectPins& pins, Supplies supplies, LazyDriver& driver)
+      : pins_(pins), supplies_(supplies), driver_(driver) {}
 
-// The entries of the project's lock, then those that are locked inside the prefix folder.
-std::vector<LockEntry> locked_entries(const Workspace& workspace);
+  // No lock is written. A new pin shares its releases with those that this has given before.
+  Pinned pin(const Request& request, const std::vector<Path>& user_files, Pinning mode);
+  void save(const std::vector<Pinned>& pins);
 
-// In a cross build, the request for the programs that run on the build machine.
-std::optional<Request> tools_request(const LockEntry& target);
+ private:
+  void require_usable(const Pinned& pinned, const Archives& user_files) const;
+  void require_unlocked(const Request& request, Pinning mode) const;
+  Pinned pin_anew(const Request& request, const Archives& user_files, Pinning mode);
+  Resolution resolve_anew(const Request& asked, const Archives& user_files, Pinning mode);
+  void add_tools(Pinned& pinned, Pinning mode);
+  void add_tools_for(const Platform& build_machine, Pinned& pinned, Pinning mode);
+  Precedents& precedents_for(const Request& request, Pinning mode);
+  void tell_where_it_is_kept(const Pinned& pinned, bool by_fallback) const;
+
+  ProjectPins& pins_;
+  Supplies supplies_;
+  LazyDriver& driver_;
+  std::optional<std::map<std::string, Precedents>> precedents_;  // by the words of VERSION
+};
 
 }  // namespace provision

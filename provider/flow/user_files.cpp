@@ -28,8 +28,8 @@ std::string remembered_hash(Facts& facts, const Path& path) {
   return sha256;
 }
 
-std::string shown_name(const Workspace& workspace, const Archive& archive) {
-  const Path* path = workspace.fetcher.local(archive);
+std::string shown_name(const Fetcher& fetcher, const Archive& archive) {
+  const Path* path = fetcher.local(archive);
   return path == nullptr ? archive.name : path->filename().string();
 }
 
@@ -63,20 +63,25 @@ void check_against_request(const UserFile& file, const Request& request) {
   }
   if (std::all_of(contents.files.begin(), contents.files.end(),
                   [](const auto& item) { return item.first.starts_with("licenses/"); })) {
-    throw Error(file.name + " holds nothing for this toolkit",
-                "it has no bin, include or lib folder with files for CUDA " + request.cuda,
-                "name a CUDA installer or a cuDNN archive; a network installer holds no toolkit");
+    throw Error(
+        file.name + " holds nothing for this toolkit",
+        "it has no bin, include or lib folder with files for CUDA " + request.cuda.str(),
+        "name a CUDA installer or a library's archive; a network installer holds no toolkit");
   }
-  const Version wanted = request.cuda_version();
+  const Version wanted = request.cuda.numbers;
   if (!contents.cuda.overlaps(wanted))
-    throw mismatch("CUDA " + contents.cuda.str(), "CUDA " + request.cuda);
+    throw mismatch("CUDA " + contents.cuda.str(), "CUDA " + request.cuda.str());
   if (!contents.releases.empty() &&
       std::none_of(contents.releases.begin(), contents.releases.end(),
                    [&](const Version& r) { return wanted.overlaps(r); })) {
-    throw mismatch("part of CUDA " + contents.releases.front().str(), "CUDA " + request.cuda);
+    throw mismatch("part of CUDA " + contents.releases.front().str(), "CUDA " + request.cuda.str());
   }
-  if (!contents.cudnn.overlaps(request.product_version("cudnn")))
-    throw mismatch("cuDNN " + contents.cudnn.str(), "cuDNN " + request.cudnn);
+  for (const auto& [product, version] : contents.products) {
+    const WantedVersion asked = request.version_of(product);
+    if (!version.overlaps(asked.numbers))
+      throw mismatch(product_title(product) + " " + version.str(),
+                     product_title(product) + " " + asked.str());
+  }
 }
 
 Error mixed_releases(const std::string& cause) {
@@ -107,7 +112,7 @@ Version release_of(const std::vector<UserFile>& files, const Request& request) {
     if (releases.empty()) continue;
     narrowed = true;
     std::erase_if(candidates, [&](const Version& release) {
-      return !contains(releases, release) || !request.cuda_version().overlaps(release);
+      return !contains(releases, release) || !request.cuda.numbers.overlaps(release);
     });
     if (candidates.empty())
       throw mixed_releases(fmt::format("{} is from CUDA {}, and another file is not", file.name,
@@ -117,14 +122,15 @@ Version release_of(const std::vector<UserFile>& files, const Request& request) {
   return cuda;
 }
 
-void require_both_cudnn_halves(const Plan& all, bool windows) {
-  const Strings missing = missing_files(all, "cudnn", windows);
+void require_both_halves(const Component& product, const Plan& files, bool windows) {
+  const Strings missing = missing_files(files, product.name, windows);
   if (missing.size() != 1) return;
   const bool lacks_headers = missing.front().starts_with("include/");
   throw Error(
-      lacks_headers ? "ARCHIVES has cuDNN's libraries but not its headers"
-                    : "ARCHIVES has cuDNN's headers but not its libraries",
-      "cuDNN's packages come as a run-time one and a -dev one",
+      fmt::format(
+          "ARCHIVES has {}'s {}", product.title,
+          lacks_headers ? "libraries but not its headers" : "headers but not its libraries"),
+      product.title + "'s packages come as a run-time one and a -dev one",
       fmt::format("add the matching {} package to ARCHIVES", lacks_headers ? "-dev" : "run-time"));
 }
 
@@ -141,78 +147,103 @@ Strings components_in(const Plan& files, bool windows) {
   return names;
 }
 
+// In the order of their use: a patch goes over its installer, and over older patches.
+std::vector<UserFile> identify_user_files(Store& store, Fetcher& fetcher, const Archives& archives,
+                                          const Request& request) {
+  const Platform& platform = Platform::named(request.platform);
+  const Strings wanted =
+      with_dependencies(request.component_names(), request.cuda.numbers, platform);
+  std::vector<UserFile> files;
+  for (const Stored& stored : take_in(store, fetcher, archives, wanted)) {
+    files.push_back({stored.archive, shown_name(fetcher, stored.archive),
+                     identify(stored, platform, request.cuda.numbers)});
+    check_against_request(files.back(), request);
+  }
+  std::sort(files.begin(), files.end(), [](const UserFile& a, const UserFile& b) {
+    return std::tuple(!a.has_nvcc(), a.newest_library(), a.archive.sha256) <
+           std::tuple(!b.has_nvcc(), b.newest_library(), b.archive.sha256);
+  });
+  return files;
+}
+
+Archive locked_form(const UserFile& file, const Version& cuda, bool windows) {
+  const ProductVersions& held = file.contents.products;
+  const bool is_a_products = !file.has_nvcc() && !held.empty();
+  Archive archive = file.archive;
+  archive.name = archive.product = archive.file = is_a_products ? held.begin()->first : "cuda";
+  archive.version = (is_a_products ? held.begin()->second : cuda).str();
+  archive.components = components_in(file.contents.files, windows);
+  return archive;
+}
+
+void adopt_versions(Request& request, const Pin& supplied) {
+  if (supplied.cuda.size() > request.cuda.numbers.size())
+    request.cuda = WantedVersion::of(supplied.cuda);
+  for (WantedComponent& wanted : request.components) {
+    if (supplied.products.contains(wanted.name))
+      wanted.version = WantedVersion::of(supplied.products.at(wanted.name));
+  }
+}
+
 }  // namespace
 
-Archives hash_user_files(Workspace& workspace, const std::vector<Path>& paths) {
+Archives hash_user_files(Facts& facts, Fetcher& fetcher, const std::vector<Path>& paths) {
   Archives archives;
   for (const Path& path : paths) {
     if (!is_file(path) && !is_folder(path)) continue;
-    Archive archive{.source = "files",
+    Archive archive{.origin = UsersFile{},
                     .name = "archive",
                     .version = "",
-                    .sha256 = remembered_hash(workspace.facts, normal_path(path))};
+                    .sha256 = remembered_hash(facts, normal_path(path))};
     if (is_file(path)) archive.size = fs::file_size(path);
-    workspace.facts.put("user-file-" + archive.sha256, Json::object());
-    workspace.fetcher.add_local(archive.sha256, normal_path(path));
+    fetcher.add_local(archive.sha256, normal_path(path));
     if (!contains(archives, archive)) archives.push_back(archive);
   }
   return archives;
 }
 
-Pin read_user_files(Workspace& workspace, const Archives& archives, Request& request) {
-  const Platform& platform = Platform::named(request.platform);
-  std::vector<UserFile> files;
-  for (const Stored& stored :
-       take_in(workspace.store, workspace.fetcher, archives,
-               with_dependencies(request.component_names(), request.cuda_version(), platform))) {
-    files.push_back({stored.archive, shown_name(workspace, stored.archive),
-                     identify(stored, platform, request.cuda_version())});
-    check_against_request(files.back(), request);
-  }
-  // A patch goes over its installer, and over older patches, in whatever order they were named.
-  std::sort(files.begin(), files.end(), [](const UserFile& a, const UserFile& b) {
-    return std::tuple(!a.has_nvcc(), a.newest_library(), a.archive.sha256) <
-           std::tuple(!b.has_nvcc(), b.newest_library(), b.archive.sha256);
-  });
-
-  Pin supplied{release_of(files, request), {}, {}, {}};
+Pin read_user_files(Store& store, Fetcher& fetcher, const Archives& archives, Request& request) {
+  const bool windows = Platform::named(request.platform).windows();
+  const std::vector<UserFile> files = identify_user_files(store, fetcher, archives, request);
+  Pin supplied{release_of(files, request)};
   Plan all;
-  Plan apart;
-  for (UserFile& file : files) {
+  Plan apart;  // what does not merely come along with a toolkit
+  for (const UserFile& file : files) {
     const Contents& contents = file.contents;
     all.insert(contents.files.begin(), contents.files.end());
     if (!file.has_nvcc()) apart.insert(contents.files.begin(), contents.files.end());
-    if (!file.has_nvcc() || !request.cudnn.empty())
-      merge_version(supplied.cudnn, contents.cudnn, "cuDNN", file);
-    const bool is_cudnn = !file.has_nvcc() && !contents.cudnn.empty();
-    file.archive.name = file.archive.product = is_cudnn ? "cudnn" : "cuda";
-    file.archive.version = (is_cudnn ? contents.cudnn : supplied.cuda).str();
-    file.archive.file = file.archive.name;
-    file.archive.components = components_in(contents.files, platform.windows());
-    supplied.archives.push_back(file.archive);
+    for (const auto& [product, version] : contents.products) {
+      if (!file.has_nvcc() || request.names(product))
+        merge_version(supplied.products[product], version, product_title(product), file);
+    }
+    supplied.archives.push_back(locked_form(file, supplied.cuda, windows));
   }
-  require_both_cudnn_halves(request.cudnn.empty() ? apart : all, platform.windows());
-  supplied.components = components_in(all, platform.windows());
-  for (const std::string& name : components_in(apart, platform.windows())) {
-    if (name != "cudnn") add_once(request.components, name);
+  for (const Component* product : products())
+    require_both_halves(*product, request.names(product->name) ? all : apart, windows);
+  supplied.components = components_in(all, windows);
+  for (const std::string& name : components_in(apart, windows)) {
+    if (!request.names(name)) request.add({name});
   }
-  if (!supplied.cudnn.empty()) request.cudnn = supplied.cudnn.str();
+  adopt_versions(request, supplied);
   return supplied;
 }
 
-void check_user_cudnn(Workspace& workspace, const Pin& pin, const Platform& platform) {
+void check_user_products(Store& store, Fetcher& fetcher, const Pin& pin, const Platform& platform) {
   for (const Archive& archive : pin.archives) {
-    if (archive.source != "files" || !pin.has("cudnn")) continue;
-    const Version built_for =
-        identify(take_in(workspace.store, workspace.fetcher, {archive}, {}).front(), platform,
-                 pin.cuda)
-            .cudnn_cuda;
-    if (built_for.first(built_for.part(0) < 11 ? 2 : 1).covers(pin.cuda)) continue;
-    throw Error(fmt::format("{} is a cuDNN for another CUDA", shown_name(workspace, archive)),
-                fmt::format("it holds cuDNN {} for CUDA {}, and the toolkit is CUDA {}",
-                            pin.cudnn.str(), built_for.str(), pin.cuda.first(2).str()),
-                fmt::format("download a cuDNN for CUDA {}, or use VERSION {}", pin.cuda.part(0),
-                            built_for.str()));
+    if (!archive.is_users_file() || pin.products.empty()) continue;
+    const Stored stored = take_in(store, fetcher, {archive}, {}).front();
+    const Plan files = identify(stored, platform, pin.cuda).files;
+    for (const auto& [name, version] : pin.products) {
+      const Component& product = *find_component(name);
+      const Version built_for = cuda_of_product(product, stored, files);
+      if (built_for.first(built_for.part(0) < 11 ? 2 : 1).covers(pin.cuda)) continue;
+      throw Error(
+          fmt::format("{} is a {} for another CUDA", shown_name(fetcher, archive), product.title),
+          fmt::format("it holds {} {} for CUDA {}, and the toolkit is CUDA {}", product.title,
+                      version.str(), built_for.str(), pin.cuda.first(2).str()),
+          fmt::format("download a {} for CUDA {}, or use VERSION {}", product.title,
+                      pin.cuda.part(0), built_for.str()));
+    }
   }
 }
 

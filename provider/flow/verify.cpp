@@ -1,84 +1,77 @@
+#include "flow/verify.hpp"
+
+#include <set>
+
 #include "base/files.hpp"
+#include "base/hash.hpp"
 #include "base/parallel.hpp"
 #include "base/report.hpp"
-#include "flow/install.hpp"
-#include "flow/upkeep.hpp"
+#include "flow/prefixes.hpp"
 #include "prefix/folder.hpp"
+#include "source/layout.hpp"
 
 namespace provision {
 namespace {
 
-std::vector<Path> damage_of(const Path& files, const std::optional<Inventory>& inventory,
-                            bool links_are_real) {
-  if (!inventory) return {files};
-  Inventory checked = *inventory;
-  std::erase_if(checked,
-                [&](const Record& record) { return !links_are_real && !record.is_file(); });
-  std::vector<Path> damaged;
-  for (const std::string& name : damage_in(files, checked, Scrutiny::thorough, false))
-    damaged.push_back(files / name);
-  return damaged;
+std::vector<CheckedFolder> folders_to_check(const Store& store, const Path& prefix_folder) {
+  std::vector<CheckedFolder> folders;
+  for (const Path& entry : list_folder(store.area("trees"))) {
+    if (is_sha256(sha256_in_key(entry.filename().string())))
+      folders.push_back({entry, entry / "files", true});
+  }
+  for (const Installation& installation : installations_in(prefix_folder))
+    folders.push_back({installation.folder, installation.folder});
+  for (const Path& folder : supplied_folders_in(prefix_folder)) folders.push_back({folder, folder});
+  return folders;
 }
 
-void reinstall(Workspace& workspace, const Installation& installation) {
-  const HostCompiler& compiler = installation.compiler;
-  install(workspace,
-          {.request = installation.entry.request,
-           .architectures = architecture_names(installation.architectures),
-           .host_compiler = compiler.supplied_folder.empty() ? compiler.path.string() : "",
-           .smoke = SmokeMode::off});
-}
-
-void repair_all(Workspace& workspace, const std::vector<Path>& damaged) {
-  // Without its bad files a folder fails the quick check too, and an install makes it anew.
-  for (const Path& path : damaged) {
-    if (!is_inside(path, workspace.store.area("trees"))) {
-      remove_tree(path);
-      continue;
-    }
-    const std::string key =
-        path.lexically_relative(workspace.store.area("trees")).begin()->string();
-    const FileLock lock(workspace.store.lock_file(key.substr(0, key.find('-'))), key);
-    workspace.store.remove(key);
-  }
-  const std::vector<LockEntry> entries = locked_entries(workspace);
-  for (const Installation& installation : installations_in(workspace.prefix_folder)) {
-    const Pin& pin = installation.pin();
-    if (std::any_of(entries.begin(), entries.end(), [&](const LockEntry& e) {
-          return e.request == installation.entry.request && e.pin == pin;
-        })) {
-      take_in(workspace.store, workspace.fetcher, pin.archives, pin.components);
-      reinstall(workspace, installation);
-    } else if (!sound_inventory(installation.folder)) {
-      report::say("Removing " + installation.folder.string() +
-                  ", which is damaged and no longer in the lock");
-      retire_tree(installation.folder, state_folder(workspace.prefix_folder));
-    }
-  }
+// Returns whether the folder is still there.
+bool check_folder(CheckedFolder& checked) {
+  if (!is_folder(checked.folder)) return false;
+  const std::string listing =
+      read_if_present(checked.folder / (checked.is_in_store ? "inventory" : ".inventory"));
+  const auto parsed = parse_inventory(listing);
+  checked.has_bad_inventory = !parsed || rules_of_inventory(listing) != layout_rules;
+  checked.sound = parsed.value_or(Inventory());
+  // The store only records links.
+  if (checked.is_in_store)
+    std::erase_if(checked.sound, [](const Record& record) { return !record.is_file(); });
+  checked.damaged = damage_in(checked.files, checked.sound, Scrutiny::thorough);
+  std::set<std::string> names;
+  for (const Record& record : checked.damaged) names.insert(record.name);
+  std::erase_if(checked.sound, [&](const Record& record) { return names.contains(record.name); });
+  return true;
 }
 
 }  // namespace
 
-Verification verify(Workspace& workspace, bool repair) {
-  std::vector<Path> folders = list_folder(workspace.store.area("trees"));
-  const size_t trees = folders.size();
-  for (const Path& folder : list_folder(workspace.prefix_folder)) {
-    if (is_our_prefix(folder) || inventory_of(folder)) folders.push_back(folder);
-  }
-  std::vector<std::vector<Path>> damage(folders.size());
-  {
-    const report::Task task("Reading every file");
-    run_parallel(folders.size(), os::cores(), [&](size_t i) {
-      damage[i] = i < trees
-                      ? damage_of(folders[i] / "files",
-                                  parse_inventory(read_if_present(folders[i] / "inventory")), false)
-                      : damage_of(folders[i], inventory_of(folders[i]), true);
-    });
-  }
-  Verification result{folders.size()};
-  for (const std::vector<Path>& paths : damage) append(result.damaged, paths);
-  if (repair && !result.damaged.empty()) repair_all(workspace, result.damaged);
-  return result;
+std::vector<Path> CheckedFolder::damaged_paths() const {
+  std::vector<Path> paths;
+  if (has_bad_inventory) paths.push_back(files);
+  for (const Record& record : damaged) paths.push_back(files / record.name);
+  return paths;
+}
+
+std::vector<CheckedFolder> verify(Store& store, const Path& prefix_folder) {
+  const bool locks_store = is_folder(store.area("trees")) && store.is_writable();
+  const bool locks_prefixes = os::can_write(state_folder(prefix_folder));
+  std::optional<PrefixFolderInUse> in_use;
+  if (locks_prefixes) in_use.emplace(prefix_folder);
+
+  std::vector<CheckedFolder> folders = folders_to_check(store, prefix_folder);
+  const report::Task task("Reading every file");
+  run_parallel(folders.size(), os::cores(), [&](size_t i) {
+    CheckedFolder& checked = folders[i];
+    const std::string name = checked.folder.filename().string();
+    std::optional<FileLock> lock;
+    if (checked.is_in_store && locks_store)
+      lock.emplace(store.lock_file(sha256_in_key(name)), name);
+    if (!checked.is_in_store && locks_prefixes)
+      lock.emplace(folder_lock_file(checked.folder), name);
+    if (!check_folder(checked)) checked.folder.clear();
+  });
+  std::erase_if(folders, [](const CheckedFolder& checked) { return checked.folder.empty(); });
+  return folders;
 }
 
 }  // namespace provision

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -46,5 +47,17 @@ int run_probe_child();
 
 // Allows for a cold server, where each GPU takes seconds to wake.
 std::chrono::seconds driver_time_limit();
+
+// Probes on the first call only.
+class LazyDriver {
+ public:
+  const Driver& get() {
+    if (!driver_) driver_ = probe_driver();
+    return *driver_;
+  }
+
+ private:
+  std::optional<Driver> driver_;
+};
 
 }  // namespace provision

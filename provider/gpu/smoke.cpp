@@ -14,7 +14,9 @@
 namespace provision {
 namespace {
 
-SmokeReport with_result(SmokeReport report, const char* result, const Diagnosis& why) {
+using SmokeResult = SmokeReport::Result;
+
+SmokeReport with_result(SmokeReport report, SmokeResult result, const Diagnosis& why) {
   report.result = result;
   report.cause = why.cause;
   report.cure = why.cure;
@@ -24,7 +26,7 @@ SmokeReport with_result(SmokeReport report, const char* result, const Diagnosis&
 SmokeReport toolkit_fault(SmokeReport report, const std::string& cause,
                           const std::string& cure = "run `cuda-provision verify --repair`") {
   report.toolkit_at_fault = true;
-  return with_result(std::move(report), "failed", {cause, cure});
+  return with_result(std::move(report), SmokeResult::failed, {cause, cure});
 }
 
 // Empty on success.
@@ -44,11 +46,10 @@ std::string build_smoke_program(const Installation& installation, const Path& pr
   if (!windows && pin.cuda.part(0) < 11) compile.emplace_back("-std=c++11");
   if (!windows) link.emplace_back("-ldl");
   if (installation.is_external()) link.push_back("-L" + installation.toolkit.libraries.string());
-  for (const auto& [library, macro] :
-       StringMap{{"cublas", "-DSMOKE_CUBLAS"}, {"cudnn", "-DSMOKE_CUDNN"}}) {
-    if (!pin.has(library)) continue;
-    compile.push_back(macro);
-    link.push_back("-l" + library);
+  for (const Component& component : components()) {
+    if (!component.has_smoke_check || !pin.has(component.name)) continue;
+    compile.push_back("-DSMOKE_" + upper(component.name));
+    link.push_back("-l" + component.library);
   }
   // What the target's libraries need in turn is not on the build machine.
   if (!installation.runs_here()) append(link, {"-Xlinker", "--allow-shlib-undefined"});
@@ -128,28 +129,28 @@ SmokeReport run_smoke_program(const Installation& installation, const Path& prog
   const std::string cause = "the smoke program failed: " + outcome.complaint();
   return std::string_view(mode) == "load"
              ? toolkit_fault(report, cause)
-             : with_result(report, "failed", {cause, "run `cuda-provision doctor`"});
+             : with_result(report, SmokeResult::failed, {cause, "run `cuda-provision doctor`"});
 }
 
 SmokeReport judge_checks(const SmokeReport& report, const Verdict& verdict) {
-  if (report.result == "failed") return report;
-  for (const SmokeReport::Row& check : report.checks) {
-    if (check.value == "pass") continue;
+  if (report.failed()) return report;
+  for (const SmokeReport::Check& check : report.checks) {
+    if (check.outcome == SmokeReport::Check::Outcome::pass) continue;
     const std::string cause =
         fmt::format("the {} check failed on GPU {}: {}", check.name, check.gpu, check.detail);
-    if (check.value == "wrong")
+    if (check.outcome == SmokeReport::Check::Outcome::wrong)
       return toolkit_fault(
           report, cause,
           "run `cuda-provision verify`; if that is clean, suspect the GPU or its driver");
     if (verdict.obstacles.empty())
-      return with_result(report, "failed", {cause, "run `cuda-provision doctor`"});
+      return with_result(report, SmokeResult::failed, {cause, "run `cuda-provision doctor`"});
     return with_result(
-        report, "failed",
+        report, SmokeResult::failed,
         {cause + "\n" + verdict.obstacles.front().cause, verdict.obstacles.front().cure});
   }
   const bool ran = std::any_of(report.checks.begin(), report.checks.end(),
                                [](const auto& check) { return check.name == "kernel"; });
-  return ran ? with_result(report, "passed", {})
+  return ran ? with_result(report, SmokeResult::passed, {})
              : toolkit_fault(report, "the smoke program ran no kernel");
 }
 
@@ -160,7 +161,7 @@ SmokeReport check_cross_built(const Installation& installation, const Path& prog
                          "name a cross compiler in HOST_COMPILER");
   }
   return with_result(
-      {}, "skipped",
+      {}, SmokeResult::skipped,
       {"it was compiled and linked for " + platform.name + ", which this machine cannot run", ""});
 }
 
@@ -169,7 +170,7 @@ SmokeReport check_cross_built(const Installation& installation, const Path& prog
 SmokeReport run_smoke_test(const Installation& installation, const Driver& driver, SmokeDepth depth,
                            Facts& facts) {
   if (installation.compiler.path.empty())
-    return with_result({}, "skipped",
+    return with_result({}, SmokeResult::skipped,
                        {"there is no host compiler for " + installation.platform().name, ""});
   const std::string key =
       "smoke-" + short_id({installation.folder.filename().string(),
@@ -177,7 +178,7 @@ SmokeReport run_smoke_test(const Installation& installation, const Driver& drive
   const std::string pass_key = key + "-pass-" + short_id({driver.json().dump()});
   const bool brief = depth == SmokeDepth::brief;
   if (brief && driver.state == Driver::State::ok && facts.get(pass_key))
-    return with_result({}, "passed", {});
+    return with_result({}, SmokeResult::passed, {});
 
   Path program = facts.find_file(key + os::program_suffix);
   if (program.empty() || (!os::windows && !os::info(program).executable)) {
@@ -188,12 +189,12 @@ SmokeReport run_smoke_test(const Installation& installation, const Driver& drive
   }
   if (!installation.runs_here()) return check_cross_built(installation, program);
 
-  const Verdict verdict =
-      judge(driver, installation.pin().cuda, installation.pin().cudnn, installation.architectures);
+  const Verdict verdict = judge(driver, installation.pin().cuda, installation.pin().products,
+                                installation.architectures);
   if (driver.state == Driver::State::ok && verdict.support != Verdict::Support::too_old) {
     SmokeReport report =
         judge_checks(run_smoke_program(installation, program, brief ? "brief" : "full"), verdict);
-    if (report.result == "passed") facts.put(pass_key, Json::object());
+    if (report.passed()) facts.put(pass_key, Json::object());
     return report;
   }
 
@@ -202,12 +203,12 @@ SmokeReport run_smoke_test(const Installation& installation, const Driver& drive
   const bool safe_to_load = driver.state != Driver::State::hung && driver.detail.empty();
   if (safe_to_load && !(brief && facts.get(key + "-loads"))) {
     report = run_smoke_program(installation, program, "load");
-    if (report.result == "failed") return report;
+    if (report.failed()) return report;
     facts.put(key + "-loads", Json::object());
   }
   if (driver.state == Driver::State::ok)
-    return with_result(report, "skipped", verdict.obstacles.front());
-  return with_result(report, driver.is_faulty() ? "failed" : "skipped",
+    return with_result(report, SmokeResult::skipped, verdict.obstacles.front());
+  return with_result(report, driver.is_faulty() ? SmokeResult::failed : SmokeResult::skipped,
                      diagnose(driver, Clues::gather()));
 }
 

@@ -2,18 +2,42 @@
 
 #include <fmt/format.h>
 
+#include <array>
+
 #include "base/version.hpp"
 
 namespace provision {
+namespace {
+
+using CheckOutcome = SmokeReport::Check::Outcome;
+
+// As the smoke program prints them.
+const std::map<CheckOutcome, std::string> outcome_words{
+    {CheckOutcome::pass, "pass"}, {CheckOutcome::error, "error"}, {CheckOutcome::wrong, "wrong"}};
+
+CheckOutcome outcome_named(const std::string& word) {
+  for (const auto& [outcome, its_word] : outcome_words) {
+    if (its_word == word) return outcome;
+  }
+  return CheckOutcome::error;
+}
+
+}  // namespace
+
+std::string SmokeReport::result_name() const {
+  constexpr std::array names{"passed", "skipped", "failed"};
+  return names.at(static_cast<size_t>(result));
+}
 
 SmokeReport SmokeReport::parse(std::string_view output) {
   SmokeReport report;
   for (const std::string& line : split(output, "\n")) {
     Strings fields = split(line, "\t");
     fields.resize(5);
-    const Row row{Version::leading(fields[1]).part(0), fields[2], fields[3], fields[4]};
-    if (fields[0] == "property") report.properties.push_back(row);
-    if (fields[0] == "check") report.checks.push_back(row);
+    const int gpu = Version::leading(fields[1]).part(0);
+    if (fields[0] == "property") report.properties.push_back({gpu, fields[2], fields[3]});
+    if (fields[0] == "check")
+      report.checks.push_back({gpu, fields[2], outcome_named(fields[3]), fields[4]});
     if (fields[0] == "version") report.versions.push_back({fields[1], fields[2], fields[3]});
     if (fields[0] == "library") report.libraries.push_back(fields[1]);
     if (fields[0] == "unloadable") report.unloadable[fields[1]] = fields[2];
@@ -24,16 +48,16 @@ SmokeReport SmokeReport::parse(std::string_view output) {
 
 Json SmokeReport::json() const {
   Json gpus = Json::array();
-  for (const Row& row : properties)
+  for (const Property& row : properties)
     gpus[static_cast<size_t>(row.gpu)]["properties"][row.name] = row.value;
-  for (const Row& row : checks) {
-    gpus[static_cast<size_t>(row.gpu)]["checks"][row.name] = {{"result", row.value},
-                                                              {"detail", text_or_null(row.detail)}};
+  for (const Check& row : checks) {
+    gpus[static_cast<size_t>(row.gpu)]["checks"][row.name] = {
+        {"result", outcome_words.at(row.outcome)}, {"detail", text_or_null(row.detail)}};
   }
   Json pairs = Json::object();
   for (const Versions& pair : versions)
     pairs[pair.name] = {{"header", pair.header}, {"library", pair.library}};
-  return {{"result", result},           {"cause", text_or_null(cause)},
+  return {{"result", result_name()},    {"cause", text_or_null(cause)},
           {"cure", text_or_null(cure)}, {"gpus", gpus},
           {"versions", pairs},          {"libraries", libraries}};
 }
@@ -45,11 +69,12 @@ std::string SmokeReport::table() const {
   };
   for (int gpu = 0; !checks.empty() && gpu <= checks.back().gpu; ++gpu) {
     text += fmt::format("GPU {}\n", gpu);
-    for (const Row& row : properties) {
+    for (const Property& row : properties) {
       if (row.gpu == gpu) line(row.name, row.value);
     }
-    for (const Row& row : checks) {
-      if (row.gpu == gpu) line(row.name, row.value == "pass" ? "pass" : "FAIL: " + row.detail);
+    for (const Check& row : checks) {
+      if (row.gpu == gpu)
+        line(row.name, row.outcome == CheckOutcome::pass ? "pass" : "FAIL: " + row.detail);
     }
   }
   if (!versions.empty()) text += "Versions\n";
@@ -58,11 +83,7 @@ std::string SmokeReport::table() const {
   if (!libraries.empty()) text += "Loaded\n  " + join(libraries, "\n  ") + "\n";
   if (!cause.empty()) text += "Cause: " + cause + "\n";
   if (!cure.empty()) text += "Hint: " + cure + "\n";
-  return text + "Result = " +
-         (result == "passed"   ? "PASS"
-          : result == "failed" ? "FAIL"
-                               : "SKIPPED") +
-         "\n";
+  return text + "Result = " + (passed() ? "PASS" : failed() ? "FAIL" : "SKIPPED") + "\n";
 }
 
 }  // namespace provision

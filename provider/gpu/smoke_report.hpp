@@ -9,10 +9,19 @@ namespace provision {
 
 // What the smoke program printed, and the result that follows.
 struct SmokeReport {
-  struct Row {
+  enum class Result { passed, skipped, failed };
+
+  struct Property {
     int gpu = 0;
     std::string name;
-    std::string value;  // for a check: pass, error or wrong
+    std::string value;
+  };
+  struct Check {
+    enum class Outcome { pass, error, wrong };
+
+    int gpu = 0;
+    std::string name;
+    Outcome outcome = Outcome::error;
     std::string detail{};
   };
   struct Versions {
@@ -21,19 +30,22 @@ struct SmokeReport {
     std::string library;
   };
 
-  std::string result = "skipped";  // or passed, or failed
+  Result result = Result::skipped;
   std::string cause{};
   std::string cure{};
   bool toolkit_at_fault = false;  // then no SMOKE mode lets it pass
 
-  std::vector<Row> properties{};
-  std::vector<Row> checks{};
+  std::vector<Property> properties{};
+  std::vector<Check> checks{};
   std::vector<Versions> versions{};
   Strings libraries{};
   StringMap unloadable{};
   bool reached_end = false;
 
   static SmokeReport parse(std::string_view output);
+  [[nodiscard]] bool passed() const { return result == Result::passed; }
+  [[nodiscard]] bool failed() const { return result == Result::failed; }
+  [[nodiscard]] std::string result_name() const;
   [[nodiscard]] Json json() const;
   // Ends in Result = PASS, FAIL or SKIPPED.
   [[nodiscard]] std::string table() const;

@@ -5,6 +5,7 @@
 #include <array>
 #include <climits>
 
+#include "catalog/components.hpp"
 #include "catalog/drivers.hpp"
 #include "catalog/releases.hpp"
 #include "catalog/series.hpp"
@@ -29,16 +30,31 @@ bool runs_in_full(const Driver& driver, const Version& cuda) {
          oldest_gpu(driver) >= series_of(cuda).architectures.front();
 }
 
-bool runs_cudnn(const Driver& driver, const Version& cudnn, const Version& cuda) {
-  return oldest_gpu(driver) >= cudnn_lowest_architecture(cudnn) &&
-         driver_reaches(driver, cudnn_driver_floor(cudnn, cuda));
+bool runs_product(const Driver& driver, const std::string& product, const Version& version,
+                  const Version& cuda) {
+  return oldest_gpu(driver) >= product_lowest_architecture(product, version) &&
+         driver_reaches(driver, product_driver_floor(product, version, cuda));
 }
 
-Version newest_cudnn(const Driver& driver, const Version& cuda) {
-  for (const Version& cudnn : known_releases("cudnn")) {
-    if (may_have_build("cudnn", cudnn, cuda) && runs_cudnn(driver, cudnn, cuda)) return cudnn;
+Version newest_that_runs(const Driver& driver, const std::string& product, const Version& cuda) {
+  for (const Version& version : known_releases(product)) {
+    if (may_have_build(product, version, cuda) && runs_product(driver, product, version, cuda))
+      return version;
   }
   return {};
+}
+
+Diagnosis why_product_cannot_run(const Driver& driver, const Component& product,
+                                 const Version& version, const Version& cuda) {
+  const int lowest = product_lowest_architecture(product.name, version);
+  const Version other = newest_that_runs(driver, product.name, cuda);
+  const std::string naming = product.keyword.empty() ? product.name + "=" : product.keyword + " ";
+  return {fmt::format("{} {} needs {}", product.title, version.str(),
+                      oldest_gpu(driver) < lowest
+                          ? fmt::format("a GPU of sm_{} or newer", lowest)
+                          : "driver " + product_driver_floor(product.name, version, cuda).str()),
+          other.empty() ? "use VERSION auto " + naming + "auto"
+                        : "use " + naming + other.first(2).str()};
 }
 
 void judge_architectures(Verdict& verdict, const Driver& driver, const Version& cuda,
@@ -82,7 +98,7 @@ Json Verdict::json() const {
           {"obstacles", list}};
 }
 
-Verdict judge(const Driver& driver, const Version& cuda, const Version& cudnn,
+Verdict judge(const Driver& driver, const Version& cuda, const ProductVersions& products,
               const Architectures& architectures) {
   Verdict verdict;
   verdict.driver_needed = full_driver_floor(
@@ -111,26 +127,23 @@ Verdict judge(const Driver& driver, const Version& cuda, const Version& cudnn,
   }
 
   judge_architectures(verdict, driver, cuda, architectures);
-  if (!cudnn.empty() && !runs_cudnn(driver, cudnn, cuda)) {
-    const int lowest = cudnn_lowest_architecture(cudnn);
-    const Version other = newest_cudnn(driver, cuda);
-    verdict.obstacles.push_back(
-        {fmt::format("cuDNN {} needs {}", cudnn.str(),
-                     oldest_gpu(driver) < lowest
-                         ? fmt::format("a GPU of sm_{} or newer", lowest)
-                         : "driver " + cudnn_driver_floor(cudnn, cuda).str()),
-         other.empty() ? "use VERSION auto CUDNN auto" : "use CUDNN " + other.first(2).str()});
+  for (const auto& [product, version] : products) {
+    if (!runs_product(driver, product, version, cuda))
+      verdict.obstacles.push_back(
+          why_product_cannot_run(driver, *find_component(product), version, cuda));
   }
   return verdict;
 }
 
 void constrain_to_machine(Constraints& constraints, const Request& request, const Driver& driver) {
-  if (request.cudnn == "auto" && driver.state == Driver::State::ok) {
-    constraints.cudnn_fits = [driver](const Version& cudnn, const Version& cuda) {
-      return runs_cudnn(driver, cudnn, cuda);
+  if (request.has_automatic_product() && driver.state == Driver::State::ok) {
+    constraints.product_fits = [driver, request](const std::string& product, const Version& version,
+                                                 const Version& cuda) {
+      return !request.version_of(product).is_automatic() ||
+             runs_product(driver, product, version, cuda);
     };
   }
-  if (request.cuda != "auto") return;
+  if (!request.cuda.is_automatic()) return;
   if (driver.state != Driver::State::ok) {
     throw Error("cannot choose a CUDA version for VERSION auto",
                 diagnose(driver, Clues::gather()).cause + ", and the lock has no entry",
@@ -138,8 +151,13 @@ void constrain_to_machine(Constraints& constraints, const Request& request, cons
                     "` on a machine with the GPU and commit the lock");
   }
   constraints.cuda_fits = [driver, request](const Version& cuda) {
+    const auto has_no_build_that_runs = [&](const WantedComponent& wanted) {
+      return wanted.version.is_automatic() && !known_releases(wanted.name).empty() &&
+             newest_that_runs(driver, wanted.name, cuda).empty();
+    };
     return runs_in_full(driver, cuda) &&
-           (request.cudnn != "auto" || !newest_cudnn(driver, cuda).empty());
+           std::none_of(request.components.begin(), request.components.end(),
+                        has_no_build_that_runs);
   };
 }
 

@@ -19,7 +19,7 @@ struct Verdict {
   [[nodiscard]] Json json() const;
 };
 
-Verdict judge(const Driver& driver, const Version& cuda, const Version& cudnn,
+Verdict judge(const Driver& driver, const Version& cuda, const ProductVersions& products,
               const Architectures& architectures);
 
 // Narrows the parts of the request that say `auto` to what the driver and all its GPUs run.

@@ -34,9 +34,10 @@ std::string install_fitting_gcc(const DeadEnd& dead_end) {
   const auto suite = suite_of(dead_end.distribution);
   if (!suite || dead_end.glibc_clashes) return {};
   const Series& series = series_of(dead_end.cuda);
-  for (int major = series.preferred_gcc; major >= series.compilers.at("gcc").first; --major) {
+  for (int major = series.preferred_gcc; major >= series.compilers.at(CompilerFamily::gcc).first;
+       --major) {
     const auto is_that_gcc = [&](const HostCompiler& compiler) {
-      return compiler.family == "gcc" && compiler.version.part(0) == major;
+      return compiler.family == CompilerFamily::gcc && compiler.version.part(0) == major;
     };
     if (!contains(suite->gcc_majors, major) ||
         std::any_of(dead_end.installed.begin(), dead_end.installed.end(), is_that_gcc))
@@ -89,7 +90,7 @@ std::string advice_for(const DeadEnd& dead_end) {
   const bool may_choose = dead_end.compiler_was_named && !dead_end.glibc_clashes;
   Strings remedies{may_choose ? "leave HOST_COMPILER out to have one chosen" : ""};
   if (dead_end.target.windows()) {
-    const auto& [oldest, newest] = series_of(dead_end.cuda).compilers.at("msvc");
+    const auto& [oldest, newest] = series_of(dead_end.cuda).compilers.at(CompilerFamily::msvc);
     remedies.push_back(fmt::format(
         "add an MSVC toolset from v14.{:02} to v14.{:02} in the Visual Studio Installer",
         oldest % 100, newest % 100));

@@ -93,11 +93,11 @@ std::optional<HostCompiler> identify_compiler(const Path& path, const Platform& 
   const std::string key = "compiler-" + compiler_fingerprint(path);
   const std::optional<Json> known = facts.get(key);
   const Json answer = known ? *known : ask_compiler(path);
-  const std::string family = text_at(answer, "family");
-  if (family.empty()) return std::nullopt;
+  const CompilerFamily family = compiler_family_named(text_at(answer, "family"));
+  if (family == CompilerFamily::none) return std::nullopt;
   if (!known) facts.put(key, answer);
   if (text_at(answer, "processor") != platform.processor ||
-      platform.windows() != (family == "msvc"))
+      platform.windows() != (family == CompilerFamily::msvc))
     return std::nullopt;
   return HostCompiler{path, family, Version::leading(text_at(answer, "version"))};
 }
@@ -142,7 +142,7 @@ std::vector<HostCompiler> installed_compilers(const Platform& platform, Facts& f
 bool is_listed_for(const HostCompiler& compiler, const Version& cuda) {
   const auto [lowest, highest] = series_of(cuda).compilers.at(compiler.family);
   // nvcc goes by _MSC_VER: Visual Studio 2022 spans 1930 to 1944, and toolkits differ within that.
-  const int number = compiler.family == "msvc"
+  const int number = compiler.family == CompilerFamily::msvc
                          ? compiler.version.part(0) * 100 + compiler.version.part(1)
                          : compiler.version.part(0);
   return number >= lowest && (number <= highest || !is_known_series(cuda));
@@ -153,7 +153,7 @@ void order_candidates(std::vector<HostCompiler>& compilers, const HostCompiler* 
   const auto merit = [&](const HostCompiler& compiler) {
     const bool is_own = projects_own != nullptr && compiler.path == projects_own->path;
     const bool same_family =
-        compiler.family == (projects_own != nullptr ? projects_own->family : "gcc");
+        compiler.family == (projects_own != nullptr ? projects_own->family : CompilerFamily::gcc);
     return std::tuple(is_own, is_listed_for(compiler, cuda), same_family);
   };
   std::stable_sort(compilers.begin(), compilers.end(),

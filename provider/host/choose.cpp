@@ -60,18 +60,19 @@ class Chooser {
       causes.insert(causes.begin(), "there is no C++ compiler for " + wish_.target.name);
     const Version glibc =
         clashing_glibc_.empty() ? Version::leading(os::glibc_version()) : clashing_glibc_;
-    return {Error::Kind::lacking, what, join(causes, "\n"),
-            advice_for({.cuda = wish_.cuda,
-                        .target = wish_.target,
-                        .distribution = Distribution::host(),
-                        .glibc = glibc,
-                        .installed = std::move(installed),
-                        .glibc_clashes = !clashing_glibc_.empty() ||
-                                         series_of(wish_.cuda).clashes_with(glibc, wish_.target),
-                        .compiler_was_named = !wish_.named.empty(),
-                        .obstacle = obstacle(),
-                        .listed_sources =
-                            supplier_ == nullptr ? Strings() : supplier_->sources().listed()})};
+    return {
+        Error::Kind::lacking, what, join(causes, "\n"),
+        advice_for({.cuda = wish_.cuda,
+                    .target = wish_.target,
+                    .distribution = Distribution::host(),
+                    .glibc = glibc,
+                    .installed = std::move(installed),
+                    .glibc_clashes = !clashing_glibc_.empty() ||
+                                     series_of(wish_.cuda).clashes_with(glibc, wish_.target),
+                    .compiler_was_named = !wish_.named.empty(),
+                    .obstacle = obstacle(),
+                    .listed_sources =
+                        supplier_ == nullptr ? Strings() : supplier_->sources().listed_names()})};
   }
 
  private:
@@ -116,8 +117,7 @@ class Chooser {
     } catch (const Error& problem) {
       if (!problem.allows_next_source()) throw;
       if (problem.kind == Error::Kind::unavailable) add_once(unavailable_, offer.origin);
-      const bool names_origin = has_text(problem.what(), offer.origin);
-      note((names_origin ? "" : offer.origin + ": ") + problem.with_cause());
+      note(problem.with_cause());
       return std::nullopt;
     }
   }
@@ -128,7 +128,7 @@ class Chooser {
     const Sources& sources = supplier_->sources();
     if (sources.server().is_offline()) return Obstacle::offline;
     if (contains(unavailable_, "conda") && !sources.has_conda_client()) {
-      if (!sources.allows("conda")) return Obstacle::conda_not_allowed;
+      if (!sources.allows(SourceKind::conda)) return Obstacle::conda_not_allowed;
       if (sources.server().is_mirror()) return Obstacle::client_not_mirrored;
     }
     // A machine without apt is not one that cannot reach it.
@@ -157,7 +157,8 @@ std::vector<int> gcc_majors_to_supply(const Version& cuda, int newest_usable) {
   const int newest =
       newest_usable == 0 ? series.preferred_gcc : std::min(series.preferred_gcc, newest_usable);
   std::vector<int> majors;
-  for (int major = newest; major >= series.compilers.at("gcc").first && majors.size() < 3; --major)
+  for (int major = newest;
+       major >= series.compilers.at(CompilerFamily::gcc).first && majors.size() < 3; --major)
     majors.push_back(major);
   return majors;
 }

@@ -1,20 +1,28 @@
 #include "host/environment.hpp"
 
 #include "base/files.hpp"
+#include "catalog/components.hpp"
 
 namespace provision {
 namespace {
 
+bool is_outside(const Path& folder, const Path& root) {
+  return is_folder(folder) &&
+         (root.empty() || !is_inside(fs::canonical(folder), fs::weakly_canonical(root)));
+}
+
 bool holds_other_toolkit(const Path& folder, const Path& root) {
-  if (!is_folder(folder) ||
-      (!root.empty() && is_inside(fs::canonical(folder), fs::weakly_canonical(root))))
-    return false;
+  if (!is_outside(folder, root)) return false;
+  const Strings signs = toolkit_signs();
   // The driver's own folder has a libcuda.so too, and is no toolkit.
-  const Strings signs{"cuda_runtime.h", "cudnn.h",  "libcudart.so", "libcudnn.so",
-                      "nvcc",           "nvcc.exe", "bin/nvcc",     "bin/nvcc.exe"};
   return (folder.filename() == "stubs" && is_file(folder / "libcuda.so")) ||
          std::any_of(signs.begin(), signs.end(),
                      [&](const std::string& sign) { return is_file(folder / sign); });
+}
+
+bool holds_other_nvcc(const Path& folder, const Path& root) {
+  const std::string nvcc = std::string("nvcc") + os::program_suffix;
+  return is_outside(folder, root) && (is_file(folder / nvcc) || is_file(folder / "bin" / nvcc));
 }
 
 bool flag_fights_pin(const std::string& word, const Path& root) {
@@ -32,8 +40,11 @@ std::vector<Conflict> conflicts_with(const Path& root) {
        {"CPATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH", "LD_LIBRARY_PATH", "PATH",
         "CMAKE_PREFIX_PATH", "CUDA_HOME", "CUDA_PATH", "CUDAToolkit_ROOT"}) {
     for (const std::string& folder : split(os::env(variable), os::path_separator)) {
-      if (holds_other_toolkit(folder, root))
+      if (holds_other_toolkit(folder, root)) {
         conflicts.push_back({variable, folder, variable == "CPATH"});
+      } else if (holds_other_nvcc(folder, root)) {
+        conflicts.push_back({variable, folder, false});
+      }
     }
   }
   for (const char* variable : {"NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS"}) {

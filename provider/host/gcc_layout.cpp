@@ -84,7 +84,7 @@ std::string compiler_program(const Plan& plan) {
 SupplyLayout gcc_layout(const std::vector<Stored>& packages, const Platform& target) {
   Plan plan = plan_compiler(packages, target);
   Wrapper wrapper{.command = Wrapper::word_for(compiler_program(plan))};
-  if (packages.front().archive.source == "conda") {
+  if (packages.front().archive.source() == SourceKind::conda) {
     // It was built to see only conda's sysroot, and knows neither Debian's multiarch folders nor
     // the lib64 of Fedora and SUSE.
     wrapper.command += fmt::format(" --sysroot=/ -B{} -B/usr/lib/{} -B/usr/lib64 -B/usr/bin",

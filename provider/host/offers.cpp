@@ -4,7 +4,7 @@
 
 #include "base/hash.hpp"
 #include "base/report.hpp"
-#include "lock/lock_file.hpp"
+#include "lock/entry.hpp"
 #include "store/intake.hpp"
 
 namespace provision {
@@ -64,15 +64,17 @@ SupplyOffer SupplyOffers::offer_at_hand(const Archives& archives) {
       }};
 }
 
-Archives SupplyOffers::remembered_or(const std::string& key,
+Archives SupplyOffers::remembered_or(const std::string& key, const Source& source,
                                      const std::function<Archives()>& ask_client) {
   const std::string fact = fact_for(key);
   if (const auto known = facts_.get(fact)) {
     Archives archives = archives_from_json(known->at("archives"));
     if (missing_from(store_, archives).empty()) return archives;
   }
-  if (sources_.server().is_offline())
-    throw Error(Error::Kind::unavailable, "not asked", "CUDA_PROVISION_OFFLINE is set", "");
+  if (sources_.server().is_offline()) {
+    throw Error(Error::Kind::unavailable, source.name() + " was not asked",
+                "CUDA_PROVISION_OFFLINE is set", "");
+  }
   Archives archives = keyed(ask_client(), key);
   facts_.put(fact, {{"archives", to_json(archives)}});
   return archives;
@@ -94,9 +96,10 @@ std::vector<SupplyOffer> SupplyOffers::gcc(const std::vector<int>& majors, const
   }
   for (const int major : majors) {
     for (PackageSource* source : sources_.compiler_order()) {
-      const std::string from = source->name() == "apt" ? distribution.name() : source->name();
+      const std::string from =
+          source->kind() == SourceKind::apt ? distribution.name() : source->name();
       offers.push_back({source->name(), [this, source, major, &target, name = key(major, from)] {
-                          return remembered_or(name,
+                          return remembered_or(name, *source,
                                                [&] { return source->gcc_archives(major, target); });
                         }});
     }
@@ -121,8 +124,9 @@ std::vector<SupplyOffer> SupplyOffers::glibc_headers(const Version& older_than,
     const std::string key = fmt::format("glibc before {} on {} from {}", older_than.str(),
                                         target.processor, source->name());
     offers.push_back({source->name(), [this, source, older_than, &target, key] {
-                        return remembered_or(
-                            key, [&] { return source->glibc_header_archives(older_than, target); });
+                        return remembered_or(key, *source, [&] {
+                          return source->glibc_header_archives(older_than, target);
+                        });
                       }});
   }
   return offers;

@@ -36,7 +36,8 @@ class SupplyOffers {
   // The archives of each key that fits a pattern: the mirror's, and when offline the store's too.
   std::vector<Archives> at_hand(const Strings& key_patterns);
   SupplyOffer offer_at_hand(const Archives& archives);
-  Archives remembered_or(const std::string& key, const std::function<Archives()>& ask_client);
+  Archives remembered_or(const std::string& key, const Source& source,
+                         const std::function<Archives()>& ask_client);
 
   Sources& sources_;
   const Store& store_;

@@ -9,6 +9,7 @@
 #include "host/gcc_layout.hpp"
 #include "host/headers_layout.hpp"
 #include "prefix/folder.hpp"
+#include "source/layout.hpp"
 
 namespace provision {
 namespace {
@@ -25,17 +26,24 @@ std::string supply_id(const Archives& archives, const std::string& also) {
 }
 
 std::string origin_of(const Archive& archive) {
-  return archive.source == "apt" ? "apt (" + archive.distribution + ")" : archive.source;
+  const auto* package = archive.from<AptPackage>();
+  return name_of(archive.source()) + (package == nullptr ? "" : " (" + package->distribution + ")");
+}
+
+bool mend_supplied_folder(const Path& folder) {
+  const Path wrapper = folder / "bin" / "g++";
+  if (!is_file(wrapper) || !mend_without_store(folder)) return false;
+  write_file(wrapper, read_file(wrapper), true);  // gives back a lost execute bit
+  return true;
 }
 
 // Makes the folder unless a sound one is there.
 void ensure_supply(const HostCompiler& compiler, const std::function<SupplyLayout()>& describe) {
   const Path& folder = compiler.supplied_folder;
-  const FileLock lock(state_folder(folder.parent_path()) / "locks" / folder.filename(),
-                      folder.string());
-  if (supply_is_sound(compiler)) return;
+  const FileLock lock(folder_lock_file(folder), folder.string());
+  if (mend_supplied_folder(folder)) return;
   const SupplyLayout layout = describe();
-  publish_folder(folder, layout.files, [&](const Path& staged) {
+  publish_folder(folder, layout.files, layout_rules, Scrutiny::quick, [&](const Path& staged) {
     write_file(staged / "bin" / "g++", layout.wrapper.script(), true);
     for (const auto& [path, text] : layout.written_files) write_file(staged / path, text);
   });
@@ -45,9 +53,8 @@ void ensure_supply(const HostCompiler& compiler, const std::function<SupplyLayou
 
 bool supply_is_sound(const HostCompiler& compiler) {
   for (Path folder = compiler.supplied_folder; !folder.empty();) {
-    const Path wrapper = folder / "bin" / "g++";
-    if (!is_file(wrapper) || !sound_inventory(folder)) return false;
-    write_file(wrapper, read_file(wrapper), true);  // gives back a lost execute bit
+    const FileLock lock(folder_lock_file(folder), folder.string());
+    if (!mend_supplied_folder(folder)) return false;
     const std::string base = read_if_present(folder / base_compiler_file);
     folder = base.empty() ? Path() : folder.parent_path() / base;
   }
@@ -62,7 +69,7 @@ HostCompiler Supplier::gcc(const Archives& archives, const Platform& target) {
   const Version version = Version::leading(driver->version).first(2);
   const Path folder =
       prefix_folder_ / fmt::format("gcc-{}-{}", version.part(0), supply_id(archives, ""));
-  HostCompiler compiler{folder / "bin" / "g++", "gcc", version, folder, archives};
+  HostCompiler compiler{folder / "bin" / "g++", CompilerFamily::gcc, version, folder, archives};
   ensure_supply(compiler, [&] {
     report::say(fmt::format("Supplying GCC {} from {}, as no compiler here suits this CUDA",
                             version.str(), origin_of(*driver)));

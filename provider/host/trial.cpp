@@ -82,7 +82,7 @@ std::optional<Objection> Trial::objection_to(const HostCompiler& compiler) {
   refresh_file(scratch.path() / "check.cu", source);
   Strings arguments{"-v", "-c", "check.cu", "-o", "check.o"};
   // Some pairs get through the library in nvcc's default dialect, and not in the one projects use.
-  if (compiler.family != "msvc")
+  if (compiler.family != CompilerFamily::msvc)
     arguments.emplace_back(cuda_.part(0) < 11 ? "-std=c++11" : "-std=c++17");
   if (!compiler.supplied_folder.empty()) arguments.emplace_back("-DSUPPLIED");
   const Outcome outcome = run_nvcc(toolkit, compiler.path, arguments, scratch.path());

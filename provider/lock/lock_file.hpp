@@ -1,29 +1,28 @@
 #pragma once
 
 #include <functional>
-#include <vector>
+#include <map>
 
-#include "base/json.hpp"
 #include "base/os.hpp"
-#include "source/pin.hpp"
-#include "source/request.hpp"
+#include "lock/entry.hpp"
 
 namespace provision {
 
-struct LockEntry {
-  Request request;
-  Pin pin;
-};
-
 // cuda-provision.lock. docs/formats.md describes it.
-struct Lock {
-  static constexpr int format = 1;
+class Lock {
+ public:
+  static constexpr int format = 2;
 
-  std::vector<LockEntry> entries;
-
+  // In the file's order.
+  [[nodiscard]] std::vector<LockEntry> entries() const;
   [[nodiscard]] const LockEntry* find(const Request& request) const;
+  // Of the entries that cover the request and are `usable`, the one to take; null if there is none.
+  [[nodiscard]] const LockEntry* find_covering(const Request& request,
+                                               const std::function<bool(const Pin&)>& usable) const;
   void put(const LockEntry& entry);
+  void remove(const Request& request);
 
+  // In the newest format, whichever it was read from.
   [[nodiscard]] std::string text() const;
   static Lock parse(std::string_view text, const std::string& name);
 
@@ -31,15 +30,13 @@ struct Lock {
   static Lock read(const Path& file);
   // Reads, changes and writes it while other writers wait. An unchanged lock is not rewritten.
   static void edit(const Path& file, const std::function<void(Lock&)>& change);
+
+ private:
+  void read_entries(const Json& json);
+
+  std::map<std::string, LockEntry> entries_;
+  // The key `partial` of archives, by their SHA-256. It is carried along unread.
+  std::map<std::string, Json> partial_downloads_;
 };
-
-Json to_json(const Archives& archives);
-Json to_json(const LockEntry& entry);
-// These throw Json::exception or Error on what is not well formed.
-Archives archives_from_json(const Json& list);
-LockEntry entry_from_json(const Json& entry);
-
-// What differs, a line for each change.
-Strings describe_changes(const Pin& before, const Pin& after);
 
 }  // namespace provision

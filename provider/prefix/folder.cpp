@@ -1,47 +1,24 @@
 #include "prefix/folder.hpp"
 
+#include <set>
+
 #include "base/files.hpp"
+#include "base/hash.hpp"
 #include "base/report.hpp"
+#include "prefix/placing.hpp"
+#include "prefix/set_aside.hpp"
 
 namespace provision {
 namespace {
 
+using PathKind = os::FileInfo::Kind;
+
 constexpr const char* inventory_file = ".inventory";
 
-// Remembers what the file system refused, so that each way is tried once.
-class FilePlacer {
- public:
-  FilePlacer(const Path& folder, const Plan& plan) : folder_(folder), plan_(plan) {}
-
-  void place(const Planned& item, const Path& to) {
-    const Path from = os::long_path(item.origin);
-    clones_ = clones_ && os::clone_file(from, to);
-    if (!clones_) {
-      std::error_code refused;
-      fs::create_hard_link(from, to, refused);
-      if (!refused) return;
-      if (!copied_) require_room_for_copies();
-      copied_ = true;
-      fs::copy_file(from, to);
-    }
-    os::seal(to, item.record.kind == Record::Kind::program);
-  }
-
-  [[nodiscard]] bool wrote_data() const { return copied_ || clones_; }
-
- private:
-  void require_room_for_copies() const {
-    uint64_t bytes = 0;
-    for (const auto& item : plan_) bytes += item.second.record.size;
-    require_space(
-        folder_, bytes,
-        "free some, or put PREFIX and CUDA_PROVISION_CACHE on one disk, where files are shared");
-  }
-
-  const Path& folder_;
-  const Plan& plan_;
-  bool clones_ = true;
-  bool copied_ = false;
+struct FolderState {
+  Inventory damaged;
+  std::set<std::string> false_folders;  // links or files in the place of a folder of ours
+  bool was_touched = false;             // a file has the right bytes, and another date or mode
 };
 
 bool link_matches(const Path& link, const std::string& target) {
@@ -49,76 +26,216 @@ bool link_matches(const Path& link, const std::string& target) {
   return fs::read_symlink(link, not_a_link).generic_string() == target;
 }
 
-}  // namespace
-
-bool fill_folder(const Path& folder, const Plan& plan) {
-  fs::create_directories(folder);
-  FilePlacer placer(folder, plan);
-  Path last_parent;
-  // Links come last, so that no file is written through one.
-  for (const bool links : {false, true}) {
-    for (const auto& [name, item] : plan) {
-      if (item.record.is_file() == links) continue;
-      const Path path = os::long_path(folder / name);
-      if (path.parent_path() != last_parent)
-        fs::create_directories(last_parent = path.parent_path());
-      if (links) {
-        fs::create_symlink(item.record.target, path);
-      } else {
-        placer.place(item, path);
-      }
+// Nothing behind a link that the user made is ours, whatever its name.
+bool is_behind_false_folder(const Path& folder, const std::string& name,
+                            std::set<std::string>& real, FolderState& state) {
+  for (size_t slash = name.find('/'); slash != std::string::npos;
+       slash = name.find('/', slash + 1)) {
+    const std::string parent = name.substr(0, slash);
+    if (real.contains(parent)) continue;
+    const PathKind kind = os::info(folder / parent).kind;
+    if (kind != PathKind::folder && kind != PathKind::missing) {
+      state.false_folders.insert(parent);
+      return true;
     }
+    real.insert(parent);
   }
-  return placer.wrote_data();
+  return false;
 }
 
-void publish_folder(const Path& folder, const Plan& plan,
-                    const std::function<void(const Path&)>& finish) {
-  const Path work = state_folder(folder.parent_path()) / "tmp";
-  Scratch::sweep(work);
-  const Scratch scratch(work);
+FolderState examine_folder(const Path& folder, const Inventory& inventory, Scrutiny scrutiny) {
+  const int64_t date_ns = os::info(folder / inventory_file).modified_ns;
+  FolderState state;
+  std::set<std::string> real_folders;
+  const auto matches = [&](const Record& record) {
+    const Path path = folder / record.name;
+    if (is_behind_false_folder(folder, record.name, real_folders, state)) return false;
+    if (!record.is_file()) return link_matches(path, record.target);
+    const os::FileInfo info = os::info(path);
+    if (info.kind != PathKind::file || info.size != record.size) return false;
+    const bool settled = is_settled(info, record, date_ns);
+    state.was_touched |= !settled;
+    return (settled && scrutiny == Scrutiny::quick) || sha256_of_file(path) == record.sha256;
+  };
+  for (const Record& record : inventory) {
+    if (!matches(record)) state.damaged.push_back(record);
+  }
+  return state;
+}
+
+// Frees the places of the damaged records.
+void clear_the_way(const Path& folder, const FolderState& state) {
+  const Path prefix_folder = folder.parent_path();
+  std::vector<Path> in_the_way;
+  for (const std::string& name : state.false_folders) in_the_way.push_back(folder / name);
+  set_aside(in_the_way, prefix_folder);
+  in_the_way.clear();
+  for (const Record& record : state.damaged) {
+    const Path path = folder / record.name;
+    // Copying a project often turns its links into copies.
+    const bool is_left = record.is_file()
+                             ? os::info(path).kind != PathKind::missing
+                             : drop_duplicates(path, path.parent_path() / record.target);
+    if (is_left) in_the_way.push_back(path);
+  }
+  set_aside(in_the_way, prefix_folder);
+}
+
+// A new inventory, whose date the folder's own files are to get.
+class NewInventory {
+ public:
+  NewInventory(const Scratch& scratch, const std::string& text)
+      : draft_(scratch.path() / "inventory") {
+    refresh_file(draft_, text);
+  }
+
+  [[nodiscard]] int64_t date_ns() const { return os::info(draft_).modified_ns; }
+  void move_into(const Path& folder) const { fs::rename(draft_, folder / inventory_file); }
+
+ private:
+  Path draft_;
+};
+
+void renew_dates(const Path& folder, const Inventory& inventory, const NewInventory& listing) {
+  const int64_t date_ns = listing.date_ns();
+  for (const Record& record : inventory) {
+    if (record.is_file()) settle_file(folder / record.name, record, date_ns);
+  }
+  listing.move_into(folder);
+}
+
+Scratch scratch_beside(const Path& folder) {
+  const Path parent = state_folder(folder.parent_path()) / "tmp";
+  Scratch::sweep(parent);
+  return Scratch(parent);
+}
+
+// The files that the folder had under other rules, and that are still as we placed them.
+void drop_unplanned_files(const Path& folder, Inventory old, const Plan& plan) {
+  std::erase_if(old, [&](const Record& record) { return plan.contains(record.name); });
+  const Inventory changed = damage_in(folder, old, Scrutiny::thorough);
+  for (const Record& record : old) {
+    if (!contains(changed, record)) remove_tree(folder / record.name);
+  }
+}
+
+void replace_damaged(const Path& folder, const FolderState& state, const Plan& plan,
+                     const Scratch& scratch) {
+  Plan replacements;
+  for (const Record& record : state.damaged) replacements.insert(*plan.find(record.name));
   const Path staged = scratch.path() / "new";
-  const bool wrote_data = fill_folder(staged, plan);
-  finish(staged);
+  // Not the inventory's date, so that after a kill the next run still renews the dates.
+  fill_folder(staged, replacements, os::info(scratch.path()).modified_ns);
+  clear_the_way(folder, state);
+  for (const Record& record : state.damaged) {
+    make_folders((folder / record.name).parent_path());
+    fs::rename(os::long_path(staged / record.name), os::long_path(folder / record.name));
+  }
+}
+
+bool is_generated(const Path& folder, const std::string& name) {
+  static const Strings names{inventory_file,
+                             ".gitignore",
+                             "provision.json",
+                             "toolchain.cmake",
+                             "native.ini",
+                             "cross.ini",
+                             "bin/nvcc.profile",
+                             "host/gcc",
+                             "host/g++",
+                             "share/cuda-provision/*.cmake",
+                             "lib64/stubs/libnvrtc-alias.so",
+                             "bin/g++",
+                             "base",
+                             "include/bits/math-finite.h",
+                             std::string("*") + draft_mark + "*"};
+  return glob_match_any(names, name) ||
+         (glob_match("lib64/pkgconfig/*.pc", name) &&
+          has_text(read_if_present(folder / name), "that cuda-provision installed"));
+}
+
+}  // namespace
+
+Path folder_lock_file(const Path& folder) {
+  return state_folder(folder.parent_path()) / "locks" / folder.filename();
+}
+
+void publish_folder(const Path& folder, const Plan& plan, int rules, Scrutiny scrutiny,
+                    const std::function<void(const Path&)>& finish) {
+  const Scratch scratch = scratch_beside(folder);
   Inventory inventory;
   for (const auto& item : plan) inventory.push_back(item.second.record);
-  // Lost links are noticed and mended on the next run; lost data of the right size would not be.
-  if (wrote_data) os::flush_tree(staged);
-  refresh_file(staged / inventory_file, inventory_text(inventory));
-  retire_tree(folder, scratch.path());
-  fs::rename(staged, folder);
+  const NewInventory listing(scratch, inventory_text(inventory, rules));
+  if (!is_folder(folder)) {
+    const Path staged = scratch.path() / "new";
+    fill_folder(staged, plan, listing.date_ns());
+    // The folder around it may be the user's, where git must go on seeing their files.
+    refresh_file(staged / ".gitignore", "*\n");
+    finish(staged);
+    listing.move_into(staged);
+    fs::rename(staged, folder);
+    return;
+  }
+  const Inventory old = inventory_of(folder).value_or(Inventory());
+  drop_unplanned_files(folder, old, plan);
+  replace_damaged(
+      folder, examine_folder(folder, inventory, old == inventory ? scrutiny : Scrutiny::thorough),
+      plan, scratch);
+  finish(folder);
+  // Dated after the last wrong file has gone.
+  const Scratch later = scratch_beside(folder);
+  renew_dates(folder, inventory, NewInventory(later, inventory_text(inventory, rules)));
 }
 
 std::optional<Inventory> inventory_of(const Path& folder) {
   return parse_inventory(read_if_present(folder / inventory_file));
 }
 
-Strings damage_in(const Path& folder, const Inventory& inventory, Scrutiny scrutiny, bool mend) {
-  Strings damaged;
-  for (const Record& record : inventory) {
-    const Path path = folder / record.name;
-    if (record.is_file() ? file_matches(path, record, scrutiny) : link_matches(path, record.target))
-      continue;
-    if (record.is_file() || !mend) {
-      damaged.push_back(record.name);
-      continue;
-    }
-    report::detail("mending the link " + path.string());
-    remove_tree(path);
-    fs::create_directories(path.parent_path());
-    fs::create_symlink(record.target, path);
-  }
-  return damaged;
+int rules_of_folder(const Path& folder) {
+  return rules_of_inventory(read_file(folder / inventory_file, 64));
 }
 
-std::optional<Inventory> sound_inventory(const Path& folder) {
-  auto inventory = inventory_of(folder);
-  if (!inventory) return std::nullopt;
-  const Strings damaged = damage_in(folder, *inventory, Scrutiny::quick, true);
-  if (damaged.empty()) return inventory;
-  report::say((folder / damaged.front()).string() +
-              " is missing or has changed; rebuilding the folder");
-  return std::nullopt;
+Inventory damage_in(const Path& folder, const Inventory& inventory, Scrutiny scrutiny) {
+  return examine_folder(folder, inventory, scrutiny).damaged;
+}
+
+bool mend_without_store(const Path& folder) {
+  const auto inventory = inventory_of(folder);
+  if (!inventory) return false;
+  const FolderState state = examine_folder(folder, *inventory, Scrutiny::quick);
+  for (const Record& record : state.damaged) {
+    if (!record.is_file()) continue;
+    report::say((folder / record.name).string() + " is missing or has changed; mending the folder");
+    return false;
+  }
+  clear_the_way(folder, state);
+  for (const Record& link : state.damaged) {
+    report::detail("mending the link " + (folder / link.name).string());
+    make_folders((folder / link.name).parent_path());
+    fs::create_symlink(link.target, folder / link.name);
+  }
+  if (state.was_touched || !state.damaged.empty()) {
+    const Scratch scratch = scratch_beside(folder);
+    renew_dates(folder, *inventory, NewInventory(scratch, read_file(folder / inventory_file)));
+  }
+  return true;
+}
+
+void remove_folder(const Path& folder) {
+  const Inventory inventory = inventory_of(folder).value_or(Inventory());
+  std::set<std::string> ours;
+  for (const Record& record : inventory) ours.insert(record.name);
+  for (const Record& record : damage_in(folder, inventory, Scrutiny::quick))
+    ours.erase(record.name);
+  std::vector<Path> users;
+  for (const Path& path : list_tree(folder)) {
+    const std::string name = path.lexically_relative(folder).generic_string();
+    if (!ours.contains(name) && !is_generated(folder, name)) users.push_back(path);
+  }
+  set_aside(users, folder.parent_path());
+  // The scratch folder takes it along, or after a kill the next sweep does.
+  const Scratch scratch = scratch_beside(folder);
+  fs::rename(folder, scratch.path() / "old");
 }
 
 }  // namespace provision

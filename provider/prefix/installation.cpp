@@ -3,6 +3,7 @@
 #include "base/files.hpp"
 #include "base/hash.hpp"
 #include "base/report.hpp"
+#include "prefix/folder.hpp"
 
 namespace provision {
 
@@ -10,7 +11,7 @@ Json to_json(const HostCompiler& compiler, const Path& prefix_folder) {
   const bool supplied = !compiler.supplied_folder.empty();
   return {{"path", (supplied ? compiler.path.lexically_relative(prefix_folder) : compiler.path)
                        .generic_string()},
-          {"family", compiler.family},
+          {"family", name_of(compiler.family)},
           {"version", compiler.version.str()},
           {"supplied_folder", compiler.supplied_folder.filename().string()},
           {"archives", to_json(compiler.archives)}};
@@ -19,20 +20,15 @@ Json to_json(const HostCompiler& compiler, const Path& prefix_folder) {
 HostCompiler compiler_from_json(const Json& json, const Path& prefix_folder) {
   const std::string supplied = text_at(json, "supplied_folder");
   const Path path = text_at(json, "path");
-  return {supplied.empty() ? path : prefix_folder / path, text_at(json, "family"),
+  return {supplied.empty() ? path : prefix_folder / path,
+          compiler_family_named(text_at(json, "family")),
           Version::leading(text_at(json, "version")),
           supplied.empty() ? Path() : prefix_folder / supplied,
           archives_from_json(json.value("archives", Json::array()))};
 }
 
-std::string pin_id(const Pin& pin) {
-  Strings facts = pin.components;
-  for (const Archive& archive : pin.archives) facts.push_back(archive.sha256);
-  return short_id(facts);
-}
-
 std::string Installation::folder_name() const {
-  Strings facts{pin_id(pin()), pin().title(), platform().name, compiler.identity(),
+  Strings facts{pin().id(), pin().title(), platform().name, compiler.identity(),
                 join(architecture_names(architectures))};
   for (const Archive& archive : tools) facts.push_back(archive.sha256);
   if (pin().archives.empty()) facts.push_back(toolkit.root.string());
@@ -74,9 +70,24 @@ std::optional<Installation> Installation::read(const Path& folder) {
 std::vector<Installation> installations_in(const Path& prefix_folder) {
   std::vector<Installation> all;
   for (const Path& folder : list_folder(prefix_folder)) {
-    if (auto installation = Installation::read(folder)) all.push_back(std::move(*installation));
+    auto installation = Installation::read(folder);
+    if (installation && installation->folder_name() == folder.filename() &&
+        os::info(folder).kind == os::FileInfo::Kind::folder)
+      all.push_back(std::move(*installation));
   }
   return all;
+}
+
+std::vector<Path> supplied_folders_in(const Path& prefix_folder) {
+  std::vector<Path> folders = list_folder(prefix_folder);
+  std::erase_if(folders, [](const Path& folder) {
+    const Strings words = split(folder.filename().string(), "-");
+    const bool has_our_name =
+        words.size() == 3 && (words[0] == "gcc" || words[0] == "glibc") && is_short_id(words[2]);
+    return !has_our_name || os::info(folder).kind != os::FileInfo::Kind::folder ||
+           !inventory_of(folder);
+  });
+  return folders;
 }
 
 }  // namespace provision

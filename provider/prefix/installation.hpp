@@ -3,19 +3,20 @@
 #include <optional>
 
 #include "catalog/architectures.hpp"
-#include "lock/lock_file.hpp"
+#include "catalog/series.hpp"
+#include "lock/entry.hpp"
 #include "prefix/toolkit.hpp"
 
 namespace provision {
 
 struct HostCompiler {
-  Path path;           // empty for a prefix of another operating system
-  std::string family;  // gcc, clang or msvc
+  Path path;  // empty for a prefix of another operating system
+  CompilerFamily family = CompilerFamily::none;
   Version version;
   Path supplied_folder{};  // set when we supplied it, or headers for it
   Archives archives{};     // what that folder was made from
 
-  [[nodiscard]] std::string title() const { return family + " " + version.str(); }
+  [[nodiscard]] std::string title() const { return name_of(family) + " " + version.str(); }
   // The same wherever the project is.
   [[nodiscard]] std::string identity() const {
     return title() + " " + (supplied_folder.empty() ? path : supplied_folder.filename()).string();
@@ -29,7 +30,7 @@ HostCompiler compiler_from_json(const Json& json, const Path& prefix_folder);
 // A prefix, and all that it was made from. Its provision.json holds this.
 struct Installation {
   LockEntry entry;
-  Archives tools;  // the build machine's, in a cross build
+  Archives tools;  // this machine's, in a cross build
   HostCompiler compiler;
   Architectures architectures;
   Path folder;      // holds the generated files
@@ -46,9 +47,9 @@ struct Installation {
   static std::optional<Installation> read(const Path& folder);
 };
 
-// Covers the archives and the components.
-std::string pin_id(const Pin& pin);
-
+// Without copies that were made by hand, which have other names.
 std::vector<Installation> installations_in(const Path& prefix_folder);
+// The supplied compilers and headers.
+std::vector<Path> supplied_folders_in(const Path& prefix_folder);
 
 }  // namespace provision

@@ -4,6 +4,7 @@
 
 #include "base/error.hpp"
 #include "catalog/components.hpp"
+#include "prefix/identify.hpp"
 #include "prefix/sonames.hpp"
 #include "source/layout.hpp"
 
@@ -152,9 +153,10 @@ Plan plan_prefix(const std::vector<Stored>& stored, const std::vector<Stored>& t
     }
   }
   if (!platform.windows()) {
-    link_by_soname(plan, pin.cudnn);
+    link_by_soname(plan, pin.products);
     add_folder_links(plan, platform);
   }
+  require_pinned_versions(plan, pin);
   require_files(plan, pin, platform);
   return plan;
 }

@@ -21,7 +21,7 @@ void plan_link(Plan& plan, const std::string& name, const std::string& target);
 Plan place_files(const std::vector<Stored>& stored, const Pin& pin, const Platform& platform);
 
 // The whole prefix. For a cross build, `tools` are the build machine's archives, whose programs
-// replace the target's. Throws if a required file is missing.
+// replace the target's. Throws if a required file is missing, or of another version than the pin.
 Plan plan_prefix(const std::vector<Stored>& stored, const std::vector<Stored>& tools,
                  const Pin& pin, const Platform& platform);
 

@@ -168,7 +168,8 @@ class Mechanic {
     Strings missing = contains(present, "cudnn.h") ? Strings() : Strings{"cudnn.h"};
     for (const Path& header : headers_) {
       const std::string text = read_if_present(header);
-      if (const Version version = cudnn_version_in_header(text); !version.empty())
+      if (const Version version = product_version_in_header(*find_component("cudnn"), text);
+          !version.empty())
         cudnn_versions_.insert(version);
       for (const std::string& line : split(text, "\n")) {
         const std::string included =

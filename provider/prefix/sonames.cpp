@@ -2,6 +2,8 @@
 
 #include <set>
 
+#include "catalog/components.hpp"
+
 namespace provision {
 namespace {
 
@@ -51,7 +53,7 @@ void drop_superseded_libraries(Plan& plan, const Plan& newer) {
         plan, [&](const auto& item) { return replaced.contains(soname_path(item.second.record)); });
 }
 
-void link_by_soname(Plan& plan, const Version& cudnn) {
+void link_by_soname(Plan& plan, const ProductVersions& versions) {
   keep_only_link_names_in_stubs(plan);
   std::map<std::string, Strings> by_soname;
   for (const auto& [path, item] : plan) {
@@ -66,11 +68,13 @@ void link_by_soname(Plan& plan, const Version& cudnn) {
               [](const auto& a, const auto& b) { return version_in_name(a) > version_in_name(b); });
     const std::string link_name = link_name_of(soname);
     std::string real = files.front();
-    // cuDNN 9 looks for its parts by their full version first, and must not find another's.
-    if (file_part(soname).starts_with("libcudnn") && !cudnn.empty()) {
-      if (version_in_name(real).size() < 3) real = link_name + "." + cudnn.first(3).str();
+    // One that looks for its parts by their full version first must not find another toolkit's.
+    const Component* owner = owner_of(soname);
+    if (owner != nullptr && owner->loads_by_full_version && versions.contains(owner->name)) {
+      const Version& version = versions.at(owner->name);
+      if (version_in_name(real).size() < 3) real = link_name + "." + version.first(3).str();
       append(files,
-             {link_name + "." + cudnn.first(3).str(), link_name + "." + cudnn.first(2).str()});
+             {link_name + "." + version.first(3).str(), link_name + "." + version.first(2).str()});
       plan_file(plan, real, plan.at(files.front()));
     }
     files.push_back(soname);

@@ -5,7 +5,7 @@
 namespace provision {
 
 // Gives each shared library one real file and its conventional links, whatever the archive had.
-void link_by_soname(Plan& plan, const Version& cudnn);
+void link_by_soname(Plan& plan, const ProductVersions& versions);
 
 // Takes out the libraries that `newer` has under the same soname, as a patch does.
 void drop_superseded_libraries(Plan& plan, const Plan& newer);

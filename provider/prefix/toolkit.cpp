@@ -40,11 +40,26 @@ Version cuda_version_in_header(std::string_view header) {
   return number <= 0 ? Version() : Version({number / 1000, number % 1000 / 10});
 }
 
-Version cudnn_version_in_header(std::string_view header) {
-  const int major = defined_number(header, "CUDNN_MAJOR");
-  if (major < 0) return {};
-  return Version({major, std::max(0, defined_number(header, "CUDNN_MINOR")),
-                  std::max(0, defined_number(header, "CUDNN_PATCHLEVEL"))});
+Version product_version_in_header(const Component& product, std::string_view header) {
+  std::vector<int> parts;
+  for (const std::string& macro : product.version_macros) {
+    const int number = defined_number(header, macro);
+    if (number < 0) break;
+    parts.push_back(number);
+  }
+  return Version(parts);
+}
+
+ProductVersions products_in_headers(
+    const std::function<std::string(const std::string&)>& read_header) {
+  ProductVersions found;
+  for (const Component* product : products()) {
+    std::string text;
+    for (const std::string& header : product->version_headers) text += read_header(header) + "\n";
+    if (const Version version = product_version_in_header(*product, text); !version.empty())
+      found[product->name] = version;
+  }
+  return found;
 }
 
 Toolkit Toolkit::prefix(const Path& root, const Platform& platform, const Path& staged) {
@@ -79,9 +94,9 @@ Version Toolkit::cuda_version() const {
                          : cuda_version_in_header(read_if_present(include / "cuda_runtime_api.h"));
 }
 
-Version Toolkit::cudnn_version() const {
-  return cudnn_version_in_header(read_if_present(include / "cudnn_version.h") + "\n" +
-                                 read_if_present(include / "cudnn.h"));
+ProductVersions Toolkit::product_versions() const {
+  return products_in_headers(
+      [&](const std::string& name) { return read_if_present(include / name); });
 }
 
 Strings Toolkit::shared_libraries(const std::string& pattern) const {

@@ -1,10 +1,12 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 
 #include "base/os.hpp"
 #include "base/platform.hpp"
-#include "base/version.hpp"
+#include "catalog/components.hpp"
+#include "source/pin.hpp"
 
 namespace provision {
 
@@ -24,14 +26,17 @@ struct Toolkit {
 
   // From its headers, so that nothing has to run. Empty when they are absent.
   [[nodiscard]] Version cuda_version() const;
-  [[nodiscard]] Version cudnn_version() const;
+  [[nodiscard]] ProductVersions product_versions() const;
 
   // The name to load for each shared library whose name, without lib and version, matches.
   [[nodiscard]] Strings shared_libraries(const std::string& pattern) const;
 };
 
 Version cuda_version_in_header(std::string_view header);
-Version cudnn_version_in_header(std::string_view header);
+Version product_version_in_header(const Component& product, std::string_view header);
+// `read_header` gives the text of a header by its name, and none for one that is absent.
+ProductVersions products_in_headers(
+    const std::function<std::string(const std::string&)>& read_header);
 
 // Those that were installed by other means: on PATH, in variables, and in the usual folders.
 std::vector<Toolkit> system_toolkits();

@@ -47,15 +47,13 @@ Archives AptSource::packages(const Suite& suite, const Strings& patterns,
   Archives archives;
   for (StringMap& record : records) {
     if (!is_sha256(record["sha256"])) continue;
-    archives.push_back({.source = "apt",
+    archives.push_back({.origin = AptPackage{platform.debian_architecture, suite.name},
                         .name = record["package"],
                         .version = record["version"],
                         .release = toolkit_release(record),
                         .file = Path(record["filename"]).filename().string(),
                         .sha256 = record["sha256"],
-                        .size = std::strtoull(record["size"].c_str(), nullptr, 10),
-                        .build = platform.debian_architecture,
-                        .distribution = suite.name});
+                        .size = std::strtoull(record["size"].c_str(), nullptr, 10)});
   }
   std::stable_sort(archives.begin(), archives.end(),
                    [](const auto& a, const auto& b) { return a.name < b.name; });
@@ -128,12 +126,13 @@ Offer AptSource::product_offer(const std::string& product, const Version& /*rele
 }
 
 Path AptSource::download(const Archive& archive, const Path& folder) {
+  const auto& package = std::get<AptPackage>(archive.origin);
   for (const Suite& suite : usable_suites()) {
-    if (suite.name == archive.distribution)
-      return client_.download(archive, {suite.codename, archive.build}, folder);
+    if (suite.name == package.distribution)
+      return client_.download(archive, {suite.codename, package.architecture}, folder);
   }
   throw unavailable(fmt::format("the lock pins {} from {}, and this machine runs {}", archive.name,
-                                archive.distribution, Distribution::host().name()),
+                                package.distribution, Distribution::host().name()),
                     "use a mirror that `cuda-provision mirror` made there, or run "
                     "`cuda-provision lock --update`");
 }

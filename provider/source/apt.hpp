@@ -12,7 +12,7 @@ class AptSource : public PackageSource {
  public:
   explicit AptSource(FolderMaker make_folder) : client_(std::move(make_folder)) {}
 
-  [[nodiscard]] std::string name() const override { return "apt"; }
+  [[nodiscard]] SourceKind kind() const override { return SourceKind::apt; }
   Versions releases(const std::string& product, const Version& wanted, const Version& cuda,
                     const Platform& platform) override;
   Archives toolkit_archives(const Version& release, const std::string& component,

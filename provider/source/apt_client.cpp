@@ -108,7 +108,7 @@ Path AptClient::download(const Archive& archive, const AptLists& lists, const Pa
   }
   throw Error(Error::Kind::unavailable,
               fmt::format("apt could not download {} {} of {}", archive.name, archive.version,
-                          archive.distribution),
+                          std::get<AptPackage>(archive.origin).distribution),
               outcome.complaint(),
               "if the distribution has replaced that version, run `cuda-provision lock --update`");
 }

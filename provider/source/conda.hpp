@@ -11,7 +11,7 @@ class CondaSource : public PackageSource {
   CondaSource(FolderMaker make_folder, ClientFetcher fetch_client)
       : client_(std::move(make_folder), std::move(fetch_client)) {}
 
-  [[nodiscard]] std::string name() const override { return "conda"; }
+  [[nodiscard]] SourceKind kind() const override { return SourceKind::conda; }
   [[nodiscard]] bool has_client() const { return client_.has_program(); }
   Versions releases(const std::string& product, const Version& wanted, const Version& cuda,
                     const Platform& platform) override;

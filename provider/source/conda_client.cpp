@@ -40,13 +40,12 @@ std::vector<CondaPackage> read_search_answer(const Json& answer) {
       const std::string file = text_at(record, "fn");
       if (!version || !is_sha256(text_at(record, "sha256")) || !is_safe_relative(file)) continue;
       const std::string build = text_at(record, "build");
-      packages.push_back({{.source = "conda",
+      packages.push_back({{.origin = CondaBuild{text_at(record, "subdir"), build},
                            .name = text_at(record, "name"),
                            .version = text_at(record, "version"),
                            .file = file,
                            .sha256 = text_at(record, "sha256"),
-                           .size = record.value("size", uint64_t{0}),
-                           .build = text_at(record, "subdir") + "/" + build},
+                           .size = record.value("size", uint64_t{0})},
                           *version,
                           build,
                           record.value("build_number", int64_t{0}),
@@ -141,9 +140,9 @@ std::vector<CondaPackage> CondaClient::builds(const std::string& name, const Pla
 
 Path CondaClient::download(const Archive& archive, const Path& folder) {
   const std::lock_guard guard(busy_);
-  const std::string subdir = archive.build.substr(0, archive.build.find('/'));
-  const std::string spec = fmt::format("conda-forge/{}::{}=={}={}", subdir, archive.name,
-                                       archive.version, text_after(archive.build, "/", ""));
+  const auto& [subdir, build] = std::get<CondaBuild>(archive.origin);
+  const std::string spec =
+      fmt::format("conda-forge/{}::{}=={}={}", subdir, archive.name, archive.version, build);
   const Outcome outcome = run(command({"create", "--yes", "--download-only", "--no-deps",
                                        "--prefix", (folder / "unused").string(), spec},
                                       subdir));

@@ -30,7 +30,7 @@ bool is_unwanted_folder(const std::string& name) {
 }
 
 // cudnn_v8.h and cudnn_adv_v9.h: a package's scripts would have made the plain names.
-std::string plain_cudnn_name(const std::string& file) {
+std::string unversioned_name(const std::string& file) {
   const size_t mark = file.rfind("_v");
   const size_t dot = file.rfind('.');
   const bool versioned = has_text(file, "cudnn") && mark != std::string::npos &&
@@ -54,7 +54,7 @@ std::optional<Place> place_in_toolkit(Parts parts) {
       path.erase(path.begin() + 1);
     }
   }
-  if (path[0] == "include" || path[0] == "lib64") path.back() = plain_cudnn_name(path.back());
+  if (path[0] == "include" || path[0] == "lib64") path.back() = unversioned_name(path.back());
   place.path = join(path, "/");
 
   static const Strings unwanted{"*/nvcc.profile",

@@ -7,6 +7,11 @@
 
 namespace provision {
 
+// Raise this whenever an archive's files would be kept, left out or placed otherwise: by the
+// functions here, or by the catalog's stems. Store entries and prefixes record it, and those of
+// another revision are filled again.
+constexpr int layout_rules = 1;
+
 // Where a file of any archive, package, installer or hand-made folder goes in a prefix.
 struct Place {
   std::string path;    // in the Linux spelling, with lib64/

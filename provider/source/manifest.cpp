@@ -48,16 +48,15 @@ std::optional<Archive> Manifest::archive(const std::string& name, const std::str
   const Json* leaf = entry->contains("relative_path") ? &*entry : fitting_variant(*entry, cuda);
   if (leaf == nullptr) return std::nullopt;
 
-  Archive archive{.source = "nvidia",
+  const std::string path = text_at(*leaf, "relative_path");
+  Archive archive{.origin = RedistArchive{path},
                   .name = name,
                   .version = text_at(*component, "version"),
                   .product = product_,
                   .release = label_.str()};
-  archive.relative_path = text_at(*leaf, "relative_path");
   archive.sha256 = lower(text_at(*leaf, "sha256"));
   archive.size = leaf_size(*leaf);
-  if (archive.relative_path.empty() || !is_sha256(archive.sha256) ||
-      Version::leading(archive.version).empty()) {
+  if (path.empty() || !is_sha256(archive.sha256) || Version::leading(archive.version).empty()) {
     throw Error("cannot read the manifest " + file_name(label_.str()),
                 "its entry " + name + " lacks a version, a relative_path or a valid sha256",
                 manifest_hint);

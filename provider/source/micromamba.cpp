@@ -23,7 +23,7 @@ Archive micromamba_archive(const Platform& machine) {
                 "none is pinned for " + machine.name, "install micromamba, mamba or conda");
   }
   const Json& build = release.at("builds").at(subdir);
-  return {.source = micromamba_source,
+  return {.origin = MicromambaRelease{},
           .name = "micromamba",
           .version = text_at(release, "version"),
           .product = "host",

@@ -8,8 +8,6 @@
 
 namespace provision {
 
-constexpr const char* micromamba_source = "micromamba";
-
 bool has_pinned_micromamba(const Platform& machine);
 
 // The program that runs on that machine. Throws an `unavailable` error if none is pinned.

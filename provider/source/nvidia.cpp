@@ -11,43 +11,43 @@ namespace provision {
 namespace {
 
 bool predates_manifests(const std::string& product, const Version& release) {
-  const Versions labels = known_labels(product);
-  return (product == "cuda" || product == "cudnn") && release < labels.back();
+  const bool has_installers =
+      std::any_of(installers().begin(), installers().end(),
+                  [&](const Installer& installer) { return installer.product == product; });
+  return has_installers && release < known_labels(product).back();
 }
 
 Archive installer_archive(const Installer& installer) {
-  return {.source = "nvidia",
+  return {.origin = OldInstaller{installer.path, installer.md5},
           .name = installer.product + (installer.patch ? "-patch" : ""),
           .version = installer.version.str(),
           .product = installer.product,
           .release = installer.version.first(3).str(),
           .file = Path(installer.path).filename().string(),
-          .sha256 = installer.sha256,
-          .relative_path = installer.path,
-          .installer = true,
-          .md5 = installer.md5};
+          .sha256 = installer.sha256};
 }
 
 Error nvidia_lacks(const std::string& what, const std::string& cause = "") {
   return {Error::Kind::lacking, "NVIDIA has no " + what, cause, "choose another version"};
 }
 
-// Up to 8.0 a cuDNN fits one CUDA minor; from 8.1 an 11.x build serves every 11.x.
-Offer old_cudnn_offer(const Version& release, const Version& cuda, const Platform& platform) {
+// A build for the very CUDA minor comes before one that serves its whole major.
+Offer old_product_offer(const std::string& product, const Version& release, const Version& cuda,
+                        const Platform& platform) {
   const Installer* best = nullptr;
   Versions built_for;
   for (const Installer& installer : installers()) {
-    if (installer.product != "cudnn" || installer.platform != platform.name ||
+    if (installer.product != product || installer.platform != platform.name ||
         !release.covers(installer.version))
       continue;
     built_for.push_back(installer.cuda);
-    const bool serves_major =
-        installer.version >= Version({8, 1}) && cuda.part(0) == 11 && installer.cuda.part(0) == 11;
+    const bool serves_major = installer.cuda.part(0) == cuda.part(0) &&
+                              serves_whole_major(product, installer.version, installer.cuda);
     if (installer.cuda.covers(cuda) || (best == nullptr && serves_major)) best = &installer;
   }
   if (best == nullptr) {
-    throw nvidia_lacks(fmt::format("cuDNN {} for CUDA {} on {}", release.str(), cuda.first(2).str(),
-                                   platform.name),
+    throw nvidia_lacks(fmt::format("{} {} for CUDA {} on {}", product_title(product), release.str(),
+                                   cuda.first(2).str(), platform.name),
                        built_for.empty()
                            ? ""
                            : "the builds with a published hash are for CUDA " + join(built_for));
@@ -81,8 +81,10 @@ Versions NvidiaSource::releases(const std::string& product, const Version& wante
   const bool may_grow = known.empty() || wanted.empty() ||
                         wanted.part(0) >= known.front().part(0) - (product == "cuda" ? 1 : 0);
   if (!is_known || (wanted.size() < 3 && may_grow)) {
-    for (const Version& label : listed_labels(product)) {
-      const bool repeats_a_label = product == "cudnn" && label.size() > 3;
+    const Versions& listed = listed_labels(product);
+    for (const Version& label : listed) {
+      const bool repeats_a_label =
+          label.size() > 3 && (contains(listed, label.first(3)) || contains(known, label.first(3)));
       if (!repeats_a_label && !predates_manifests(product, label)) labels.push_back(label);
     }
   }
@@ -142,7 +144,8 @@ Archives NvidiaSource::toolkit_archives(const Version& release, const std::strin
 
 Offer NvidiaSource::product_offer(const std::string& product, const Version& release,
                                   const Version& cuda, const Platform& platform) {
-  if (predates_manifests(product, release)) return old_cudnn_offer(release, cuda, platform);
+  if (predates_manifests(product, release))
+    return old_product_offer(product, release, cuda, platform);
   const Component& component = *find_component(product);
   const auto archive =
       manifest(product, release).archive(component.nvidia.front(), platform.name, cuda);

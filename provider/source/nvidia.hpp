@@ -13,7 +13,7 @@ class NvidiaSource : public Source {
  public:
   explicit NvidiaSource(Server server) : server_(std::move(server)) {}
 
-  [[nodiscard]] std::string name() const override { return "nvidia"; }
+  [[nodiscard]] SourceKind kind() const override { return SourceKind::nvidia; }
   Versions releases(const std::string& product, const Version& wanted, const Version& cuda,
                     const Platform& platform) override;
   Archives toolkit_archives(const Version& release, const std::string& component,

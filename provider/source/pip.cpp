@@ -106,13 +106,12 @@ Archive PipSource::wheel(const std::string& package, const std::string& version,
     const report::Task task("Downloading " + requirement);
     const Path file = fetch_wheel(requirement, platform, make_folder_());
     const std::string file_name = file.filename().string();
-    wheels_[key] = {.source = "pip",
+    wheels_[key] = {.origin = Wheel{platform.name},
                     .name = package,
                     .version = text_after(file_name, "-", "-"),
                     .file = file_name,
                     .sha256 = sha256_of_file(file),
-                    .size = fs::file_size(file),
-                    .build = platform.name};
+                    .size = fs::file_size(file)};
     kept_[wheels_[key].sha256] = file;
   }
   return wheels_[key];
@@ -165,8 +164,8 @@ Offer PipSource::product_offer(const std::string& product, const Version& releas
 Path PipSource::download(const Archive& archive, const Path& folder) {
   const auto kept = kept_.find(archive.sha256);
   if (kept == kept_.end() || !is_file(kept->second)) {
-    return fetch_wheel(archive.name + "==" + archive.version, Platform::named(archive.build),
-                       folder);
+    return fetch_wheel(archive.name + "==" + archive.version,
+                       Platform::named(std::get<Wheel>(archive.origin).platform), folder);
   }
   fs::rename(kept->second, folder / archive.file);
   return folder / archive.file;

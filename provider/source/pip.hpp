@@ -13,7 +13,7 @@ class PipSource : public PackageSource {
  public:
   explicit PipSource(FolderMaker make_folder) : make_folder_(std::move(make_folder)) {}
 
-  [[nodiscard]] std::string name() const override { return "pip"; }
+  [[nodiscard]] SourceKind kind() const override { return SourceKind::pip; }
   Versions releases(const std::string& product, const Version& wanted, const Version& cuda,
                     const Platform& platform) override;
   Archives toolkit_archives(const Version& release, const std::string& component,

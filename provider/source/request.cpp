@@ -8,18 +8,7 @@
 namespace provision {
 namespace {
 
-std::string version_spelling(const std::string& typed, const std::string& product,
-                             const char* example) {
-  std::string word = lower(trim(typed));
-  if (word == "latest" || word == "auto") return word;
-  if (const auto version = Version::parse(word); version && version->size() <= 4)
-    return version->first(4).str();
-  throw Error(Error::Kind::usage, fmt::format("'{}' is not a {} version", typed, product),
-              "a version is numbers with dots, latest or auto",
-              fmt::format("write it as in {}", example));
-}
-
-Strings component_spellings() {
+Strings suggested_components() {
   Strings names{"all"};
   for (const Component& component : components()) {
     names.push_back(component.name);
@@ -33,10 +22,7 @@ Strings component_spellings() {
 std::string component_name(const std::string& name) {
   if (const Component* component = find_component(name)) return component->name;
   for (const Component& component : components()) {
-    const bool is_its_library =
-        std::any_of(component.cmake.begin(), component.cmake.end(),
-                    [&](const auto& library) { return lower(library) == name; });
-    if (is_its_library) return component.name;
+    if (contains(spellings_of(component.name), name)) return component.name;
   }
   const bool may_be_new =
       glob_match_any({"cuda_*", "lib*", "nsight_*"}, name) &&
@@ -48,84 +34,157 @@ std::string component_name(const std::string& name) {
   return name;
 }
 
-std::string component_spelling(const std::string& typed) {
-  std::string name = lower(typed.substr(0, typed.find_first_of("=@")));
-  const bool has_version = name.size() < typed.size();
-  const bool wants_static = name.ends_with(static_suffix);
-  name = component_name(without_static(name));
+void refuse_two_versions(const Request& request) {
+  for (const WantedComponent& component : request.components) {
+    const WantedVersion first = request.version_of(component.name);
+    if (component.version.kind == WantedVersion::Kind::any || component.version == first) continue;
+    throw Error(Error::Kind::usage,
+                "the request names two versions of " + product_title(component.name),
+                fmt::format("they are {} and {}", first.str(), component.version.str()),
+                "take one of them out");
+  }
+}
 
-  const Component* component = find_component(name);
-  if (wants_static && component != nullptr && component->role != Component::Role::core &&
-      !component->only_static) {
-    name += static_suffix;
-  }
-  if (!has_version) return name;
-  if (component == nullptr || component->role != Component::Role::product ||
-      component->name == "cudnn") {
-    throw Error(Error::Kind::usage, fmt::format("the component {} takes no version", name),
-                "VERSION and CUDNN choose it", fmt::format("write just {}", name));
-  }
-  return name + "=" +
-         version_spelling(typed.substr(typed.find_first_of("=@") + 1), component->title,
-                          "nccl=2.27");
+bool has_keyword_form(const WantedComponent& component) {
+  return component.version.kind != WantedVersion::Kind::any && !component.is_static &&
+         !find_component(component.name)->keyword.empty();
 }
 
 }  // namespace
 
-void throw_unknown_component(const std::string& name) {
-  Strings spellings = component_spellings();
-  for (const Component& component : components()) append(spellings, component.nvidia);
-  throw Error("unknown component '" + name + "'",
-              "the components are " + join(component_spellings()),
-              "did you mean " + nearest(name, spellings) + "?");
+WantedVersion WantedVersion::parse(const std::string& typed, const std::string& subject) {
+  const std::string word = lower(trim(typed));
+  if (word == "latest") return {Kind::latest};
+  if (word == "auto") return {Kind::automatic};
+  if (const auto version = Version::parse(word); version && version->size() <= 4)
+    return of(version->first(4));
+  throw Error(Error::Kind::usage, fmt::format("'{}' is not a {} version", typed, subject),
+              "a version is numbers with dots, latest or auto",
+              "write it as in 12, 12.9 or 12.9.1");
+}
+
+std::string WantedVersion::str() const {
+  if (kind == Kind::latest) return "latest";
+  return kind == Kind::automatic ? "auto" : numbers.str();
+}
+
+WantedComponent WantedComponent::parse(const std::string& typed) {
+  const size_t mark = typed.find_first_of("=@");
+  const std::string spelling = lower(typed.substr(0, mark));
+  WantedComponent wanted{component_name(without_static(spelling))};
+  const Component* known = find_component(wanted.name);
+  wanted.is_static = spelling.ends_with(static_suffix) && known != nullptr &&
+                     known->role != Component::Role::core && !known->only_static;
+  if (mark == std::string::npos) return wanted;
+  if (known == nullptr || !known->is_product()) {
+    throw Error(Error::Kind::usage, fmt::format("the component {} takes no version", wanted.name),
+                "VERSION chooses it", fmt::format("write just {}", wanted.pinned_name()));
+  }
+  wanted.version = WantedVersion::parse(typed.substr(mark + 1), known->title);
+  return wanted;
+}
+
+std::string WantedComponent::pinned_name() const {
+  return name + std::string(is_static ? static_suffix : "");
+}
+
+std::string WantedComponent::str() const {
+  return pinned_name() + (version.kind == WantedVersion::Kind::any ? "" : "=" + version.str());
+}
+
+void Request::add(const WantedComponent& component) {
+  const Component* known = find_component(component.name);
+  if ((known != nullptr && known->role == Component::Role::core) || contains(components, component))
+    return;
+  components.push_back(component);
+  // CUDNN 9 with COMPONENTS cudnn is one wish, said twice.
+  if (known != nullptr && keyword_versions().contains(component.name))
+    std::erase(components, WantedComponent{component.name});
+  std::sort(components.begin(), components.end(),
+            [](const auto& a, const auto& b) { return a.str() < b.str(); });
+}
+
+bool Request::names(const std::string& component) const {
+  return std::any_of(components.begin(), components.end(),
+                     [&](const WantedComponent& wanted) { return wanted.name == component; });
 }
 
 Strings Request::component_names() const {
-  Strings names;
-  for (const std::string& component : components)
-    add_once(names, component.substr(0, component.find('=')));
-  if (!cudnn.empty()) add_once(names, "cudnn");
-  return names;
+  Strings pinned;
+  for (const WantedComponent& component : components) {
+    if (component.name != "all") add_once(pinned, component.pinned_name());
+  }
+  return pinned;
 }
 
-Version Request::product_version(const std::string& product) const {
-  if (product == "cudnn") return Version::leading(cudnn);
-  for (const std::string& component : components) {
-    if (glob_match(product + "*=*", component))
-      return Version::leading(text_after(component, "=", ""));
+WantedVersion Request::version_of(const std::string& product) const {
+  for (const WantedComponent& component : components) {
+    if (component.name == product && component.version.kind != WantedVersion::Kind::any)
+      return component.version;
   }
   return {};
 }
 
+bool Request::has_automatic_product() const {
+  return std::any_of(components.begin(), components.end(),
+                     [](const WantedComponent& wanted) { return wanted.version.is_automatic(); });
+}
+
+StringMap Request::keyword_versions() const {
+  StringMap versions;
+  for (const WantedComponent& component : components) {
+    if (has_keyword_form(component)) versions[component.name] = component.version.str();
+  }
+  return versions;
+}
+
+Strings Request::listed_components() const {
+  Strings spellings;
+  for (const WantedComponent& component : components) {
+    if (!has_keyword_form(component)) spellings.push_back(component.str());
+  }
+  return spellings;
+}
+
 std::string Request::flags() const {
-  std::string text = "--cuda " + cuda;
-  if (!cudnn.empty()) text += " --cudnn " + cudnn;
-  if (!components.empty()) text += " --components " + join(components, ",");
+  std::string text = "--cuda " + cuda.str();
+  for (const auto& [product, version] : keyword_versions())
+    text += fmt::format(" --{} {}", product, version);
+  if (const Strings listed = listed_components(); !listed.empty())
+    text += " --components " + join(listed, ",");
   if (platform != Platform::host().name) text += " --platform " + platform;
   for (size_t i = 0; i < archives; ++i) text += " --archive FILE";
   return text;
 }
 
-Request make_request(const std::string& cuda, const std::string& cudnn, const Strings& components,
+Request make_request(const std::string& cuda, const Strings& components,
                      const std::string& platform, size_t archives) {
-  Request request;
-  request.cuda = version_spelling(cuda, "CUDA", "11.8, 11.8.0 or 12");
-  if (!cudnn.empty()) request.cudnn = version_spelling(cudnn, "cuDNN", "8.9, 8.9.7 or 9");
-  request.platform = (platform.empty() ? Platform::host() : Platform::named(platform)).name;
-  request.archives = archives;
-  for (const std::string& typed : split(join(components, ","), ",; ")) {
-    const std::string name = component_spelling(typed);
-    const Component* component = find_component(name);
-    if (name.starts_with("cudnn") && request.cudnn.empty()) {
-      throw Error(Error::Kind::usage, "cuDNN is not chosen through COMPONENTS",
-                  "it has a version of its own",
-                  "write CUDNN 9 or CUDNN auto (--cudnn for the command)");
-    }
-    const bool always_there = component != nullptr && component->role == Component::Role::core;
-    if (!always_there && name != "cudnn") add_once(request.components, name);
-  }
-  std::sort(request.components.begin(), request.components.end());
+  Request request{
+      .cuda = WantedVersion::parse(cuda, "CUDA"),
+      .platform = (platform.empty() ? Platform::host() : Platform::named(platform)).name,
+      .archives = archives};
+  for (const std::string& typed : split(join(components, ","), ",; "))
+    request.add(WantedComponent::parse(typed));
+  refuse_two_versions(request);
   return request;
+}
+
+Strings spellings_of(const std::string& component) {
+  Strings spellings{component};
+  const Component* known = find_component(component);
+  if (known == nullptr) return spellings;
+  for (const std::string& name : known->nvidia) add_once(spellings, name);
+  for (const std::string& library : known->cmake)
+    add_once(spellings, without_static(lower(library)));
+  return spellings;
+}
+
+void throw_unknown_component(const std::string& name) {
+  Strings spellings = suggested_components();
+  for (const Component& component : components()) append(spellings, component.nvidia);
+  throw Error("unknown component '" + name + "'",
+              "the components are " + join(suggested_components()),
+              "did you mean " + nearest(name, spellings) + "?");
 }
 
 }  // namespace provision

@@ -3,35 +3,77 @@
 #include <string>
 #include <vector>
 
-#include "base/os.hpp"
 #include "base/platform.hpp"
 #include "base/version.hpp"
 
 namespace provision {
 
+// A version as a request names it.
+struct WantedVersion {
+  enum class Kind { any, numbers, latest, automatic };
+
+  Kind kind = Kind::any;
+  Version numbers{};  // empty for the other kinds
+
+  bool operator==(const WantedVersion&) const = default;
+
+  static WantedVersion of(const Version& version) { return {Kind::numbers, version}; }
+  // Throws unless the text is a version, latest or auto. `subject` is for the error.
+  static WantedVersion parse(const std::string& typed, const std::string& subject);
+
+  [[nodiscard]] bool is_automatic() const { return kind == Kind::automatic; }
+  [[nodiscard]] std::string str() const;
+};
+
+// A component as a request names it, as in cublas_static or nccl=2.27.
+struct WantedComponent {
+  std::string name;  // ours, or NVIDIA's if the catalog does not have it, or "all"
+  bool is_static = false;
+  WantedVersion version{};  // only a product has one
+
+  bool operator==(const WantedComponent&) const = default;
+
+  // Takes any of its spellings. Throws if there is no such component.
+  static WantedComponent parse(const std::string& typed);
+
+  // As a pin lists it.
+  [[nodiscard]] std::string pinned_name() const;
+  [[nodiscard]] std::string str() const;
+};
+
 // What a project asks for, in one spelling. It names the entry in the lock.
 struct Request {
-  std::string cuda;    // a version, latest or auto
-  std::string cudnn;   // the same, or empty
-  Strings components;  // sorted; a product may carry a version, as in nccl=2.27
-  std::string platform;
+  WantedVersion cuda;
+  std::vector<WantedComponent> components{};  // sorted, and without those that every pin has
+  std::string platform{};
   size_t archives = 0;  // how many files the user supplies
 
   bool operator==(const Request&) const = default;
 
-  // Empty for latest and auto.
-  [[nodiscard]] Version cuda_version() const { return Version::leading(cuda); }
-  // The components of the toolkit and the products, without versions.
+  void add(const WantedComponent& component);
+
+  [[nodiscard]] bool names(const std::string& component) const;
+  [[nodiscard]] bool wants_all() const { return names("all"); }
+  // The components as a pin lists them, without "all".
   [[nodiscard]] Strings component_names() const;
-  // Empty when any will do.
-  [[nodiscard]] Version product_version(const std::string& product) const;
+  [[nodiscard]] WantedVersion version_of(const std::string& product) const;
+  // Whether a product's version is left to the machine.
+  [[nodiscard]] bool has_automatic_product() const;
+
+  // By the product's name, the versions to give after a keyword such as CUDNN.
+  [[nodiscard]] StringMap keyword_versions() const;
+  // The spellings of the other components, for COMPONENTS.
+  [[nodiscard]] Strings listed_components() const;
   // As flags of the command, ready to paste.
   [[nodiscard]] std::string flags() const;
 };
 
-// Checks what the user typed, and gives it the one spelling.
-Request make_request(const std::string& cuda, const std::string& cudnn, const Strings& components,
+// Checks what the user typed, and gives it the one spelling. `components` may be lists.
+Request make_request(const std::string& cuda, const Strings& components,
                      const std::string& platform, size_t archives = 0);
+
+// Every name that WantedComponent::parse takes for the component, in lower case.
+Strings spellings_of(const std::string& component);
 
 [[noreturn]] void throw_unknown_component(const std::string& name);
 

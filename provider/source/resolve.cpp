@@ -9,14 +9,7 @@
 namespace provision {
 namespace {
 
-std::string product_title(const std::string& product) {
-  return product == "cuda" ? "CUDA" : find_component(product)->title;
-}
-
-bool is_product(const std::string& name) {
-  const Component* component = find_component(without_static(name));
-  return component != nullptr && component->role == Component::Role::product;
-}
+const Precedents no_precedents;
 
 class Resolver {
  public:
@@ -24,6 +17,7 @@ class Resolver {
       : request_(request),
         sources_(sources),
         constraints_(constraints),
+        precedents_(constraints.precedents == nullptr ? no_precedents : *constraints.precedents),
         platform_(Platform::named(request.platform)) {}
 
   Resolution run() {
@@ -33,7 +27,9 @@ class Resolver {
         resolve_product(name);
     }
     append(pin_.archives, constraints_.supplied.archives);
-    if (!constraints_.supplied.cudnn.empty()) pin_.cudnn = constraints_.supplied.cudnn;
+    for (const auto& [product, version] : constraints_.supplied.products) {
+      if (pin_.has(product)) pin_.products[product] = version;
+    }
     return {pin_, by_fallback_};
   }
 
@@ -59,7 +55,7 @@ class Resolver {
         const bool unreachable = problem.kind == Error::Kind::unavailable;
         if (unreachable && hint.empty()) hint = problem.hint;
         all_answered &= !unreachable;
-        if (source->name() != "nvidia" || !sources_.is_default_order()) continue;
+        if (source->kind() != SourceKind::nvidia || !sources_.is_default_order()) continue;
         by_fallback_ |= unreachable;
         // Others stand in for an NVIDIA that is out of reach, or for a product it has no list of.
         if (!unreachable && !known_labels(product).empty()) break;
@@ -88,13 +84,10 @@ class Resolver {
     });
     // What the lock's other entries chose for the same words comes first.
     std::stable_partition(releases.begin(), releases.end(), [&](const Version& release) {
-      return std::any_of(
-          constraints_.siblings.begin(), constraints_.siblings.end(), [&](const Pin& sibling) {
-            return product == "cuda" ? sibling.cuda == release
-                                     : product == "cudnn" && release.covers(sibling.cudnn);
-          });
+      return precedents_.has_release(product, release);
     });
     std::string reason;
+    bool found_a_release = false;
     for (const Version& release : releases) {
       try {
         return attempt(source, release);
@@ -102,7 +95,8 @@ class Resolver {
         if (problem.kind != Error::Kind::lacking) throw;
         report::detail(problem.with_cause());
         // A release that is there and falls short says more than one that is missing.
-        if (reason.empty() || reason.starts_with("cannot ")) reason = problem.with_cause();
+        if (!found_a_release) reason = problem.with_cause();
+        found_a_release |= problem.reply == Error::Reply::none;
       }
     }
     if (reason.empty()) {
@@ -116,27 +110,23 @@ class Resolver {
   [[nodiscard]] bool fits(const std::string& product, const Version& release) const {
     if (product != "cuda") {
       return may_have_build(product, release, pin_.cuda) &&
-             (product != "cudnn" || !constraints_.cudnn_fits ||
-              constraints_.cudnn_fits(release, pin_.cuda));
+             (!constraints_.product_fits || constraints_.product_fits(product, release, pin_.cuda));
     }
-    const Strings names = request_.component_names();
     return (!constraints_.cuda_fits || constraints_.cuda_fits(release)) &&
-           std::all_of(names.begin(), names.end(), [&](const std::string& name) {
-             const std::string base = without_static(name);
-             return !is_product(name) ||
-                    may_have_build(base, request_.product_version(base), release);
-           });
+           std::all_of(request_.components.begin(), request_.components.end(),
+                       [&](const WantedComponent& wanted) {
+                         return !is_product(wanted.name) ||
+                                may_have_build(wanted.name, wanted.version.numbers, release);
+                       });
   }
 
   [[nodiscard]] Strings needed_components(const Version& release) const {
-    Strings names = request_.component_names();
-    std::erase(names, "all");
-    return with_dependencies(names, release, platform_);
+    return with_dependencies(request_.component_names(), release, platform_);
   }
 
   void resolve_toolkit() {
     const Pin& supplied = constraints_.supplied;
-    const bool wants_all = contains(request_.components, "all");
+    const bool wants_all = request_.wants_all();
     if (supplied.has("nvcc")) {
       pin_ = {supplied.cuda, {}, needed_components(supplied.cuda), {}};
       for (const std::string& name : supplied.components) {
@@ -149,16 +139,12 @@ class Resolver {
         return;
       }
     }
-    first_that_works("cuda", request_.cuda_version(), [&](Source& source, const Version& release) {
+    first_that_works("cuda", request_.cuda.numbers, [&](Source& source, const Version& release) {
       Pin pin{release, {}, needed_components(release), {}};
       for (const std::string& name : pin.components) add_toolkit_component(source, name, pin);
-      for (const Component& component : components()) {
-        const bool optional = wants_all ? component.role != Component::Role::product
-                                        : component.windows_only ||
-                                              contains(loaded_by(pin.components), component.name);
-        if (optional && component.exists_in(release, platform_))
-          add_if_offered(source, component.name, pin);
-      }
+      for (const std::string& name :
+           optional_components(pin.components, wants_all, release, platform_))
+        add_if_offered(source, name, pin);
       std::sort(pin.components.begin(), pin.components.end());
       pin_ = pin;
     });
@@ -170,7 +156,7 @@ class Resolver {
     const bool is_static = name != base && find_component(base) != nullptr;
     for (const Archive& archive : is_static ? source.static_archives(pin.cuda, base, platform_)
                                             : source.toolkit_archives(pin.cuda, base, platform_)) {
-      add_archive(pin.archives, as_locked_before(archive), name);
+      add_archive(pin.archives, precedents_.as_pinned_before(archive), name);
     }
   }
 
@@ -190,7 +176,7 @@ class Resolver {
   }
 
   void resolve_product(const std::string& product) {
-    const Version wanted = request_.product_version(product);
+    const Version wanted = request_.version_of(product).numbers;
     first_that_works(product, wanted, [&](Source& source, const Version& release) {
       const Offer offer = source.product_offer(product, release, pin_.cuda, platform_);
       if (!wanted.covers(offer.version)) {
@@ -205,42 +191,70 @@ class Resolver {
       for (Archive& archive : archives) {
         archive.product = product;
         archive.release = release.str();
-        add_archive(pin_.archives, as_locked_before(archive), product);
+        add_archive(pin_.archives, precedents_.as_pinned_before(archive), product);
       }
-      if (product == "cudnn") pin_.cudnn = offer.version;
+      pin_.products[product] = offer.version;
     });
-  }
-
-  // A file that the lock already pins keeps its hash, whatever the server says today.
-  [[nodiscard]] Archive as_locked_before(Archive archive) const {
-    for (const Pin& sibling : constraints_.siblings) {
-      for (const Archive& locked : sibling.archives) {
-        if (locked.source != archive.source || locked.file != archive.file ||
-            locked.build != archive.build)
-          continue;
-        archive.sha256 = locked.sha256;
-        archive.size = locked.size;
-      }
-    }
-    return archive;
   }
 
   const Request& request_;
   Sources& sources_;
   const Constraints& constraints_;
+  const Precedents& precedents_;
   const Platform& platform_;
   Pin pin_;
   bool by_fallback_ = false;
 };
 
+// How to ask for `other` in place of `asked`, as briefly as gives that release.
+std::string words_for(const Component& product, const Version& other, const Version& asked) {
+  const bool major_is_enough = other.part(0) != asked.part(0) &&
+                               other.part(0) == known_releases(product.name).front().part(0);
+  const std::string version = other.first(major_is_enough ? 1 : 2).str();
+  return product.keyword.empty() ? product.name + "=" + version : product.keyword + " " + version;
+}
+
 }  // namespace
 
+void Precedents::add(const Pin& pin) {
+  if (first_cuda_.empty()) first_cuda_ = pin.cuda;
+  versions_["cuda"].insert(pin.cuda);
+  for (const auto& [product, version] : pin.products) versions_[product].insert(version);
+  for (const Archive& archive : pin.all_archives()) {
+    if (find(archive) == nullptr) archives_.emplace(archive.file, archive);
+  }
+}
+
+bool Precedents::has_release(const std::string& product, const Version& release) const {
+  const auto versions = versions_.find(product);
+  if (versions == versions_.end()) return false;
+  const auto first = versions->second.lower_bound(release);
+  return first != versions->second.end() && release.covers(*first);
+}
+
+const Archive* Precedents::find(const Archive& archive) const {
+  // An installer's MD5 is not in the lock, so its origin would not compare equal.
+  for (auto [at, end] = archives_.equal_range(archive.file); at != end; ++at) {
+    if (archive.is_installer() ? at->second.is_installer() : at->second.origin == archive.origin)
+      return &at->second;
+  }
+  return nullptr;
+}
+
+Archive Precedents::as_pinned_before(Archive archive) const {
+  if (const Archive* pinned = find(archive)) {
+    archive.sha256 = pinned->sha256;
+    archive.size = pinned->size;
+  }
+  return archive;
+}
+
 void check_pairing(const Request& request) {
-  const Version cuda = request.cuda_version();
+  const Version cuda = request.cuda.numbers;
   for (const std::string& name : request.component_names()) {
     const std::string product = without_static(name);
     if (cuda.empty() || !is_product(name)) continue;
-    const Version version = request.product_version(product);
+    const Version version = request.version_of(product).numbers;
     const std::vector<int> majors = cuda_majors_of(product, version);
     if (majors.empty() || may_have_build(product, version, cuda)) continue;
 
@@ -259,18 +273,13 @@ void check_pairing(const Request& request) {
         trim(product_title(product) + " " + (exact.empty() ? version : exact).str());
     Strings built_for;
     for (const int major : majors) built_for.push_back(std::to_string(major));
-    const std::string other_words =
-        product == "cudnn" ? "CUDNN " + other
-                                            .first(other.part(0) == releases.front().part(0) &&
-                                                           other.part(0) != version.part(0)
-                                                       ? 1
-                                                       : 2)
-                                            .str()
-                           : product + "=" + other.first(2).str();
-    throw Error(fmt::format("{} has no build for CUDA {}", subject, cuda.first(2).str()),
-                fmt::format("NVIDIA builds {} for CUDA {}", subject, join(built_for, " and ")),
-                fmt::format("use {}VERSION {}", other.empty() ? "" : other_words + ", or ",
-                            other_cuda.first(2).str()));
+    throw Error(
+        fmt::format("{} has no build for CUDA {}", subject, cuda.first(2).str()),
+        fmt::format("NVIDIA builds {} for CUDA {}", subject, join(built_for, " and ")),
+        fmt::format(
+            "use {}VERSION {}",
+            other.empty() ? "" : words_for(*find_component(product), other, version) + ", or ",
+            other_cuda.first(2).str()));
   }
 }
 

@@ -86,11 +86,10 @@ std::string Server::download(const std::string& path, size_t limit) const {
   try {
     return http::get_text(address(path), limit);
   } catch (Error& problem) {
-    const bool answered = problem.cause.starts_with("the server answered");
-    if (!answered && problem.kind == Error::Kind::unavailable) unreachable_ = problem;
+    if (problem.reply == Error::Reply::none && problem.kind == Error::Kind::unavailable)
+      unreachable_ = problem;
     // An object store that may not be listed says 403 for a file that it does not have.
-    if (answered && is_mirror_ && has_text(problem.cause, "403"))
-      problem.kind = Error::Kind::lacking;
+    if (is_mirror_ && problem.reply == Error::Reply::forbidden) problem.kind = Error::Kind::lacking;
     throw;
   }
 }
@@ -104,7 +103,7 @@ std::string Server::read(const std::string& path, size_t limit) const {
   }
   if (!is_file(address(path))) {
     throw Error(Error::Kind::lacking, "cannot read " + address(path), "the mirror has no such file",
-                "add it to the mirror");
+                "add it to the mirror", Error::Reply::no_such_file);
   }
   return read_file(address(path), limit + 1);
 }
@@ -119,17 +118,16 @@ std::string Server::index(const std::string& path) const {
 std::string redist_folder(const std::string& product) { return "compute/" + product + "/redist"; }
 
 std::string server_path(const Archive& archive) {
-  std::string path = "cuda-provision/archives/" + archive.sha256 + "/" + archive.file;
-  if (archive.installer) {
-    path = archive.relative_path;
-  } else if (archive.source == "nvidia") {
-    path = Path(redist_folder(archive.product) + "/" + archive.relative_path)
-               .lexically_normal()
-               .generic_string();
+  std::string given = archive.file;
+  std::string path = "cuda-provision/archives/" + archive.sha256 + "/" + given;
+  if (const auto* installer = archive.from<OldInstaller>()) {
+    path = given = installer->path;
+  } else if (const auto* redist = archive.from<RedistArchive>()) {
+    given = redist->relative_path;
+    path = Path(redist_folder(archive.product) + "/" + given).lexically_normal().generic_string();
   }
-  if (!is_safe_relative(path) || archive.relative_path.starts_with('/') ||
-      has_text(archive.relative_path, ":")) {
-    throw Error("refusing the path '" + archive.relative_path + "' of " + archive.name,
+  if (!is_safe_relative(path) || given.starts_with('/') || has_text(given, ":")) {
+    throw Error("refusing the path '" + given + "' of " + archive.name,
                 "it leads outside the server's folder",
                 "the manifest or lock is damaged or forged; get a good copy");
   }

@@ -26,7 +26,8 @@ class Source {
   Source& operator=(const Source&) = delete;
   virtual ~Source() = default;
 
-  [[nodiscard]] virtual std::string name() const = 0;
+  [[nodiscard]] virtual SourceKind kind() const = 0;
+  [[nodiscard]] std::string name() const { return name_of(kind()); }
 
   // The releases of "cuda" or of a product (for that CUDA) that it may have, newest first.
   // `wanted` lets it save a look-up; it may still return others.

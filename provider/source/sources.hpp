@@ -19,18 +19,20 @@ class Sources {
   [[nodiscard]] const Server& server() const { return server_; }
   // Whether any sources after nvidia are only a fallback that nobody asked for.
   [[nodiscard]] bool is_default_order() const { return listed_.empty(); }
-  [[nodiscard]] const Strings& listed() const { return listed_; }
-  [[nodiscard]] bool allows(const std::string& name) const;
+  [[nodiscard]] bool lists(SourceKind source) const { return contains(listed_, source); }
+  [[nodiscard]] Strings listed_names() const;
+  [[nodiscard]] bool allows(SourceKind source) const;
+  [[nodiscard]] bool allows_all(const Archives& archives) const;
   // Whether the machine has one, or one has been fetched.
   [[nodiscard]] bool has_conda_client() const { return conda_.has_client(); }
 
   std::vector<Source*> in_order();
   // For host compilers, which NVIDIA does not have: the listed ones first.
   std::vector<PackageSource*> compiler_order();
-  PackageSource& client(const std::string& name);
+  PackageSource& client(SourceKind source);
 
  private:
-  Strings listed_;
+  std::vector<SourceKind> listed_;
   Server server_;
   NvidiaSource nvidia_;
   CondaSource conda_;

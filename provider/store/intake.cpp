@@ -2,11 +2,13 @@
 
 #include <numeric>
 
+#include "base/bad_archive.hpp"
 #include "base/files.hpp"
 #include "base/hash.hpp"
 #include "base/parallel.hpp"
 #include "base/report.hpp"
 #include "source/layout.hpp"
+#include "store/origins.hpp"
 #include "store/tree_writer.hpp"
 
 namespace provision {
@@ -30,13 +32,13 @@ class WatchedBlob : public Blob {
 
 // Nothing unless the main tree and every wanted part are there and sound.
 std::optional<Stored> find_stored(const Store& store, const Archive& archive,
-                                  const Strings& components) {
-  auto main = store.find(archive.sha256);
+                                  const Strings& components, Scrutiny scrutiny) {
+  auto main = store.find(archive.sha256, scrutiny);
   if (!main) return std::nullopt;
   Stored stored{archive, {}};
   for (const Record& record : main->inventory) {
     if (record.kind != Record::Kind::left_out || !contains(components, record.name)) continue;
-    auto part = store.find(archive.sha256 + "-" + record.name);
+    auto part = store.find(archive.sha256 + "-" + record.name, scrutiny);
     if (!part) return std::nullopt;
     stored.trees.push_back(std::move(*part));
   }
@@ -45,14 +47,18 @@ std::optional<Stored> find_stored(const Store& store, const Archive& archive,
 }
 
 void unpack_into_store(Store& store, Fetcher& fetcher, const Archive& archive,
-                       const Strings& components) {
+                       const Strings& components, Scrutiny scrutiny) {
   const Path* local = fetcher.local(archive);
   const std::string name = local != nullptr ? local->filename().string() : archive.file;
   report::Task task((local != nullptr ? "Unpacking " + name : "Fetching " + archive.name),
                     archive.size.value_or(0));
   const Path staging = store.make_folder();
-  // A sound main tree stays, because other installs may be linking to it.
-  const bool needs_main = !store.find(archive.sha256);
+  // A sound tree stays, because other installs may be linking to it.
+  const auto is_needed = [&](const std::string& key) {
+    const auto tree = store.find(key, scrutiny);
+    return !tree || tree->rules != layout_rules;
+  };
+  const bool needs_main = is_needed(archive.sha256);
   std::optional<TreeWriter> writer;
   const auto start = [&]() -> EntryVisitor {
     remove_tree(staging);
@@ -67,37 +73,52 @@ void unpack_into_store(Store& store, Fetcher& fetcher, const Archive& archive,
       WatchedBlob watched(blob, task);
       try {
         walk_archive(watched, staging, start());
-      } catch (const Error& problem) {
-        throw Error(problem.kind,
-                    std::string(problem.what()).ends_with(" it")
-                        ? replace_all(problem.what(), " it", " " + name)
-                        : problem.what(),
-                    problem.cause, problem.hint);
+      } catch (const BadArchive& problem) {
+        throw problem.naming(name);
       }
     });
   }
   remove_tree(store.download_folder(archive.sha256));
   for (const auto& [part, inventory] : writer.value().finish()) {
-    store.publish(writer.value().folder_of(part),
-                  part.empty() ? archive.sha256 : archive.sha256 + "-" + part, inventory);
+    const std::string key = part.empty() ? archive.sha256 : archive.sha256 + "-" + part;
+    if (part.empty() || is_needed(key))
+      store.publish(writer.value().folder_of(part), key, inventory);
   }
 }
 
 Stored take_in_one(Store& store, Fetcher& fetcher, const Archive& archive,
-                   const Strings& components) {
+                   const Strings& components, Scrutiny scrutiny) {
   std::optional<FileLock> lock;
-  if (store.is_writable()) lock.emplace(store.lock_file(archive.sha256), archive.name);
+  if (store.is_writable()) {
+    lock.emplace(store.lock_file(archive.sha256), archive.name);
+    const Path* local = archive.is_users_file() ? fetcher.local(archive) : nullptr;
+    record_origin(store, {archive, local == nullptr ? Path() : *local});
+  }
   store.claim(archive.sha256);
-  if (auto stored = find_stored(store, archive, components)) return *stored;
-  store.require_writable(archive.name);
-  unpack_into_store(store, fetcher, archive, components);
-  if (auto stored = find_stored(store, archive, components)) return *stored;
+  const std::optional<Stored> found = find_stored(store, archive, components, scrutiny);
+  if (found && found->rules() == layout_rules) return *found;
+  try {
+    store.require_writable(archive.name);
+    unpack_into_store(store, fetcher, archive, components, scrutiny);
+  } catch (const Error& problem) {
+    if (!found) throw;
+    report::warn("another release chose which files of " + archive.name +
+                 " the store has, and they must do: " + problem.with_cause());
+    return *found;
+  }
+  if (auto stored = find_stored(store, archive, components, Scrutiny::quick)) return *stored;
   throw Error("cannot keep " + archive.name + " in the store",
               "its files changed as soon as they were written",
               "set CUDA_PROVISION_CACHE to a folder on a local disk");
 }
 
 }  // namespace
+
+int Stored::rules() const {
+  const auto other = std::find_if(trees.begin(), trees.end(),
+                                  [](const Tree& tree) { return tree.rules != layout_rules; });
+  return other == trees.end() ? layout_rules : other->rules;
+}
 
 Archives missing_from(const Store& store, const Archives& archives) {
   Archives missing = archives;
@@ -108,21 +129,14 @@ Archives missing_from(const Store& store, const Archives& archives) {
 }
 
 void require_store_space(Store& store, const Archives& archives) {
-  // Shared libraries unpack to about twice their archive, or less where static ones are left out.
   uint64_t bytes = 0;
-  for (const Archive& archive : missing_from(store, archives)) {
-    const uint64_t needed = archive.size.value_or(0) * 2;
-    bytes += needed - std::min(needed, tree_size(store.download_folder(archive.sha256)));
-  }
-  if (bytes != 0 && store.is_writable()) {
-    require_space(
-        store.root(), bytes,
-        "free some (`cuda-provision gc` may help), or set CUDA_PROVISION_CACHE to a larger disk");
-  }
+  for (const Archive& archive : missing_from(store, archives))
+    bytes += room_to_unpack(archive.size.value_or(0), store.download_folder(archive.sha256));
+  if (bytes != 0 && store.is_writable()) require_space(store.root(), bytes, store_space_hint);
 }
 
 std::vector<Stored> take_in(Store& store, Fetcher& fetcher, const Archives& archives,
-                            const Strings& components) {
+                            const Strings& components, Scrutiny scrutiny) {
   require_store_space(store, archives);
   fetcher.announce_licences(missing_from(store, archives));
   std::vector<size_t> order(archives.size());
@@ -131,9 +145,25 @@ std::vector<Stored> take_in(Store& store, Fetcher& fetcher, const Archives& arch
                    [&](size_t a, size_t b) { return archives[a].size > archives[b].size; });
   std::vector<Stored> stored(archives.size());
   run_parallel(order.size(), std::clamp(os::cores(), 2U, 6U), [&](size_t turn) {
-    stored[order[turn]] = take_in_one(store, fetcher, archives[order[turn]], components);
+    stored[order[turn]] = take_in_one(store, fetcher, archives[order[turn]], components, scrutiny);
   });
   return stored;
+}
+
+void learn_missing_hashes(Store& store, Fetcher& fetcher, Archives& archives) {
+  for (Archive& archive : archives) {
+    auto* installer = std::get_if<OldInstaller>(&archive.origin);
+    if (installer == nullptr || !archive.sha256.empty()) continue;
+    store.require_writable(archive.file);
+    fetcher.announce_licences({archive});
+    const report::Task task("Fetching " + archive.file + " to learn its SHA-256");
+    const FileLock lock(store.lock_file(installer->md5), archive.file);
+    const Path folder = store.download_folder(installer->md5);
+    archive.sha256 = fetcher.read(archive, folder, [&](Blob& blob) { archive.size = blob.size(); });
+    installer->md5.clear();
+    std::error_code only_saves_a_download;
+    fs::rename(folder, store.download_folder(archive.sha256), only_saves_a_download);
+  }
 }
 
 std::string sha256_of_folder(const Path& folder) {

@@ -11,12 +11,19 @@ namespace provision {
 struct Stored {
   Archive archive;
   std::vector<Tree> trees;
+
+  // The revision of the layout rules that filled them: ours, unless one could not be filled again.
+  [[nodiscard]] int rules() const;
 };
 
 // Brings the archives into the store, largest first, and returns them in the given order.
-// `components` says which static libraries are wanted.
+// `components` says which static libraries are wanted. A damaged entry goes only once its
+// replacement has been unpacked.
 std::vector<Stored> take_in(Store& store, Fetcher& fetcher, const Archives& archives,
-                            const Strings& components);
+                            const Strings& components, Scrutiny scrutiny = Scrutiny::quick);
+
+// Downloads the old installers that have only a published MD5, and fills in their SHA-256.
+void learn_missing_hashes(Store& store, Fetcher& fetcher, Archives& archives);
 
 // What take_in would have to fetch.
 Archives missing_from(const Store& store, const Archives& archives);

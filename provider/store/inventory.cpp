@@ -8,11 +8,12 @@
 #include "base/files.hpp"
 #include "base/hash.hpp"
 #include "base/report.hpp"
+#include "base/version.hpp"
 
 namespace provision {
 namespace {
 
-constexpr std::string_view inventory_head = "cuda-provision inventory 1\n";
+constexpr std::string_view inventory_head = "cuda-provision inventory ";
 constexpr std::string_view inventory_tail = "end\n";
 
 std::optional<Record> parse_record(std::string_view line) {
@@ -32,8 +33,12 @@ std::optional<Record> parse_record(std::string_view line) {
 
 }  // namespace
 
-std::string inventory_text(const Inventory& inventory) {
-  std::string text(inventory_head);
+int rules_of_inventory(std::string_view text) {
+  return Version::leading(text.substr(std::min(inventory_head.size(), text.size()))).part(0);
+}
+
+std::string inventory_text(const Inventory& inventory, int rules) {
+  std::string text = fmt::format("{}{}\n", inventory_head, rules);
   for (const Record& record : inventory) {
     text += fmt::format("{}\t{}\t{}\t{}\t{}\n", static_cast<char>(record.kind), record.size,
                         record.sha256, record.name, record.target);
@@ -43,7 +48,7 @@ std::string inventory_text(const Inventory& inventory) {
 
 std::optional<Inventory> parse_inventory(std::string_view text) {
   if (!text.starts_with(inventory_head)) return std::nullopt;
-  text.remove_prefix(inventory_head.size());
+  text.remove_prefix(std::min(text.find('\n'), text.size() - 1) + 1);
   Inventory inventory;
   while (text != inventory_tail) {
     const size_t end = text.find('\n');

@@ -24,7 +24,9 @@ struct Record {
 
 using Inventory = std::vector<Record>;
 
-std::string inventory_text(const Inventory& inventory);
+// `rules` is the revision of the layout rules that chose the files.
+std::string inventory_text(const Inventory& inventory, int rules);
+int rules_of_inventory(std::string_view text);
 // Nothing if the text is not a whole inventory.
 std::optional<Inventory> parse_inventory(std::string_view text);
 

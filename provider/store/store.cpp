@@ -4,9 +4,20 @@
 #include "base/files.hpp"
 #include "base/hash.hpp"
 #include "base/report.hpp"
+#include "source/layout.hpp"
 
 namespace provision {
 namespace {
+
+constexpr const char* removal_mark = ".removed-";
+
+void remove_what_we_can(const Path& folder) {
+  try {
+    remove_tree(folder);
+  } catch (const fs::filesystem_error& problem) {
+    report::detail(std::string("left for a later gc: ") + problem.what());
+  }
+}
 
 Path default_store() {
   const Path home = os::cache_home();
@@ -18,22 +29,35 @@ Path default_store() {
 
 }  // namespace
 
-Store::Store(const Path& root) : root_(normal_path(root.empty() ? default_store() : root)) {}
+Store::Store(const Path& root)
+    : is_default_(root.empty()), root_(normal_path(root.empty() ? default_store() : root)) {}
 
 bool Store::is_writable() {
   const std::lock_guard guard(mutex_);
   if (!writable_) {
     const Path folder = root_ / "v1";
-    std::error_code refused;
-    if (!is_folder(root_) || os::can_write(root_)) fs::create_directories(folder, refused);
-    if (refused == std::errc::no_space_on_device)
-      throw fs::filesystem_error("cannot create", folder, refused);
+    try {
+      if (!is_folder(root_) || os::can_write(root_)) make_folders(folder);
+    } catch (const fs::filesystem_error& refusal) {
+      if (refusal.code() == std::errc::no_space_on_device) throw;
+    }
+    share_with_owner();
     writable_ = os::can_write(folder);
     // Inside v1/, because the root may be a folder that holds other things too.
     if (*writable_)
       write_file(folder / "CACHEDIR.TAG", "Signature: 8a477f597d28d172789f06886806bc55\n");
   }
   return *writable_;
+}
+
+// The CMake module makes these for the helper that it builds, and cannot give them away.
+void Store::share_with_owner() const {
+  if (is_default_) {
+    os::share_like_parent(root_.parent_path());
+    os::share_like_parent(root_);
+  }
+  os::share_like_parent(root_ / "v1");
+  os::share_like_parent(area("helpers"));
 }
 
 void Store::require_writable(const std::string& purpose) {
@@ -49,23 +73,28 @@ const Path& Store::scratch() {
   if (!scratch_) {
     Scratch::sweep(area("tmp"));
     scratch_ = std::make_unique<Scratch>(area("tmp"));
-    // The package clients' state may hold the credentials of the machine's sources.
-    fs::create_directory(scratch_->path() / "private");
-    fs::permissions(scratch_->path() / "private", fs::perms::owner_all);
   }
   return scratch_->path();
 }
 
 Path Store::make_folder() {
-  Path folder = scratch() / "private" / random_id();
+  Path folder = scratch() / random_id();
+  make_folders(folder);
+  return folder;
+}
+
+Path Store::make_private_folder() {
+  Path folder = scratch() / random_id();
   fs::create_directory(folder);
+  fs::permissions(folder, fs::perms::group_all | fs::perms::others_all, fs::perm_options::remove);
   return folder;
 }
 
 std::optional<Tree> Store::find(const std::string& key, Scrutiny scrutiny) const {
-  auto inventory = parse_inventory(read_if_present(tree_folder(key) / "inventory"));
+  const std::string listing = read_if_present(tree_folder(key) / "inventory");
+  auto inventory = parse_inventory(listing);
   if (!inventory) return std::nullopt;
-  Tree tree{key, tree_folder(key) / "files", std::move(*inventory)};
+  Tree tree{key, tree_folder(key) / "files", std::move(*inventory), rules_of_inventory(listing)};
   for (const Record& record : tree.inventory) {
     if (record.is_file() && !file_matches(tree.files / record.name, record, scrutiny)) {
       report::detail("the store's " + (tree.files / record.name).string() + " has changed");
@@ -76,14 +105,27 @@ std::optional<Tree> Store::find(const std::string& key, Scrutiny scrutiny) const
 }
 
 void Store::publish(const Path& staged, const std::string& key, const Inventory& inventory) {
-  os::File(staged / "inventory", os::File::Mode::replace).write(inventory_text(inventory));
+  os::File(staged / "inventory", os::File::Mode::replace)
+      .write(inventory_text(inventory, layout_rules));
   os::flush_tree(staged);
-  fs::create_directories(area("trees"));
-  remove(key);
+  make_folders(area("trees"));
+  remove(tree_folder(key));
   fs::rename(staged, tree_folder(key));
 }
 
-void Store::remove(const std::string& key) { retire_tree(tree_folder(key), scratch()); }
+void Store::remove(const Path& entry) {
+  if (os::info(entry).kind == os::FileInfo::Kind::missing) return;
+  // Within its folder, even an entry that is closed to this user can be renamed.
+  const Path doomed = entry.parent_path() / (removal_mark + random_id());
+  fs::rename(entry, doomed);
+  remove_what_we_can(doomed);
+}
+
+void Store::finish_removals(const Path& area) {
+  for (const Path& path : list_folder(area)) {
+    if (path.filename().string().starts_with(removal_mark)) remove_what_we_can(path);
+  }
+}
 
 void Store::claim(const std::string& sha256) {
   if (is_writable()) os::File(scratch() / sha256, os::File::Mode::replace).write("");
@@ -93,26 +135,6 @@ bool Store::is_claimed(const std::string& sha256) const {
   const std::vector<Path> running = Scratch::sweep(area("tmp"));
   return std::any_of(running.begin(), running.end(),
                      [&](const Path& folder) { return is_file(folder / sha256); });
-}
-
-void Store::register_project(const Path& prefix_folder) {
-  if (is_writable())
-    write_file(area("projects") / short_id({prefix_folder.string()}), prefix_folder.string());
-}
-
-std::vector<Path> Store::projects() const {
-  std::vector<Path> folders;
-  for (const Path& file : list_folder(area("projects"))) {
-    if (const Path folder = read_if_present(file); is_folder(folder)) folders.push_back(folder);
-  }
-  return folders;
-}
-
-void Store::forget_vanished_projects() const {
-  for (const Path& file : list_folder(area("projects"))) {
-    if (!file.filename().string().starts_with('.') && !is_folder(read_if_present(file)))
-      fs::remove(file);
-  }
 }
 
 }  // namespace provision

@@ -14,7 +14,11 @@ struct Tree {
   std::string key;
   Path files;
   Inventory inventory;
+  int rules = 0;  // the revision of the layout rules that filled it
 };
+
+// An archive's SHA-256, from the key of any of its entries.
+inline std::string sha256_in_key(const std::string& key) { return key.substr(0, key.find('-')); }
 
 // The folder that all of a user's projects share. docs/formats.md describes it.
 class Store {
@@ -34,28 +38,31 @@ class Store {
   bool is_writable();
   void require_writable(const std::string& purpose);
 
-  // A new private folder, on the store's file system, that lasts as long as this object.
+  // A new folder, on the store's file system, that lasts as long as this object.
   Path make_folder();
+  // The same, closed to other users.
+  Path make_private_folder();
 
   // Nothing if the entry is absent or damaged.
   [[nodiscard]] std::optional<Tree> find(const std::string& key,
                                          Scrutiny scrutiny = Scrutiny::quick) const;
   // `staged` holds files/, and takes the place of any entry with that key.
   void publish(const Path& staged, const std::string& key, const Inventory& inventory);
-  void remove(const std::string& key);
+  // Takes the name away first, so that a kill leaves nothing that looks whole.
+  static void remove(const Path& entry);
+  // Finishes the removals that were killed, or that were beyond their user's rights.
+  static void finish_removals(const Path& area);
 
   // Keeps gc away from an archive's entries while this object lives. Call it before find.
   void claim(const std::string& sha256);
   [[nodiscard]] bool is_claimed(const std::string& sha256) const;
 
-  // Tells gc where prefixes live.
-  void register_project(const Path& prefix_folder);
-  [[nodiscard]] std::vector<Path> projects() const;
-  void forget_vanished_projects() const;
-
  private:
   const Path& scratch();
 
+  void share_with_owner() const;
+
+  bool is_default_;
   Path root_;
   std::mutex mutex_;
   std::optional<bool> writable_;

@@ -37,7 +37,7 @@ TreeWriter::TreeWriter(Path staging, bool keeps_everything, Strings components, 
       keeps_everything_(keeps_everything),
       components_(std::move(components)),
       writes_main_(writes_main) {
-  fs::create_directories(folder_of("") / "files");
+  make_folders(folder_of("") / "files");
   records_[""];
 }
 
@@ -45,7 +45,7 @@ Path TreeWriter::prepare_file(const std::string& part, const std::string& name) 
   Path file = os::long_path(folder_of(part) / "files" / name);
   if (file.parent_path() != last_folder_) {
     last_folder_ = file.parent_path();
-    fs::create_directories(last_folder_);
+    make_folders(last_folder_);
   }
   if (records_[part].contains(name)) remove_tree(file);
   return file;
@@ -61,7 +61,7 @@ void TreeWriter::add(const Entry& entry) {
   if (entry.kind == Entry::Kind::hard_link) {
     add_hard_link(part, entry);
   } else if (entry.kind == Entry::Kind::symbolic_link) {
-    fs::create_directories(folder_of(part));
+    make_folders(folder_of(part));
     const bool fits_a_line = entry.target.find_first_of("\t\r\n") == std::string::npos;
     records_[part][entry.name] = {Record::Kind::link, entry.name, 0, "",
                                   fits_a_line ? entry.target : ""};
@@ -78,7 +78,7 @@ void TreeWriter::add_hard_link(const std::string& part, const Entry& entry) {
   const auto original = records_[part].find(entry.target);
   if (original == records_[part].end() || !original->second.is_file() ||
       entry.target == entry.name) {
-    fs::create_directories(folder_of(part));
+    make_folders(folder_of(part));
     return;
   }
   Record record = original->second;

@@ -5,8 +5,7 @@
 
 #include <charconv>
 #include <cstring>
-
-#include "base/error.hpp"
+#include "base/bad_archive.hpp"
 
 namespace provision {
 namespace {
@@ -27,8 +26,8 @@ std::optional<uint64_t> number_after(std::string_view text, std::string_view mar
   return std::nullopt;
 }
 
-Error cut_off_installer(uint64_t has, uint64_t should_have) {
-  return {"cannot unpack it", fmt::format("it is cut off: it has {} of {} bytes", has, should_have),
+BadArchive cut_off_installer(uint64_t has, uint64_t should_have) {
+  return {"cannot unpack", fmt::format("it is cut off: it has {} of {} bytes", has, should_have),
           "download it again"};
 }
 

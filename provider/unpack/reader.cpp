@@ -3,7 +3,7 @@
 #include <archive.h>
 #include <archive_entry.h>
 
-#include "base/error.hpp"
+#include "base/bad_archive.hpp"
 #include "unpack/xz_stream.hpp"
 
 namespace provision {
@@ -71,18 +71,18 @@ void ArchiveReader::check(int status) {
   const std::string message = text == nullptr ? "it is damaged" : text;
   const std::string start = blob_.read(0, 512);
   if (looks_like_web_page(start)) {
-    throw Error("cannot unpack it",
-                "it is a saved web page, such as a login form, and not an archive",
-                "sign in, and download it again");
+    throw BadArchive("cannot unpack",
+                     "it is a saved web page, such as a login form, and not an archive",
+                     "sign in, and download it again");
   }
   // A zip is recognised by the directory at its end.
   const bool unknown = has_text(message, "Unrecognized");
   if (has_text(lower(message), "truncated") || (unknown && start.starts_with("PK"))) {
-    throw Error("cannot unpack it", "it is cut off (" + message + ")", "download it again");
+    throw BadArchive("cannot unpack", "it is cut off (" + message + ")", "download it again");
   }
-  throw Error("cannot unpack it",
-              unknown ? "it is not an archive, package or installer of a known kind" : message,
-              "download it again");
+  throw BadArchive("cannot unpack",
+                   unknown ? "it is not an archive, package or installer of a known kind" : message,
+                   "download it again");
 }
 
 archive_entry* ArchiveReader::next() {

@@ -3,7 +3,7 @@
 #include <archive_entry.h>
 #include <fmt/format.h>
 
-#include "base/error.hpp"
+#include "base/bad_archive.hpp"
 #include "base/files.hpp"
 #include "base/hash.hpp"
 #include "source/layout.hpp"
@@ -16,8 +16,8 @@ namespace {
 // A local-repo deb has three: its data, the debs in it, and their data.
 constexpr int max_archive_nesting = 5;
 
-Error refusal(const std::string& cause) {
-  return {"refusing to unpack it", cause, "it is not what NVIDIA publishes; get a good copy"};
+BadArchive refusal(const std::string& cause) {
+  return {"refusing to unpack", cause, "it is not what NVIDIA publishes; get a good copy"};
 }
 
 std::string safe_entry_name(const char* raw) {

@@ -4,8 +4,7 @@
 
 #include <array>
 #include <cstdlib>
-
-#include "base/error.hpp"
+#include "base/bad_archive.hpp"
 
 namespace provision {
 namespace {
@@ -13,8 +12,8 @@ namespace {
 // xz -9 needs 65 MiB.
 constexpr uint64_t max_xz_decoder_memory = uint64_t{1} << 30;
 
-Error xz_fault(bool cut_off) {
-  return {"cannot decode it", cut_off ? "its xz data is cut off" : "its xz data is damaged",
+BadArchive xz_fault(bool cut_off) {
+  return {"cannot decode", cut_off ? "its xz data is cut off" : "its xz data is damaged",
           "download it again"};
 }
 
@@ -113,8 +112,8 @@ std::optional<XzBlock> XzScanner::next() {
     const ParsedHeader parsed(block.header, block.check);
     block.decoder_memory = lzma_raw_decoder_memusage(parsed.filters.data());
     if (block.decoder_memory > max_xz_decoder_memory) {
-      throw Error("cannot decode it", "its xz data needs more than the limit of 1 GiB of memory",
-                  "repack it with xz -9 or lower");
+      throw BadArchive("cannot decode", "its xz data needs more than the limit of 1 GiB of memory",
+                       "repack it with xz -9 or lower");
     }
     if (parsed.block.compressed_size != LZMA_VLI_UNKNOWN &&
         parsed.block.uncompressed_size != LZMA_VLI_UNKNOWN) {

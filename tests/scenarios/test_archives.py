@@ -159,7 +159,7 @@ def test_old_release_installs_from_a_mirror_and_a_dead_link_names_the_file(machi
 
     # The stand-in cannot have NVIDIA's hash, so the lock is given the stand-in's.
     lock = json.loads(machine.lock.read_text())
-    archive = lock["entries"][0]["archives"][0]
+    archive = lock["archives"][lock["entries"][0]["archives"][0]]
     file = mirror.root / archive["relative_path"]
     file.parent.mkdir(parents=True)
     run_file(machine, "9", "9.0.176").rename(file)

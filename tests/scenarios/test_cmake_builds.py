@@ -151,7 +151,7 @@ def test_users_toolchain_file_is_probed_once_for_its_compiler(machine):
 def test_editing_the_lock_reruns_configure(machine):
     machine.copy_project("cxx_only")
     machine.configure("VERSION 12.9")
-    machine.lock.write_text(machine.lock.read_text().replace('"format": 1', '"format": 9'))
+    machine.lock.write_text(machine.lock.read_text().replace('"format": 2', '"format": 9'))
     assert "newer format" in machine.build(status=1).text
 
 

@@ -64,8 +64,8 @@ def test_library_of_another_version_than_its_header_fails(machine, mirror):
     tree = toolkits.cudnn("9.10.2") | {
         "include/cudnn_version.h": toolkits.cudnn("9.1.1")["include/cudnn_version.h"]
     }
-    mirror.add("9.10.2", "cudnn", tree, product="cudnn", version="9.10.2.21", variant="cuda12")
-    assert "header is 9.1.1" in machine.refused("install --cuda 12.9 --cudnn 9.10")
+    mirror.add("9.1.1", "cudnn", tree, product="cudnn", version="9.1.1.17", variant="cuda12")
+    assert "header is 9.1.1" in machine.refused("install --cuda 12.9 --cudnn 9.1")
 
 
 def test_full_smoke_test_on_every_gpu_offline(machine):

@@ -25,7 +25,7 @@ def test_install_answers_with_the_contract(machine):
 
     lock = machine.lock.read_text()
     assert "127.0.0.1" not in lock and str(machine.root) not in lock
-    archives = json.loads(lock)["entries"][0]["archives"]
+    archives = list(json.loads(lock)["archives"].values())
     assert {a["name"] for a in archives} == {
         "cuda_nvcc",
         "cuda_cudart",
@@ -35,7 +35,7 @@ def test_install_answers_with_the_contract(machine):
         "cudnn",
     }
     assert all({"source", "version", "size", "sha256", "relative_path"} <= set(a) for a in archives)
-    assert archives[-1]["relative_path"].endswith("_cuda11-archive.tar.xz")
+    assert any(a["relative_path"].endswith("_cuda11-archive.tar.xz") for a in archives)
 
 
 @pytest.mark.parametrize(
@@ -232,7 +232,7 @@ def test_lock_as_editors_save_it_reads_the_same_and_is_left_alone(machine, chang
     ("change", "message"),
     [
         (lambda t: b"<<<<<<< ours\n" + t + b"=======\n>>>>>>> theirs\n", "merge-conflict"),
-        (lambda t: t.replace(b'"format": 1', b'"format": 2'), "newer format"),
+        (lambda t: t.replace(b'"format": 2', b'"format": 3'), "newer format"),
         (lambda t: t.decode().encode("utf-16"), "UTF-16"),
         (lambda t: t[:200], "not valid JSON"),
         (lambda t: t.replace(b'"cuda_nvcc/', b'"../../../../cuda_nvcc/'), "outside"),

@@ -13,11 +13,7 @@ needs_apt = pytest.mark.skipif(not shutil.which("apt-get"), reason="no apt")
 
 
 def sources_in(lock):
-    return {
-        archive["source"]
-        for entry in json.loads(lock.read_text())["entries"]
-        for archive in entry["archives"]
-    }
+    return {archive["source"] for archive in json.loads(lock.read_text())["archives"].values()}
 
 
 def test_conda_takes_one_release_and_leaves_the_home_folder_alone(clients, server):

@@ -3,7 +3,6 @@
 import os
 import random
 import shutil
-import subprocess
 import tarfile
 import time
 
@@ -41,18 +40,6 @@ def test_kills_at_random_points(machine):
         machine.helper("verify")
 
 
-@pytest.fixture
-def small_disk(tmp_path):
-    folder = tmp_path / "disk"
-    folder.mkdir()
-    if subprocess.run(
-        ["mount", "-t", "tmpfs", "-o", "size=64m", "none", folder], capture_output=True
-    ).returncode:
-        pytest.skip("cannot mount a small file system")
-    yield folder
-    subprocess.run(["umount", "-l", folder], check=True)
-
-
 @pytest.mark.parametrize("place", ["store", "project"])
 def test_full_disk_at_each_stage(machine, small_disk, place):
     if place == "store":
@@ -84,7 +71,7 @@ def test_file_system_without_locks(machine, server):
     machine.env["LD_PRELOAD"] = machine.root / "nolock.so"
     machine.env["ASAN_OPTIONS"] = "verify_asan_link_order=0"
     sha256 = machine.json("lock --cuda 12.9")["entries"][0]["archives"][0]["sha256"]
-    dead_holder = machine.store / f"v1/locks/{sha256}.held"
+    dead_holder = machine.store / f"v1/locks/{sha256}.held/its-mark"
     dead_holder.mkdir(parents=True)
     os.utime(dead_holder, (0, 0))
     processes = [machine.start(HELPER, "install") for _ in range(4)]

@@ -23,6 +23,8 @@ class Machine:
         self.project = root / "project"
         self.store = root / "store"
         self.launcher = []
+        self.helper_program = HELPER
+        self.identity = {}
         self.cmake = CMAKE
         self.project.mkdir()
         (root / "home").mkdir()
@@ -46,7 +48,7 @@ class Machine:
         merged = {name: str(value) for name, value in (self.env | env).items() if value is not None}
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
         command = [str(word) for word in (*self.launcher, *words)]
-        return subprocess.Popen(command, cwd=cwd or self.project, env=merged, **pipes)
+        return subprocess.Popen(command, cwd=cwd or self.project, env=merged, **pipes, **self.identity)
 
     def run(self, *words, status=0, **options):
         process = self.start(*words, **options)
@@ -57,7 +59,7 @@ class Machine:
         return result
 
     def helper(self, line, *more, **options):
-        return self.run(HELPER, *line.split(), *more, **options)
+        return self.run(self.helper_program, *line.split(), *more, **options)
 
     def json(self, line, *more, **options):
         return json.loads(self.helper(line, *more, "--json", **options).stdout)
@@ -172,6 +174,16 @@ def snapshot(*folders):
     """Changes if any file below the folders is written, replaced, added or removed."""
     paths = (path for folder in folders for path in Path(folder).rglob("*") if not path.is_dir())
     return {path: (path.lstat().st_mtime_ns, path.lstat().st_ino) for path in paths}
+
+
+def overwrite(file, data):
+    """As a user patches a read-only file: in place, so that its hard links change too."""
+    file.chmod(file.stat().st_mode | 0o200)
+    file.write_bytes(data)
+
+
+def set_aside_files(prefix_folder):
+    return {path.name: path.read_bytes() for path in prefix_folder.glob("set-aside/**/*") if path.is_file()}
 
 
 def toolkit_files(prefix):

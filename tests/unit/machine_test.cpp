@@ -20,11 +20,11 @@ std::string automatic_choice(const char* version, const char* highest, const std
                 .windows = windows};
   for (const int capability : gpus) driver.gpus.push_back({"GPU", capability});
   Constraints constraints;
-  constrain_to_machine(constraints, make_request("auto", "auto", {}, ""), driver);
+  constrain_to_machine(constraints, make_request("auto", {"cudnn=auto"}, ""), driver);
   for (const Version& cuda : known_releases("cuda")) {
     for (const Version& cudnn :
          constraints.cuda_fits(cuda) ? known_releases("cudnn") : Versions()) {
-      if (may_have_build("cudnn", cudnn, cuda) && constraints.cudnn_fits(cudnn, cuda))
+      if (may_have_build("cudnn", cudnn, cuda) && constraints.product_fits("cudnn", cudnn, cuda))
         return cuda.str() + " " + cudnn.str();
     }
   }
@@ -74,8 +74,9 @@ TEST(Architectures, NativeRunsOnEveryGpuItWasChosenFor) {
 }
 
 TEST(HostCompiler, MsvcToolsetGoesByCompilerNumber) {
-  std::vector<HostCompiler> toolsets{
-      {"a", "msvc", v("19.29")}, {"b", "msvc", v("19.40")}, {"c", "msvc", v("19.39")}};
+  std::vector<HostCompiler> toolsets{{"a", CompilerFamily::msvc, v("19.29")},
+                                     {"b", CompilerFamily::msvc, v("19.40")},
+                                     {"c", CompilerFamily::msvc, v("19.39")}};
   order_candidates(toolsets, nullptr, v("12.2.0"));
   EXPECT_EQ(toolsets[0].path.string() + toolsets[1].path.string(), "ca");
   order_candidates(toolsets, nullptr, v("12.4.0"));
@@ -125,7 +126,7 @@ TEST(HostCompiler, AdviceWorksOnThatDistribution) {
                      .glibc_clashes = series_of(v("11.8")).clashes_with(v(glibc), Platform::host()),
                      .obstacle = obstacle,
                      .listed_sources = {"nvidia"}};
-    if (*gcc != 0) dead_end.installed.push_back({"g++", "gcc", v(gcc)});
+    if (*gcc != 0) dead_end.installed.push_back({"g++", CompilerFamily::gcc, v(gcc)});
     return advice_for(dead_end);
   };
   const Distribution debian_12{"debian", "12", "bookworm"};
@@ -144,7 +145,7 @@ TEST(HostCompiler, AdviceWorksOnThatDistribution) {
                         .target = Platform::named("linux-sbsa"),
                         .distribution = {"ubuntu", "24.04", "noble", true},
                         .glibc = v("2.39"),
-                        .installed = {{"g++", "gcc", v("12.3")}},
+                        .installed = {{"g++", CompilerFamily::gcc, v("12.3")}},
                         .glibc_clashes = true}),
             "use VERSION 12.5 or newer");
   EXPECT_THAT(advice(fedora, "2.42", "15.2", Obstacle::unreachable),

@@ -1,7 +1,6 @@
 #include "catalog/components.hpp"
 #include "catalog/releases.hpp"
 #include "catalog/suites.hpp"
-#include "lock/lock_file.hpp"
 #include "source/apt_sources.hpp"
 #include "source/layout.hpp"
 #include "source/resolve.hpp"
@@ -25,10 +24,10 @@ TEST(Components, DependenciesFollowTheRelease) {
 }
 
 TEST(Request, HasOneSpelling) {
-  EXPECT_EQ(make_request(" 11.8", "", {"libcublas,cuFFT", "cuda_nvcc;cublas"}, ""),
-            make_request("11.8", "", {"cufft", "cublas"}, ""));
-  EXPECT_EQ(make_request("12", "", {"nccl@2.27"}, "").product_version("nccl"), v("2.27"));
-  EXPECT_THAT(error_of([] { make_request("12", "", {"cublas=12"}, ""); }),
+  EXPECT_EQ(make_request(" 11.8", {"libcublas,cuFFT", "cuda_nvcc;cublas"}, ""),
+            make_request("11.8", {"cufft", "cublas"}, ""));
+  EXPECT_EQ(make_request("12", {"nccl@2.27"}, "").version_of("nccl").numbers, v("2.27"));
+  EXPECT_THAT(error_of([] { make_request("12", {"cublas=12"}, ""); }),
               HasSubstr("takes no version"));
 }
 
@@ -186,7 +185,7 @@ TEST_F(InFolder, ResolverTakesTheNewestReleaseThatFitsAndIsThere) {
                                      [&](const Version& label) { return wanted.covers(label); });
       Version got;
       error_of([&] {
-        got = resolve(make_request(wanted.str(), "", {}, "linux-x86_64"), sources, {}).pin.cuda;
+        got = resolve(make_request(wanted.str(), {}, "linux-x86_64"), sources, {}).pin.cuda;
       });
       // A mirror with no manifest for it leaves an old release's installer, if there is one.
       if (best != present.end() || got >= labels.back()) {
@@ -194,48 +193,6 @@ TEST_F(InFolder, ResolverTakesTheNewestReleaseThatFitsAndIsThere) {
       }
     }
   }
-}
-
-Lock some_lock(Chance& chance) {
-  Lock lock;
-  for (size_t i = 1 + chance.below(4); i > 0; --i) {
-    const Version cuda({11 + chance.number(3), chance.number(9), 0});
-    Archive archive{.source = "nvidia",
-                    .name = "cuda_nvcc",
-                    .version = cuda.str(),
-                    .sha256 = sha256_of(cuda.str()),
-                    .relative_path = "a/b.tar.xz"};
-    if (chance.below(2) == 0) archive.size = uint64_t{5} << 30;
-    lock.put({make_request(cuda.first(2).str(), "", {},
-                           chance.below(2) == 0 ? "linux-sbsa" : "linux-x86_64"),
-              {cuda, {}, {"nvcc"}, {archive}}});
-  }
-  return lock;
-}
-
-TEST(Lock, ReadsBackWhatItWroteWhateverTheOrder) {
-  Chance chance(7);
-  for (int i = 0; i < 100; ++i) {
-    Lock lock = some_lock(chance);
-    const std::string text = lock.text();
-    const Lock read = Lock::parse(text, "lock");
-    for (const LockEntry& entry : lock.entries)
-      EXPECT_TRUE(read.find(entry.request)->pin == entry.pin);
-    std::reverse(lock.entries.begin(), lock.entries.end());
-    EXPECT_EQ(lock.text(), text);
-  }
-}
-
-TEST(Lock, DamageGivesOurOwnError) {
-  Chance chance(8);
-  int refused = 0;
-  for (int i = 0; i < 1000; ++i) {
-    const std::string error =
-        error_of([&] { Lock::parse(chance.mutated(some_lock(chance).text()), "the lock"); });
-    EXPECT_TRUE(error.empty() || error.starts_with("cannot read the lock")) << error;
-    refused += error.empty() ? 0 : 1;
-  }
-  EXPECT_GT(refused, 500);
 }
 
 }  // namespace

@@ -105,7 +105,7 @@ TEST(Makeself, FindsThePayloadInOldAndNewScripts) {
 TEST(Inventory, IsWholeOrNothing) {
   const Inventory inventory{{Record::Kind::program, "lib/a b.so", 7, sha256_of(""), "a.so.1"},
                             {Record::Kind::link, "lib/é", 0, "", "../x"}};
-  const std::string text = inventory_text(inventory);
+  const std::string text = inventory_text(inventory, 1);
   EXPECT_TRUE(parse_inventory(text) == inventory);
   for (size_t size = 0; size < text.size(); ++size)
     EXPECT_FALSE(parse_inventory(text.substr(0, size)));

@@ -1,7 +1,7 @@
 # Lets a build folder change its toolkit. CMake would go on with the old one, or, told of a new
 # compiler, wipe the whole cache. So only what it learnt of the old toolkit is dropped.
 function(_cuda_provision_forget_other_toolkit)
-  _cuda_provision_load(FOLDER NVCC)
+  _cuda_provision_load(FOLDER NVCC ROOT_VARIABLES CLEARED_VARIABLES)
   set(old_nvcc "$CACHE{CMAKE_CUDA_COMPILER}")
   get_property(languages GLOBAL PROPERTY ENABLED_LANGUAGES)
   if("CUDA" IN_LIST languages OR
@@ -11,7 +11,8 @@ function(_cuda_provision_forget_other_toolkit)
 
   set(old_root "$CACHE{CUDA_PROVISION_ROOT}")
   set(learnt "^(CUDA_.*_(LIBRARY|EXECUTABLE|INTERNAL|INCLUDE|ROOT_DIR)|CUDA_(VERSION|CUDART.*|HOST_COMPILER)")
-  string(APPEND learnt "|_?CUDAToolkit_.*|CUDNN_(ROOT.*|HOME|PATH|LIB.*|INCLUDE.*)|cuDNN_ROOT")
+  string(JOIN ".*|" of_products ${ROOT_VARIABLES} ${CLEARED_VARIABLES})
+  string(APPEND learnt "|_?CUDAToolkit_.*|${of_products}.*")
   string(APPEND learnt "|(CCCL|CUB|Thrust|libcudacxx)_DIR|CMAKE_CUDA_COMPILER(_AR|_RANLIB)?)$")
   get_cmake_property(names CACHE_VARIABLES)
   foreach(name IN LISTS names)

@@ -7,4 +7,4 @@ project(app LANGUAGES CXX CUDA)
 
 find_package(CUDAToolkit REQUIRED)
 add_executable(app main.cu)
-target_link_libraries(app PRIVATE CUDA::cudart@CUDNN@)
+target_link_libraries(app PRIVATE CUDA::cudart@PRODUCTS@)

@@ -1,0 +1,78 @@
+#include "flow/prefixes.hpp"
+
+#include "base/files.hpp"
+#include "base/report.hpp"
+#include "emit/files.hpp"
+#include "prefix/folder.hpp"
+#include "source/layout.hpp"
+#include "store/projects.hpp"
+
+namespace provision {
+namespace {
+
+Path marks_folder(const Path& prefix_folder) { return state_folder(prefix_folder) / "running"; }
+
+Path last_use_file(const Path& prefix_folder, const Pin& pin) {
+  return state_folder(prefix_folder) / "last" / pin.id();
+}
+
+void fill_prefix(Store& store, Fetcher& fetcher, Installation& installation, Scrutiny scrutiny) {
+  const Pin& pin = installation.pin();
+  const std::vector<Stored> stored = take_in(store, fetcher, pin.archives, pin.components);
+  const std::vector<Stored> tools = take_in(store, fetcher, installation.tools, {});
+  int rules = layout_rules;
+  for (const Stored& archive : stored) {
+    if (archive.rules() != layout_rules) rules = archive.rules();
+  }
+  const Plan plan = installation.is_external()
+                        ? Plan()
+                        : plan_prefix(stored, tools, pin, installation.platform());
+  const report::Task task("Linking the prefix");
+  publish_folder(installation.folder, plan, rules, scrutiny, [&](const Path& staged) {
+    if (!installation.is_external())
+      installation.toolkit = Toolkit::prefix(installation.folder, installation.platform(), staged);
+    write_generated_files(installation, staged);
+  });
+}
+
+}  // namespace
+
+PrefixFolderInUse::PrefixFolderInUse(const Path& prefix_folder)
+    : mark_(marks_folder(prefix_folder)) {}
+
+bool PrefixFolderInUse::unless_in_use(const Path& prefix_folder,
+                                      const std::function<void()>& work) {
+  return Scratch::while_none_is_alive(marks_folder(prefix_folder), work);
+}
+
+void ensure_prefix(Store& store, Fetcher& fetcher, Installation& installation, Scrutiny scrutiny) {
+  const Path folder = installation.folder;
+  register_prefix_folder(store, folder.parent_path());
+  const FileLock lock(folder_lock_file(folder), folder.string());
+  const bool is_whole = scrutiny == Scrutiny::quick && mend_without_store(folder);
+  if (!is_whole) return fill_prefix(store, fetcher, installation, scrutiny);
+  if (rules_of_folder(folder) != layout_rules) {
+    try {
+      return fill_prefix(store, fetcher, installation, scrutiny);
+    } catch (const Error& problem) {
+      report::warn("another release chose the files of " + folder.string() +
+                   ", and they must do: " + problem.with_cause());
+    }
+  }
+  // Links may have come back.
+  if (!installation.is_external())
+    installation.toolkit = Toolkit::prefix(folder, installation.platform());
+  write_generated_files(installation, folder);
+}
+
+std::optional<Installation> last_installation(const Path& prefix_folder, const Pin& pin) {
+  const std::string name = read_if_present(last_use_file(prefix_folder, pin));
+  return name.empty() ? std::nullopt : Installation::read(prefix_folder / name);
+}
+
+void note_last_installation(const Installation& installation) {
+  refresh_file(last_use_file(installation.folder.parent_path(), installation.pin()),
+               installation.folder.filename().string());
+}
+
+}  // namespace provision

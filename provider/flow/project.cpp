@@ -1,0 +1,189 @@
+#include "flow/project.hpp"
+
+#include "base/error.hpp"
+#include "base/files.hpp"
+#include "base/hash.hpp"
+#include "base/report.hpp"
+#include "lock/entry.hpp"
+#include "prefix/folder.hpp"
+#include "store/projects.hpp"
+
+namespace provision {
+namespace {
+
+constexpr const char* usual_prefix_folder = ".cuda";
+constexpr const char* usual_lock_file = "cuda-provision.lock";
+
+// Paths in a record are relative, so that it holds when the project is moved or copied.
+std::string relative_path(const Path& path, const Path& base) {
+  return fs::weakly_canonical(path)
+      .lexically_proximate(fs::weakly_canonical(base))
+      .generic_string();
+}
+
+std::string stored_lock_path(const Path& lock_file, const Path& project) {
+  return is_inside(lock_file, project) ? lock_file.lexically_relative(project).generic_string()
+                                       : relative_path(lock_file, project);
+}
+
+Path lock_in_record(const Json& record, const Path& project) {
+  const std::string stored = text_at(record, "lock_file");
+  return normal_path((stored.starts_with("..") ? fs::canonical(project) : project) / stored);
+}
+
+Path record_folder(const Path& project, const Path& prefix_folder) {
+  return state_folder(prefix_folder) / "projects" /
+         short_id({relative_path(project, prefix_folder)});
+}
+
+// An empty object if the file is absent or damaged.
+Json read_record(const Path& file) {
+  const Json record = Json::parse(read_if_present(file), nullptr, false);
+  return record.is_object() ? record : Json::object();
+}
+
+Json last_use(const Path& project, const Path& prefix_folder) {
+  return read_record(record_folder(project, prefix_folder) / "last");
+}
+
+Path use_file(const Project& project, const PrefixUse& use) {
+  return record_folder(project.folder, project.prefix_folder) / "prefixes" /
+         short_id({use.prefix, stored_lock_path(use.lock_file, project.folder)});
+}
+
+// `folder` is a project's, or a build folder of one.
+std::optional<LastInstall> last_install_from(const Path& folder, const Store& store) {
+  if (auto install = recall_install(store, folder);
+      install && is_folder(install->project) &&
+      !last_use(install->project, install->prefix_folder).empty())
+    return install;
+  const Path usual = folder / usual_prefix_folder;
+  return last_use(folder, usual).empty() ? std::nullopt : std::optional(LastInstall{folder, usual});
+}
+
+// Anyone may have left a toolkit in a folder such as /tmp.
+bool is_open_to_all(const Path& folder) {
+  std::error_code unknown;
+  return (fs::status(folder, unknown).permissions() & fs::perms::sticky_bit) != fs::perms::none;
+}
+
+Path enclosing_project(const Path& start, const Store& store) {
+  for (Path folder = start; folder == start || !is_open_to_all(folder);
+       folder = folder.parent_path()) {
+    if (is_file(folder / usual_lock_file)) return folder;
+    if (const auto install = last_install_from(folder, store)) return install->project;
+    if (!folder.has_relative_path()) break;
+  }
+  return start;
+}
+
+Path choose_prefix_folder(const ProjectPaths& paths, const Path& project, const Store& store) {
+  if (!paths.prefix_folder.empty()) return normal_path(paths.prefix_folder);
+  if (paths.lookup != ProjectPaths::Lookup::as_given) {
+    if (const auto install = last_install_from(project, store);
+        install && fs::equivalent(install->project, project))
+      return install->prefix_folder;
+  }
+  const Path usual = project / usual_prefix_folder;
+  return paths.build_folder.empty() || can_create(usual / "file")
+             ? usual
+             : normal_path(paths.build_folder) / usual_prefix_folder;
+}
+
+Path choose_lock_file(const ProjectPaths& paths, const Path& project, const Path& prefix_folder) {
+  if (!paths.lock_file.empty()) return normal_path(paths.lock_file);
+  if (const Json last = last_use(project, prefix_folder);
+      paths.lookup != ProjectPaths::Lookup::as_given && !text_at(last, "lock_file").empty()) {
+    Path remembered = lock_in_record(last, project);
+    if (is_folder(remembered.parent_path())) return remembered;
+  }
+  return project / usual_lock_file;
+}
+
+bool holds_only_our_files(const Path& prefix_folder) {
+  const std::vector<Path> paths = list_folder(prefix_folder);
+  return std::all_of(paths.begin(), paths.end(), [&](const Path& path) {
+    const std::string name = path.filename().string();
+    return name.starts_with(draft_mark) ||
+           (prefix_folder.filename() == usual_prefix_folder &&
+            (inventory_of(path) || glob_match_any({".state", "set-aside", "cuda-*.cmake",
+                                                   "cuda-*.ini", "local.lock", "fallback.lock"},
+                                                  name)));
+  });
+}
+
+}  // namespace
+
+Project Project::find(const ProjectPaths& paths, const Store& store) {
+  Path folder = normal_path(paths.project.empty() ? "." : paths.project);
+  if (!is_folder(folder)) {
+    throw Error(Error::Kind::usage, "cannot use the project " + paths.project.string(),
+                "there is no such folder", "correct --project");
+  }
+  if (paths.lookup == ProjectPaths::Lookup::enclosing) folder = enclosing_project(folder, store);
+  const Path prefix_folder = choose_prefix_folder(paths, folder, store);
+  return {folder, prefix_folder, choose_lock_file(paths, folder, prefix_folder)};
+}
+
+void Project::prepare_prefix_folder() const {
+  if (!can_create(prefix_folder / "file")) {
+    throw Error("cannot write to " + prefix_folder.string(), "the folder is read-only",
+                "name another in PREFIX (--prefix for the command)");
+  }
+  // It may hold the user's own files, or be a link to them, and git must go on seeing those.
+  if (!is_file(prefix_folder / ".gitignore") &&
+      os::info(prefix_folder).kind != os::FileInfo::Kind::link &&
+      holds_only_our_files(prefix_folder))
+    write_file(prefix_folder / ".gitignore", "*\n");
+  refresh_file(state_folder(prefix_folder) / ".gitignore", "*\n");
+}
+
+std::optional<Request> Project::last_request() const {
+  const Json last = last_use(folder, prefix_folder);
+  try {
+    if (last.contains("request"))
+      return request_from_json(last.at("request"), text_at(last, "platform"));
+  } catch (const std::exception& problem) {
+    report::detail(std::string("passing over the project's last request: ") + problem.what());
+  }
+  return std::nullopt;
+}
+
+void Project::remember(const Request& request) const {
+  refresh_file(record_folder(folder, prefix_folder) / "last",
+               dump_json({{"request", to_json(request)},
+                          {"platform", request.platform},
+                          {"lock_file", stored_lock_path(lock_file, folder)}}));
+}
+
+std::vector<PrefixUse> Project::uses() const {
+  std::vector<PrefixUse> all;
+  for (const Path& file : list_folder(record_folder(folder, prefix_folder) / "prefixes")) {
+    const Json record = read_record(file);
+    if (!is_short_id(file.filename().string()) || record.empty()) continue;
+    all.push_back(
+        {text_at(record, "prefix"), lock_in_record(record, folder), record.contains("covered")});
+  }
+  return all;
+}
+
+Strings Project::prefixes_of_other_projects() const {
+  const Path own = record_folder(folder, prefix_folder);
+  Strings names;
+  for (const Path& other : list_folder(own.parent_path())) {
+    if (other == own) continue;
+    for (const Path& file : list_folder(other / "prefixes"))
+      names.push_back(text_at(read_record(file), "prefix"));
+  }
+  return names;
+}
+
+void Project::note_use(const PrefixUse& use) const {
+  Json record{{"prefix", use.prefix}, {"lock_file", stored_lock_path(use.lock_file, folder)}};
+  if (use.is_covered) record["covered"] = true;
+  refresh_file(use_file(*this, use), dump_json(record));
+}
+
+void Project::forget_use(const PrefixUse& use) const { fs::remove(use_file(*this, use)); }
+
+}  // namespace provision

@@ -1,0 +1,154 @@
+#include "flow/project_pins.hpp"
+
+#include "base/error.hpp"
+#include "base/files.hpp"
+#include "lock/coverage.hpp"
+
+namespace provision {
+
+Path ProjectPins::file_of(PinOrigin origin) const {
+  if (origin == PinOrigin::project) return project_.lock_file;
+  return project_.prefix_folder / (origin == PinOrigin::fallback ? "fallback.lock" : "local.lock");
+}
+
+std::vector<PinOrigin> ProjectPins::origins_for(Asker asker) const {
+  std::vector<PinOrigin> origins{PinOrigin::project};
+  if (rules_.locked) return origins;
+  const bool is_read_only = !can_create(project_.lock_file);
+  if (is_read_only) origins.push_back(PinOrigin::read_only_project);
+  if (rules_.may_fall_back) origins.push_back(PinOrigin::fallback);
+  if (asker == Asker::shell && !is_read_only) origins.push_back(PinOrigin::shell);
+  return origins;
+}
+
+const Lock& ProjectPins::lock_of(PinOrigin origin) {
+  const Path file = file_of(origin);
+  if (!locks_.contains(file)) locks_.emplace(file, Lock::read(file));
+  return locks_.at(file);
+}
+
+std::optional<Pinned> ProjectPins::find(const Request& request, Asker asker) {
+  for (const PinOrigin origin : origins_for(asker)) {
+    const Lock& lock = lock_of(origin);
+    if (const LockEntry* entry = lock.find(request)) return Pinned{*entry, origin};
+    const LockEntry* larger = lock.find_covering(request, rules_.is_allowed);
+    if (larger == nullptr) continue;
+    // With no entry of its own, VERSION 12 would move on as soon as the lock gained a newer 12.
+    const bool needs_entry =
+        !has_same_versions(larger->request, request) && !rules_.locked && asker == Asker::project;
+    return Pinned{{request, narrowed(larger->pin, request)},
+                  needs_entry ? origin_for_new_pin(asker, origin == PinOrigin::fallback) : origin,
+                  needs_entry ? Pinned::Standing::unsaved : Pinned::Standing::covered};
+  }
+  return std::nullopt;
+}
+
+std::optional<Archives> ProjectPins::find_tools(const LockEntry& target,
+                                                const Platform& build_machine, Asker asker) {
+  for (const PinOrigin origin : origins_for(asker)) {
+    const LockEntry* entry = lock_of(origin).find(target.request);
+    if (entry != nullptr && entry->pin.id() == target.pin.id() &&
+        entry->pin.tools.contains(build_machine.name))
+      return entry->pin.tools.at(build_machine.name);
+  }
+  const auto request = tools_request(target, build_machine);
+  const auto native = request ? find(*request, asker) : std::nullopt;
+  return native ? std::optional(native->entry.pin.archives) : std::nullopt;
+}
+
+std::vector<LockEntry> ProjectPins::entries(Asker asker) {
+  std::vector<LockEntry> all;
+  Lock seen;
+  for (const PinOrigin origin : origins_for(asker)) {
+    for (const LockEntry& entry : lock_of(origin).entries()) {
+      if (seen.find(entry.request) != nullptr) continue;
+      seen.put({entry.request, {}});
+      all.push_back(entry);
+    }
+  }
+  return all;
+}
+
+std::optional<Request> ProjectPins::last_used() {
+  const auto request = project_.last_request();
+  return request && find(*request, Asker::project) ? request : std::nullopt;
+}
+
+Request ProjectPins::meant_by_version(const Request& request) {
+  if (!request.components.empty() || request.archives != 0 || request.cuda.numbers.empty())
+    return request;
+  const auto is_of_that_version = [&](const LockEntry& entry) {
+    return entry.request.platform == request.platform && provides(entry, request);
+  };
+  if (const auto last = project_.last_request()) {
+    if (const auto pinned = find(*last, Asker::project);
+        pinned && is_of_that_version(pinned->entry))
+      return *last;
+  }
+  std::vector<LockEntry> fitting = entries(Asker::project);
+  std::erase_if(fitting, [&](const LockEntry& entry) { return !is_of_that_version(entry); });
+  return fitting.size() == 1 ? fitting.front().request : request;
+}
+
+std::vector<Request> ProjectPins::requests_for_bare_command(Asker asker) {
+  std::vector<LockEntry> candidates = entries(Asker::project);
+  if (candidates.empty()) candidates = entries(asker);
+  std::vector<Request> requests;
+  requests.reserve(candidates.size());
+  for (const LockEntry& entry : candidates) requests.push_back(entry.request);
+  return requests;
+}
+
+PinOrigin ProjectPins::origin_for_new_pin(Asker asker, bool by_fallback) const {
+  const bool is_read_only = !can_create(project_.lock_file);
+  // The fallback's pins enter the team's lock with the next `lock --update`, and a shell's must
+  // not.
+  if (by_fallback && (asker == Asker::project || is_read_only)) return PinOrigin::fallback;
+  if (asker == Asker::shell) return PinOrigin::shell;
+  return is_read_only ? PinOrigin::read_only_project : PinOrigin::project;
+}
+
+void ProjectPins::save(const std::vector<Pinned>& pins) {
+  std::map<Path, std::vector<const LockEntry*>> by_file;
+  for (const Pinned& pinned : pins) {
+    if (pinned.standing == Pinned::Standing::unsaved)
+      by_file[file_of(pinned.origin)].push_back(&pinned.entry);
+  }
+  for (const auto& [file, new_entries] : by_file) {
+    if (file != project_.lock_file) project_.prepare_prefix_folder();
+    Lock::edit(file, [&added = new_entries](Lock& lock) {
+      for (const LockEntry* entry : added) lock.put(*entry);
+    });
+    locks_.erase(file);
+  }
+}
+
+std::vector<Request> ProjectPins::prune(const std::vector<Request>& kept) {
+  if (rules_.locked) {
+    throw Error("cannot prune " + project_.lock_file.string(),
+                "CUDA_PROVISION_LOCKED forbids changing the lock", "run it without that");
+  }
+  std::vector<Request> dropped;
+  Lock::edit(project_.lock_file, [&](Lock& lock) {
+    const Lock& before = locks_.insert_or_assign(project_.lock_file, lock).first->second;
+    for (const LockEntry& entry : before.entries()) lock.remove(entry.request);
+    for (const Platform& platform : Platform::all()) {
+      for (Request request : kept) {
+        request.platform = platform.name;
+        // What it took from another entry must now be its own.
+        auto pinned = find(request, Asker::project);
+        if (!pinned || pinned->origin != PinOrigin::project) continue;
+        if (const auto tools = find_tools(pinned->entry, Platform::host(), Asker::project))
+          pinned->entry.pin.tools.emplace(Platform::host().name, *tools);
+        lock.put(pinned->entry);
+      }
+    }
+    for (const LockEntry& entry : before.entries()) {
+      if (lock.find(entry.request) == nullptr) dropped.push_back(entry.request);
+    }
+  });
+  locks_.erase(project_.lock_file);
+  return dropped;
+}
+
+}  // namespace provision

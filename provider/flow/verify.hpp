@@ -1,0 +1,24 @@
+#pragma once
+
+// Reads every file of the store and of a project's prefixes.
+
+#include "store/store.hpp"
+
+namespace provision {
+
+struct CheckedFolder {
+  Path folder;  // a prefix, a supplied compiler, or an entry of the store
+  Path files;   // where its inventory's names start
+  bool is_in_store = false;
+  Inventory sound{};
+  Inventory damaged{};
+  bool has_bad_inventory = false;  // none, or one from other layout rules
+
+  [[nodiscard]] bool is_sound() const { return damaged.empty() && !has_bad_inventory; }
+  [[nodiscard]] std::vector<Path> damaged_paths() const;
+};
+
+// A folder that another command removes meanwhile is left out.
+std::vector<CheckedFolder> verify(Store& store, const Path& prefix_folder);
+
+}  // namespace provision

@@ -1,0 +1,76 @@
+#include "lock/coverage.hpp"
+
+#include "catalog/components.hpp"
+
+namespace provision {
+namespace {
+
+// An entry for 11.8 says nothing of which release is the latest.
+bool settles(const WantedVersion& locked, const WantedVersion& wanted) {
+  const bool is_a_word = wanted.kind == WantedVersion::Kind::latest || wanted.is_automatic();
+  return !is_a_word || locked == wanted;
+}
+
+}  // namespace
+
+bool provides(const LockEntry& entry, const WantedComponent& wanted) {
+  if (wanted.name == "all") return entry.request.wants_all();
+  return entry.pin.has(wanted.pinned_name()) &&
+         wanted.version.numbers.covers(entry.pin.product_version(wanted.name));
+}
+
+bool provides(const LockEntry& entry, const Request& request) {
+  return request.cuda.numbers.covers(entry.pin.cuda) &&
+         std::all_of(request.components.begin(), request.components.end(),
+                     [&](const WantedComponent& wanted) { return provides(entry, wanted); });
+}
+
+bool covers(const LockEntry& entry, const Request& request) {
+  const Request& locked = entry.request;
+  return locked.platform == request.platform && locked.archives == 0 && request.archives == 0 &&
+         provides(entry, request) && settles(locked.cuda, request.cuda) &&
+         std::all_of(request.components.begin(), request.components.end(),
+                     [&](const WantedComponent& wanted) {
+                       return settles(locked.version_of(wanted.name), wanted.version);
+                     });
+}
+
+Pin narrowed(const Pin& pin, const Request& request) {
+  const Platform& platform = Platform::named(request.platform);
+  Strings names = with_dependencies(request.component_names(), pin.cuda, platform);
+  for (const std::string& name :
+       optional_components(names, request.wants_all(), pin.cuda, platform)) {
+    if (pin.has(name)) names.push_back(name);
+  }
+  Pin smaller = pin;
+  smaller.components = with_dependencies(names, pin.cuda, platform);
+  std::erase_if(smaller.products, [&](const auto& product) { return !smaller.has(product.first); });
+  const auto is_needless = [&](const Archive& archive) {
+    return !archive.serves_any_of(smaller.components);
+  };
+  std::erase_if(smaller.archives, is_needless);
+  for (auto& for_platform : smaller.tools) std::erase_if(for_platform.second, is_needless);
+  return smaller;
+}
+
+bool has_same_versions(const Request& larger, const Request& request) {
+  return larger.cuda == request.cuda &&
+         std::all_of(request.components.begin(), request.components.end(),
+                     [&](const WantedComponent& wanted) {
+                       return larger.version_of(wanted.name) == request.version_of(wanted.name);
+                     });
+}
+
+std::optional<Request> tools_request(const LockEntry& target, const Platform& build_machine) {
+  const Platform& platform = Platform::named(target.request.platform);
+  if (platform.same_machine(build_machine) || platform.windows() != build_machine.windows())
+    return std::nullopt;
+  Request request{.cuda = WantedVersion::of(target.pin.cuda), .platform = build_machine.name};
+  for (const std::string& name : target.pin.components) {
+    const Component* component = find_component(name);
+    if (component != nullptr && component->role == Component::Role::tool) request.add({name});
+  }
+  return request;
+}
+
+}  // namespace provision

@@ -1,0 +1,89 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "base/text.hpp"
+
+namespace provision {
+
+enum class SourceKind { nvidia, conda, pip, apt, files, micromamba };
+
+std::string name_of(SourceKind source);
+std::optional<SourceKind> source_named(const std::string& name);
+
+// What each source needs to find an archive again.
+struct RedistArchive {
+  std::string relative_path;  // as in NVIDIA's manifest
+  bool operator==(const RedistArchive&) const = default;
+};
+struct OldInstaller {
+  std::string path;   // from the root of NVIDIA's server
+  std::string md5{};  // all that is known of a few until they are read
+  bool operator==(const OldInstaller&) const = default;
+};
+struct CondaBuild {
+  std::string subdir;
+  std::string build;
+  bool operator==(const CondaBuild&) const = default;
+};
+struct Wheel {
+  std::string platform;
+  bool operator==(const Wheel&) const = default;
+};
+struct AptPackage {
+  std::string architecture;
+  std::string distribution;
+  bool operator==(const AptPackage&) const = default;
+};
+struct UsersFile {
+  bool operator==(const UsersFile&) const = default;
+};
+struct MicromambaRelease {
+  bool operator==(const MicromambaRelease&) const = default;
+};
+
+// One file that a source offers.
+struct Archive {
+  std::variant<RedistArchive, OldInstaller, CondaBuild, Wheel, AptPackage, UsersFile,
+               MicromambaRelease>
+      origin;
+  std::string name;
+  std::string version;
+  std::string product = "cuda";
+  std::string release{};  // of the product
+  std::string file{};
+  std::string sha256{};
+  std::optional<uint64_t> size{};
+  Strings components{};  // those it is here for
+
+  bool operator==(const Archive&) const = default;
+
+  // Null unless it is of that origin.
+  template <typename Origin>
+  [[nodiscard]] const Origin* from() const {
+    return std::get_if<Origin>(&origin);
+  }
+  [[nodiscard]] SourceKind source() const;
+  [[nodiscard]] bool is_installer() const { return from<OldInstaller>() != nullptr; }
+  [[nodiscard]] bool is_users_file() const { return from<UsersFile>() != nullptr; }
+  // Whether it carries several components, so that those not asked for must be sorted out.
+  [[nodiscard]] bool mixed() const {
+    return is_installer() || is_users_file() || source() == SourceKind::apt;
+  }
+  [[nodiscard]] bool serves_any_of(const Strings& wanted) const;
+};
+
+// Whether it is for the build machine, and no part of a toolkit: a compiler, C library headers or
+// a conda client. No lock holds these, and they keep their own layout.
+inline bool is_host_archive(const Archive& archive) { return archive.product == "host"; }
+
+using Archives = std::vector<Archive>;
+
+// Adds the archive, or notes that one which is there serves this component too.
+void add_archive(Archives& archives, Archive archive, const std::string& component);
+
+}  // namespace provision

@@ -1,0 +1,30 @@
+#pragma once
+
+// What the store knows of the projects that use it.
+
+#include <optional>
+#include <set>
+
+#include "store/store.hpp"
+
+namespace provision {
+
+struct LastInstall {
+  Path project;
+  Path prefix_folder;
+  Strings archives{};  // their SHA-256, for a gc by a user who may not look into the project
+};
+
+// Tells gc where prefixes live.
+void register_prefix_folder(Store& store, const Path& prefix_folder);
+std::vector<Path> registered_prefix_folders(const Store& store);
+
+// Lets a later command in `folder` find the project's prefixes, wherever they are.
+void remember_install(Store& store, const Path& folder, const LastInstall& install);
+std::optional<LastInstall> recall_install(const Store& store, const Path& folder);
+
+// What the projects that are closed to this user last installed.
+std::set<std::string> archives_of_closed_projects(const Store& store);
+void forget_vanished_projects(const Store& store);
+
+}  // namespace provision

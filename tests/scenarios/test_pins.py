@@ -1,0 +1,208 @@
+"""Which pin a command means, what reaches the lock, and that the files are what the pin says."""
+
+import copy
+import difflib
+import json
+import shutil
+import time
+
+import pytest
+
+from support import toolkits
+from support.machine import REPOSITORY
+
+NO_SERVER = {"CUDA_PROVISION_MIRROR": "http://127.0.0.1:1"}
+
+
+def requests_in(lock):
+    entries = json.loads(lock.read_text())["entries"]
+    return {" ".join([e["request"]["cuda"], *e["request"]["components"]]) for e in entries}
+
+
+def cuda_home(machine, flags="", **options):
+    return machine.helper(f"exec {flags} -- sh -c", 'echo "$CUDA_HOME"', **options).stdout.strip()
+
+
+@pytest.mark.parametrize("claimed", ["13.0.2", "12.9.0"])
+def test_lock_that_was_edited_to_another_version_is_refused(machine, claimed):
+    machine.install("--cuda 12.9.1")
+    machine.lock.write_text(machine.lock.read_text().replace("12.9.1", claimed))
+    assert "are of another version" in machine.refused("install")
+
+
+@pytest.mark.parametrize("name", ["cuda_nvcc", "cuda_cudart", "libcublas", "cudnn"])
+def test_mirror_that_lists_other_files_is_refused(machine, mirror, name):
+    if name == "cudnn":
+        mirror.add("9.14.0", name, toolkits.cudnn("9.10.2"), product=name, version="9.14.0.64", variant="cuda13")
+    elif name == "libcublas":
+        mirror.add("13.0.2", name, toolkits.library("cublas", "12.9.1.4") | {"include/cublas_v2.h": b""})
+    else:
+        mirror.add("13.0.2", name, toolkits.components("12.9.1")[name])
+    assert "are of another version" in machine.refused("install --cuda 13.0 --cudnn 9.14 --smoke off")
+
+
+@pytest.mark.parametrize("command", ["lock", "lock --update", "lock --prune", "install", "init", "mirror m"])
+def test_pin_of_a_shell_stays_out_of_the_lock(machine, command):
+    machine.install("--cuda 12.9")
+    machine.helper("exec --cuda 13.0 -- true")
+    machine.helper(command)
+    assert requests_in(machine.lock) == {"12.9"} and "/12.9.1-" in cuda_home(machine)
+
+
+def test_pin_of_a_shell_stays_out_after_an_outage_too(clients):
+    clients.helper("exec --cuda 12.9 -- true")
+    clients.refused("lock --update", status=2)
+    assert not clients.lock.exists()
+
+
+def test_one_more_component(machine):
+    machine.copy_project("cxx_only")
+    machine.build_folder.symlink_to(machine.another_project("cxx_only/build"))
+    machine.configure("VERSION 12.9 CUDNN 9 ARCHITECTURES 80")
+    before = machine.lock.read_text()
+    said = machine.configure("VERSION 12.9 CUDNN 9 ARCHITECTURES 80 COMPONENTS curand").text
+    after, root = machine.lock.read_text(), machine.cached("CUDA_PROVISION_ROOT")
+
+    changed = [line for line in difflib.ndiff(before.splitlines(), after.splitlines()) if line[0] in "+-"]
+    assert len(changed) < 35 and all(after.count(a["sha256"]) == 1 for a in json.loads(after)["archives"].values())
+    below = machine.another_project("cxx_only/build/deeper")
+    assert {cuda_home(machine), cuda_home(machine, cwd=below), cuda_home(machine, "--cuda 12.9")} == {root}
+    assert list(below.iterdir()) == []
+
+    assert "To move them, run `cuda-provision install`" in said
+    assert str(machine.install("", cwd=below)) == root
+    assert root.rpartition("/")[2] in (machine.project / ".cuda/cuda-12.9.cmake").read_text()
+
+    assert "removed --cuda 12.9 --cudnn 9\n" in machine.helper("lock --prune", cwd=below).stdout
+    assert requests_in(machine.lock) == {"12.9 cudnn=9 curand"}
+    machine.helper("gc --prefixes")
+    assert [str(prefix) for prefix in machine.prefixes()] == [root]
+
+
+def test_project_remembers_its_lock_and_prefix_folder(machine):
+    lock, prefixes = machine.another_project("locks") / "app.lock", machine.root / "toolkits"
+    machine.copy_project("cxx_only")
+    machine.configure(f"VERSION 12.9 LOCK_FILE {lock} PREFIX {prefixes}")
+    root = machine.cached("CUDA_PROVISION_ROOT")
+    assert cuda_home(machine) == cuda_home(machine, cwd=machine.build_folder) == root
+    assert machine.json("gc --prefixes")["removed"] == []
+    machine.helper("lock --cuda 13.0")
+    assert requests_in(lock) == {"12.9", "13.0"}
+    assert not machine.lock.exists() and not (machine.project / ".cuda").exists()
+
+
+def test_copy_of_a_project_remembers_its_own_lock(machine):
+    machine.install("--cuda 12.9 --lock-file pins.lock")
+    clone = shutil.copytree(machine.project, machine.root / "clone", symlinks=True)
+    machine.helper("lock --cuda 13.0", cwd=clone)
+    assert cuda_home(machine, cwd=clone).startswith(f"{clone}/.cuda/12.9.1-")
+    assert requests_in(clone / "pins.lock") > requests_in(machine.project / "pins.lock")
+
+
+def test_no_project_is_looked_for_in_a_folder_that_anyone_can_write_to(machine):
+    machine.install()
+    machine.project.chmod(0o1777)
+    assert "no CUDA version" in machine.refused("env", status=2, cwd=machine.another_project("project/mine"))
+
+
+def test_pin_that_a_pull_took_out_of_the_lock_is_not_brought_back(machine):
+    other = machine.another_project()
+    machine.helper("lock --cuda 13.0", cwd=other)
+    machine.install("--cuda 12.9")
+    shutil.copy(other / machine.lock.name, machine.lock)
+    assert machine.install("").name.startswith("13.0") and requests_in(machine.lock) == {"13.0"}
+
+
+@pytest.mark.parametrize("locked", ["", "--locked"])
+def test_covered_request_asks_no_source_and_gets_no_more_than_it_names(machine, locked):
+    machine.install("--cuda 12.9 --cudnn 9 --components curand")
+    lock = machine.lock.read_bytes()
+    prefix = machine.install(f"--cuda 12.9 --components cublasLt {locked}", **NO_SERVER)
+    assert (prefix / "include/cublas_v2.h").exists() and not list(prefix.glob("include/cu[dr][na]*"))
+    assert machine.json("gc --prefixes")["removed"] == [] and machine.lock.read_bytes() == lock
+    assert machine.helper("lock --prune", **NO_SERVER).stdout.count("removed") == 1
+    assert machine.install("--locked", **NO_SERVER) == prefix
+
+
+def test_partial_version_that_is_covered_stays_where_it_first_was(machine, mirror):
+    machine.install("--cuda 12.9.1")
+    first = machine.install("--cuda 12", **NO_SERVER)
+    for name, tree in toolkits.components("12.9.2").items():
+        mirror.add("12.9.2", name, tree)
+    machine.helper("lock --cuda 12.9.2")
+    assert machine.install("--cuda 12") == first
+    assert machine.json("lock --cuda latest")["cuda_version"] == "13.0.2"
+
+
+def test_cudnn_is_a_component_like_the_others(machine):
+    assert machine.install("--cuda 12.9 --cudnn 9.1") == machine.install("--cuda 12.9 --components cudnn=9.1")
+    assert requests_in(machine.lock) == {"12.9 cudnn=9.1"}
+    assert "two versions" in machine.refused("install --cuda 12.9 --cudnn 9 --components cudnn=8", status=2)
+
+
+@pytest.mark.parametrize("platforms", ["linux-x86_64,linux-sbsa", "linux-sbsa"])
+def test_entry_for_a_cross_build_has_the_build_machines_tools(machine, mirror, platforms):
+    for name, tree in toolkits.components("12.9.1").items():
+        mirror.add("12.9.1", name, tree | {"include/arm.h": b""}, platform="linux-sbsa")
+    machine.add_program("aarch64-linux-gnu-g++", 'exec g++ -D__aarch64__ "$@"')
+    machine.helper(f"lock --cuda 12.9 --platform {platforms}")
+    machine.helper("lock --update")
+    machine.helper("mirror ../carried")
+    shutil.rmtree(machine.store)
+    prefix = machine.install("--platform linux-sbsa --locked --smoke off --mirror ../carried")
+    tools = json.loads((prefix / "provision.json").read_text())["tools"]
+    assert (prefix / "include/arm.h").exists() and {a["relative_path"].split("/")[1] for a in tools} == {"linux-x86_64"}
+    assert len(json.loads(machine.lock.read_text())["entries"]) == len(platforms.split(","))
+
+
+@pytest.mark.parametrize("components", ["cublasLt", "libcublas,cuda_nvrtc", "cudart_static", "all"])
+def test_toolchain_file_takes_every_spelling_of_a_component(machine, components):
+    machine.copy_project("unaware")
+    extra = ["-DCUDA_PROVISION_CUDA=12.9", "-DCUDA_PROVISION_CUDNN=9", f"-DCUDA_PROVISION_COMPONENTS={components}"]
+    machine.configure(None, "--toolchain", REPOSITORY / "toolchains/cuda.cmake", *extra)
+
+
+@pytest.mark.parametrize(
+    ("second", "accepted"),
+    [
+        ("COMPONENTS nccl=2.18", False),
+        ("COMPONENTS nccl=2.2", False),
+        ("COMPONENTS cublas_static", False),
+        ("COMPONENTS all", False),
+        ("CUDNN 9", False),
+        ("COMPONENTS NCCL@2 libnccl=2.27.5 nccl=latest", True),
+        ("COMPONENTS cublasLt,cuda_nvcc cudart_static", True),
+    ],
+)
+def test_second_call_is_held_to_the_whole_pin(machine, mirror, second, accepted):
+    mirror.add("2.27.5", "libnccl", toolkits.plain("nccl", "nccl.h", "2"), product="nccl", variant="cuda12")
+    (machine.project / "CMakeLists.txt").write_text(
+        "cmake_minimum_required(VERSION 3.24)\ninclude(CudaProvision)\ncuda_provision(${PIN})\n"
+        f"cuda_provision(VERSION 12 {second})\nproject(two LANGUAGES NONE)\n"
+    )
+    said = machine.configure("VERSION 12.9 COMPONENTS cublas nccl=2.27.5", status=0 if accepted else 1).text
+    assert ("two calls ask for different toolkits" in said) != accepted
+
+
+def test_shell_asks_neither_driver_nor_compiler(machine):
+    machine.install()
+    machine.add_driver()
+    assert "running " not in machine.helper("env --verbose").stderr
+
+
+def test_time_grows_with_the_lock_and_no_faster(machine):
+    machine.helper("lock --cuda 12.9 --components all")
+    lock = json.loads(machine.lock.read_text())
+    (entry,) = lock["entries"]
+
+    def seconds_for(count):
+        lock["entries"] = [copy.deepcopy(entry) for _ in range(count)]
+        for number, clone in enumerate(lock["entries"]):
+            clone["request"]["components"] = [f"libnew{number}"]
+        machine.lock.write_text(json.dumps(lock))
+        began = time.monotonic()
+        assert len(machine.json("lock")["entries"]) == count
+        return time.monotonic() - began
+
+    # Eight times the entries would take 64 times as long if it were quadratic.
+    assert min(seconds_for(1000), seconds_for(1000)) < 20 * seconds_for(125)
