@@ -3,6 +3,7 @@
 import copy
 import difflib
 import json
+import os
 import shutil
 import time
 
@@ -50,7 +51,7 @@ def test_pin_of_a_shell_stays_out_of_the_lock(machine, command):
 
 
 def test_pin_of_a_shell_stays_out_after_an_outage_too(clients):
-    clients.helper("exec --cuda 12.9 -- true")
+    clients.helper("env --cuda 12.9")
     clients.refused("lock --update", status=2)
     assert not clients.lock.exists()
 
@@ -118,7 +119,7 @@ def test_covered_request_asks_no_source_and_gets_no_more_than_it_names(machine, 
     machine.install("--cuda 12.9 --cudnn 9 --components curand")
     lock = machine.lock.read_bytes()
     prefix = machine.install(f"--cuda 12.9 --components cublasLt {locked}", **NO_SERVER)
-    assert (prefix / "include/cublas_v2.h").exists() and not list(prefix.glob("include/cu[dr][na]*"))
+    assert {"cublas_v2.h", "cudnn.h", "curand.h"} & set(os.listdir(prefix / "include")) == {"cublas_v2.h"}
     assert machine.json("gc --prefixes")["removed"] == [] and machine.lock.read_bytes() == lock
     assert machine.helper("lock --prune", **NO_SERVER).stdout.count("removed") == 1
     assert machine.install("--locked", **NO_SERVER) == prefix

@@ -29,7 +29,8 @@ def test_store_of_a_group(shared_machine, server, umask):
     bob.install("--cuda 13.0")
     bob.helper("verify")
     shutil.rmtree(bob.project / ".cuda")
-    assert len(bob.json("gc")["removed"]) == len(toolkits.components("13.0.2")) - 4
+    bob.helper("gc")
+    assert [path.name for path in shared_machine.store.rglob("libcudart.so.*")] == ["libcudart.so.12.9.1"]
     shutil.rmtree(alice.project / ".cuda")
     alice.helper("gc")
     assert os.listdir(shared_machine.store / "v1/trees") == []

@@ -168,6 +168,15 @@ def test_patch_in_one_project_reaches_no_other(machine, name):
     assert (first / name).stat().st_nlink == 1
 
 
+def test_prefix_whose_headers_are_hard_links_gets_its_own(machine):
+    """Release 0.1.0 made them so."""
+    header, stored = machine.install() / PATCHED, next(machine.store.rglob("host_config.h"))
+    header.unlink()
+    os.link(stored, header)
+    machine.install("--offline")
+    assert not header.samefile(stored) and header.read_bytes() == toolkits.HOST_CONFIG
+
+
 @pytest.mark.parametrize("cure", ["configure", "verify", "undo", "delete"])
 @pytest.mark.parametrize("generator", ["Ninja", "Unix Makefiles"])
 def test_what_was_built_from_a_patched_header_is_built_again(builder, cure, generator):
