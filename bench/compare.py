@@ -63,7 +63,7 @@ class Bench:
                 a["relative_path"],
                 a["sha256"],
                 a["name"],
-                a["release"],
+                a.get("release", self.first["cuda_version"]),
             )
             for a in json.loads(Path(self.first["lock_file"]).read_text())["archives"].values()
         ]
