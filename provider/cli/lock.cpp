@@ -10,17 +10,18 @@ std::vector<Request> requests_to_lock(const Arguments& arguments, ProjectPins& p
   if (!arguments.prune || !arguments.cuda.empty()) return all_requests(arguments, pins);
   Arguments without_platforms = arguments;
   without_platforms.platforms.clear();
-  Request kept = one_request(without_platforms, pins, Asker::project);
+  const Request typed = one_request(without_platforms, pins, Asker::project);
+  Request kept = typed;
   std::vector<Request> requests;
-  const Strings named = split(join(arguments.platforms, ","), ",; ");
-  for (const std::string& name : named) Platform::named(name);
-  for (const Platform& platform : Platform::all()) {
-    kept.platform = platform.name;
-    if (named.empty() ? pins.find(kept, Asker::project).has_value()
-                      : contains(named, platform.name))
-      requests.push_back(kept);
+  for (const std::string& name : split(join(arguments.platforms, ","), ",; ")) {
+    kept.platform = Platform::named(name).name;
+    requests.push_back(kept);
   }
-  return requests;
+  for (const Platform& platform : requests.empty() ? Platform::all() : std::vector<Platform>()) {
+    kept.platform = platform.name;
+    if (pins.team_lock().find(kept) != nullptr) requests.push_back(kept);
+  }
+  return requests.empty() ? std::vector{typed} : requests;
 }
 
 void describe_entry(Answer& answer, const LockEntry& entry, const LockEntry* before) {

@@ -311,6 +311,7 @@ std::function<Answer()> parse_command_line(const Strings& words, Arguments& argu
   }
   expand_home_in_paths(arguments);
   arguments.settings.paths.lookup = project_lookup(arguments, line.app.got_subcommand("init"));
+  arguments.settings.paths.names_version = !arguments.cuda.empty();
   if (line.app.got_subcommand("completions"))
     return [shell = arguments.shell, flags = line.flags()] {
       return completions_command(shell, flags);

@@ -10,6 +10,10 @@ Answer verify_command(const Arguments& arguments) {
   Workspace workspace(arguments.settings);
   const Path& prefix_folder = workspace.project.prefix_folder;
   const std::vector<CheckedFolder> folders = verify(workspace.store, prefix_folder);
+  if (std::all_of(folders.begin(), folders.end(),
+                  [](const CheckedFolder& checked) { return checked.is_in_store; }))
+    report::say("There is no prefix in " + prefix_folder.string() +
+                "; name another folder with --prefix");
   Answer answer{{{"folders", folders.size()}, {"damaged", Json::array()}}, ""};
   for (const CheckedFolder& checked : folders) {
     for (const Path& path : checked.damaged_paths()) {

@@ -9,6 +9,7 @@
 #include "emit/meson.hpp"
 #include "emit/template.hpp"
 #include "emit/usage.hpp"
+#include "prefix/generated.hpp"
 #include "prefix/profile.hpp"
 
 namespace provision {
@@ -45,6 +46,7 @@ Path meson_machine_file(const Installation& installation) {
 }
 
 void write_generated_files(const Installation& installation, const Path& into) {
+  set_aside_edited_files(into);
   const Path guards = write_header_guards(installation);
   const HostCompiler& compiler = installation.compiler;
   if (!installation.is_external()) {
@@ -67,6 +69,7 @@ void write_generated_files(const Installation& installation, const Path& into) {
                  empty_elf_library("libnvrtc.so", installation.platform().elf_machine));
   // Two requests may share one prefix, and the first one's record serves both.
   if (!Installation::read(into)) refresh_file(into / "provision.json", installation.record_text());
+  record_generated_files(into);
 }
 
 }  // namespace provision

@@ -40,8 +40,11 @@ void replace_if_ours(const Path& file, const std::string& text) {
     }
     const std::string present = read_file(file);
     const std::string written = read_if_present(hash_file);
-    if (present != text && !written.empty() && written != sha256_of(present))
-      set_aside({file}, file.parent_path());
+    // Release 0.1.0 recorded no hash, and wrote no more lines than we do.
+    const bool was_edited =
+        written.empty() ? split(present, "\n").size() > split(text, "\n").size() && !text.empty()
+                        : written != sha256_of(present);
+    if (present != text && was_edited) set_aside({file}, file.parent_path());
   }
   if (text.empty()) return remove_tree(file);
   refresh_file(file, text);

@@ -54,7 +54,7 @@ class Collector {
   [[nodiscard]] const std::vector<Freed>& freed() const { return freed_; }
 
   void collect_prefixes(const Project& project) {
-    if (!is_folder(state_folder(project.prefix_folder))) return;
+    if (!is_folder(state_folder(project.prefix_folder) / "locks")) return;
     if (!PrefixFolderInUse::unless_in_use(project.prefix_folder, [&] { free_prefixes(project); }))
       report::say("The prefixes in " + project.prefix_folder.string() +
                   " stay, as another command is using that folder");
@@ -106,7 +106,9 @@ class Collector {
     for (const PrefixUse& use : unused.ended_uses) project.forget_use(use);
     Scratch::sweep(state / "tmp");
     for (const Path& left_by_a_kill : list_folder(state)) {
-      if (left_by_a_kill.filename().string().starts_with("old-")) remove_tree(left_by_a_kill);
+      const std::string id = text_after(left_by_a_kill.filename().string(), "old-", "");
+      if (id.size() == random_id().size() && is_short_id(id.substr(0, short_id_length)))
+        remove_tree(left_by_a_kill);
     }
   }
 

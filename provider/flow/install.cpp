@@ -31,6 +31,9 @@ class PrefixJob {
 
   [[nodiscard]] const Installation& installation() const { return installation_; }
   [[nodiscard]] bool was_installed_before() const { return last_.has_value(); }
+  [[nodiscard]] bool is_covered() const {
+    return pinned_ && pinned_->standing == Pinned::Standing::covered;
+  }
   [[nodiscard]] Path lock_file() const {
     return workspace_.pins.file_of(pinned_ ? pinned_->origin : PinOrigin::project);
   }
@@ -40,8 +43,7 @@ class PrefixJob {
     installation_.folder = project_.prefix_folder / installation_.folder_name();
     if (pinned_)
       installation_.toolkit = Toolkit::prefix(installation_.folder, installation_.platform());
-    project_.note_use({installation_.folder.filename().string(), project_.lock_file,
-                       pinned_ && pinned_->standing == Pinned::Standing::covered});
+    project_.note_use({installation_.folder.filename().string(), project_.lock_file, is_covered()});
     ensure_prefix(workspace_.store, workspace_.fetcher, installation_);
     warn_of_missing_windows_files(installation_);
   }
@@ -97,7 +99,6 @@ class PrefixJob {
 void remember_as_last_used(Store& store, const Project& project, const Installation& installation,
                            const Path& build_folder) {
   note_last_installation(installation);
-  project.remember(installation.entry.request);
   LastInstall last{project.folder, project.prefix_folder};
   for (const Archives* archives :
        {&installation.pin().archives, &installation.tools, &installation.compiler.archives}) {
@@ -126,6 +127,7 @@ Installed install(Workspace& workspace, const InstallOptions& options) {
   if (smoke.toolkit_at_fault && !job.was_installed_before()) remove_folder(installation.folder);
   act_on_smoke_report(smoke, verdict, options.smoke);
   job.save_pin();
+  workspace.project.remember({installation.entry.request, job.is_covered()});
   remember_as_last_used(workspace.store, workspace.project, installation, options.build_folder);
   write_stable_names(installation, options.moves_stable_names);
   return {installation, job.lock_file(), verdict, smoke};

@@ -130,7 +130,7 @@ class Mender {
 std::vector<Error> mend_damage(Store& store, Fetcher& fetcher, const Path& prefix_folder,
                                const std::vector<CheckedFolder>& folders) {
   std::optional<PrefixFolderInUse> in_use;
-  if (os::can_write(state_folder(prefix_folder))) in_use.emplace(prefix_folder);
+  if (os::can_write(state_folder(prefix_folder) / "locks")) in_use.emplace(prefix_folder);
   Mender mender(store, fetcher, prefix_folder, folders);
   std::vector<Error> failures;
   // The store's entries come first, and the prefixes are mended from them.

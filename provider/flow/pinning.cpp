@@ -53,12 +53,7 @@ Pinned Pinner::pin(const Request& request, const std::vector<Path>& user_files, 
       mode == Pinning::update ? std::nullopt : pins_.find(request, asker_of(mode));
   if (pinned) {
     require_usable(*pinned, files);
-    const bool by_fallback = pinned->origin == PinOrigin::fallback;
-    if (pinned->standing == Pinned::Standing::covered && mode == Pinning::for_lock &&
-        !pins_.is_locked())
-      *pinned = {pinned->entry, pins_.origin_for_new_pin(Asker::project, by_fallback),
-                 Pinned::Standing::unsaved};
-    tell_where_it_is_kept(*pinned, by_fallback);
+    tell_where_it_is_kept(*pinned, pinned->origin == PinOrigin::fallback);
   } else {
     require_unlocked(request, mode);
     require_user_files(request, user_files);
@@ -118,10 +113,12 @@ Pinned Pinner::pin_anew(const Request& request, const Archives& user_files, Pinn
   const bool cannot_resolve = server.is_offline() && !server.is_folder();
   const bool may_reuse = mode == Pinning::for_shell || (mode != Pinning::update && cannot_resolve);
   const auto remembered = may_reuse ? remembered_pin(supplies_.facts, request) : std::nullopt;
+  const Precedents& precedents = precedents_for(request, mode);
+  const bool reuses =
+      remembered && supplies_.sources.allows_all(remembered->all_archives()) &&
+      (precedents.first_cuda().empty() || precedents.has_release("cuda", remembered->cuda));
   const Resolution resolution =
-      remembered && supplies_.sources.allows_all(remembered->all_archives())
-          ? Resolution{*remembered}
-          : resolve_anew(request, user_files, mode);
+      reuses ? Resolution{*remembered} : resolve_anew(request, user_files, mode);
   if (resolution.by_fallback && pins_.team_lock().find(request) != nullptr)
     throw outage_error("cannot update " + request.flags());
 
@@ -179,7 +176,7 @@ void Pinner::add_tools_for(const Platform& build_machine, Pinned& pinned, Pinnin
   if (!request || pin.tools.contains(build_machine.name)) return;
   if (const auto locked = mode == Pinning::update
                               ? std::nullopt
-                              : pins_.find_tools(pinned.entry, build_machine, asker_of(mode))) {
+                              : pins_.find_tools(pinned, build_machine, asker_of(mode))) {
     pin.tools[build_machine.name] = *locked;
     return;
   }

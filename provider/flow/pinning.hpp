@@ -12,7 +12,7 @@ namespace provision {
 enum class Pinning {
   for_build,  // the lock wins
   for_shell,  // likewise, but a new pin stays out of the project's lock
-  for_lock,   // likewise, but nothing is installed, and a covered request gets an entry too
+  for_lock,   // likewise, but nothing is installed
   update,     // resolve anew
 };
 

@@ -16,6 +16,15 @@ Path last_use_file(const Path& prefix_folder, const Pin& pin) {
   return state_folder(prefix_folder) / "last" / pin.id();
 }
 
+// The folder's name does not cover every product's version, and only a plan checks those.
+bool claims_other_versions(const Installation& installation) {
+  const auto recorded = Installation::read(installation.folder);
+  const ProductVersions& claimed = installation.pin().products;
+  return recorded && std::any_of(claimed.begin(), claimed.end(), [&](const auto& product) {
+           return !recorded->pin().product_version(product.first).overlaps(product.second);
+         });
+}
+
 void fill_prefix(Store& store, Fetcher& fetcher, Installation& installation, Scrutiny scrutiny) {
   const Pin& pin = installation.pin();
   const std::vector<Stored> stored = take_in(store, fetcher, pin.archives, pin.components);
@@ -50,7 +59,8 @@ void ensure_prefix(Store& store, Fetcher& fetcher, Installation& installation, S
   register_prefix_folder(store, folder.parent_path());
   const FileLock lock(folder_lock_file(folder), folder.string());
   const bool is_whole = scrutiny == Scrutiny::quick && mend_without_store(folder);
-  if (!is_whole) return fill_prefix(store, fetcher, installation, scrutiny);
+  if (!is_whole || claims_other_versions(installation))
+    return fill_prefix(store, fetcher, installation, scrutiny);
   if (rules_of_folder(folder) != layout_rules) {
     try {
       return fill_prefix(store, fetcher, installation, scrutiny);

@@ -42,7 +42,7 @@ Json read_record(const Path& file) {
   return record.is_object() ? record : Json::object();
 }
 
-Json last_use(const Path& project, const Path& prefix_folder) {
+Json last_record(const Path& project, const Path& prefix_folder) {
   return read_record(record_folder(project, prefix_folder) / "last");
 }
 
@@ -55,10 +55,11 @@ Path use_file(const Project& project, const PrefixUse& use) {
 std::optional<LastInstall> last_install_from(const Path& folder, const Store& store) {
   if (auto install = recall_install(store, folder);
       install && is_folder(install->project) &&
-      !last_use(install->project, install->prefix_folder).empty())
+      !last_record(install->project, install->prefix_folder).empty())
     return install;
   const Path usual = folder / usual_prefix_folder;
-  return last_use(folder, usual).empty() ? std::nullopt : std::optional(LastInstall{folder, usual});
+  return last_record(folder, usual).empty() ? std::nullopt
+                                            : std::optional(LastInstall{folder, usual});
 }
 
 // Anyone may have left a toolkit in a folder such as /tmp.
@@ -83,6 +84,12 @@ Path choose_prefix_folder(const ProjectPaths& paths, const Path& project, const 
     if (const auto install = last_install_from(project, store);
         install && fs::equivalent(install->project, project))
       return install->prefix_folder;
+    // The store knows no project that has moved, but a folder in it does.
+    std::vector<Path> nearby = list_folder(project);
+    nearby.push_back(project);
+    for (const Path& folder : nearby) {
+      if (is_folder(state_folder(folder)) && !last_record(project, folder).empty()) return folder;
+    }
   }
   const Path usual = project / usual_prefix_folder;
   return paths.build_folder.empty() || can_create(usual / "file")
@@ -92,12 +99,26 @@ Path choose_prefix_folder(const ProjectPaths& paths, const Path& project, const 
 
 Path choose_lock_file(const ProjectPaths& paths, const Path& project, const Path& prefix_folder) {
   if (!paths.lock_file.empty()) return normal_path(paths.lock_file);
-  if (const Json last = last_use(project, prefix_folder);
-      paths.lookup != ProjectPaths::Lookup::as_given && !text_at(last, "lock_file").empty()) {
-    Path remembered = lock_in_record(last, project);
-    if (is_folder(remembered.parent_path())) return remembered;
-  }
-  return project / usual_lock_file;
+  Path usual = project / usual_lock_file;
+  const Json last = last_record(project, prefix_folder);
+  if (paths.lookup == ProjectPaths::Lookup::as_given || text_at(last, "lock_file").empty())
+    return usual;
+  // A lock in the usual place is the team's. It gives way only to "the pin last used", and only if
+  // that was chosen beside it.
+  if (is_file(usual) && (paths.names_version || last.value("had_usual_lock", Json()) != true))
+    return usual;
+  Path remembered = lock_in_record(last, project);
+  return is_folder(remembered.parent_path()) ? remembered : usual;
+}
+
+bool is_a_users_folder(const Path& state) {
+  const std::vector<Path> paths = list_folder(state);
+  return !is_folder(state / "locks") &&
+         std::any_of(paths.begin(), paths.end(), [](const Path& path) {
+           return !glob_match_any({".gitignore", std::string(draft_mark) + "*", "running",
+                                   "projects", "facts", "compilers", "tmp", "locks"},
+                                  path.filename().string());
+         });
 }
 
 bool holds_only_our_files(const Path& prefix_folder) {
@@ -130,6 +151,11 @@ void Project::prepare_prefix_folder() const {
     throw Error("cannot write to " + prefix_folder.string(), "the folder is read-only",
                 "name another in PREFIX (--prefix for the command)");
   }
+  if (is_a_users_folder(state_folder(prefix_folder))) {
+    throw Error("cannot put a toolkit in " + prefix_folder.string(),
+                "it has a folder .state that is not ours",
+                "name another in PREFIX (--prefix for the command)");
+  }
   // It may hold the user's own files, or be a link to them, and git must go on seeing those.
   if (!is_file(prefix_folder / ".gitignore") &&
       os::info(prefix_folder).kind != os::FileInfo::Kind::link &&
@@ -138,22 +164,25 @@ void Project::prepare_prefix_folder() const {
   refresh_file(state_folder(prefix_folder) / ".gitignore", "*\n");
 }
 
-std::optional<Request> Project::last_request() const {
-  const Json last = last_use(folder, prefix_folder);
+std::optional<LastUse> Project::last_use() const {
+  const Json last = last_record(folder, prefix_folder);
   try {
     if (last.contains("request"))
-      return request_from_json(last.at("request"), text_at(last, "platform"));
+      return LastUse{request_from_json(last.at("request"), text_at(last, "platform")),
+                     last.value("covered", false)};
   } catch (const std::exception& problem) {
     report::detail(std::string("passing over the project's last request: ") + problem.what());
   }
   return std::nullopt;
 }
 
-void Project::remember(const Request& request) const {
+void Project::remember(const LastUse& use) const {
   refresh_file(record_folder(folder, prefix_folder) / "last",
-               dump_json({{"request", to_json(request)},
-                          {"platform", request.platform},
-                          {"lock_file", stored_lock_path(lock_file, folder)}}));
+               dump_json({{"request", to_json(use.request)},
+                          {"platform", use.request.platform},
+                          {"covered", use.is_covered},
+                          {"lock_file", stored_lock_path(lock_file, folder)},
+                          {"had_usual_lock", is_file(folder / usual_lock_file)}}));
 }
 
 std::vector<PrefixUse> Project::uses() const {

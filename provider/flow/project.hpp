@@ -23,6 +23,7 @@ struct ProjectPaths {
   Path lock_file;
   Path build_folder;  // takes the prefixes when the project is read-only
   Lookup lookup = Lookup::remembered;
+  bool names_version = false;  // the command has --cuda
 };
 
 // That a project has a prefix, and through which lock.
@@ -30,6 +31,11 @@ struct PrefixUse {
   std::string prefix;  // its folder's name
   Path lock_file;
   bool is_covered = false;  // the lock has a larger pin, and no entry for this one
+};
+
+struct LastUse {
+  Request request;
+  bool is_covered = false;
 };
 
 struct Project {
@@ -43,8 +49,8 @@ struct Project {
   void prepare_prefix_folder() const;
 
   // What the last install or configure was for.
-  [[nodiscard]] std::optional<Request> last_request() const;
-  void remember(const Request& request) const;
+  [[nodiscard]] std::optional<LastUse> last_use() const;
+  void remember(const LastUse& use) const;
 
   [[nodiscard]] std::vector<PrefixUse> uses() const;
   [[nodiscard]] Strings prefixes_of_other_projects() const;

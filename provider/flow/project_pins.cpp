@@ -31,29 +31,45 @@ std::optional<Pinned> ProjectPins::find(const Request& request, Asker asker) {
   for (const PinOrigin origin : origins_for(asker)) {
     const Lock& lock = lock_of(origin);
     if (const LockEntry* entry = lock.find(request)) return Pinned{*entry, origin};
-    const LockEntry* larger = lock.find_covering(request, rules_.is_allowed);
+    // What an outage gave must not spread to requests that NVIDIA could answer by now.
+    const LockEntry* larger =
+        origin == PinOrigin::fallback ? nullptr : lock.find_covering(request, rules_.is_allowed);
     if (larger == nullptr) continue;
-    // With no entry of its own, VERSION 12 would move on as soon as the lock gained a newer 12.
-    const bool needs_entry =
-        !has_same_versions(larger->request, request) && !rules_.locked && asker == Asker::project;
-    return Pinned{{request, narrowed(larger->pin, request)},
-                  needs_entry ? origin_for_new_pin(asker, origin == PinOrigin::fallback) : origin,
-                  needs_entry ? Pinned::Standing::unsaved : Pinned::Standing::covered};
+    const LockEntry cut{request, narrowed(larger->pin, request)};
+    // With no entry of its own, it would move on as soon as the lock gained a newer one to cut
+    // from.
+    if (rules_.locked || asker == Asker::shell)
+      return Pinned{cut, origin, Pinned::Standing::covered};
+    return Pinned{cut, origin_for_new_pin(asker, false), Pinned::Standing::unsaved};
   }
   return std::nullopt;
 }
 
-std::optional<Archives> ProjectPins::find_tools(const LockEntry& target,
-                                                const Platform& build_machine, Asker asker) {
-  for (const PinOrigin origin : origins_for(asker)) {
-    const LockEntry* entry = lock_of(origin).find(target.request);
-    if (entry != nullptr && entry->pin.id() == target.pin.id() &&
-        entry->pin.tools.contains(build_machine.name))
-      return entry->pin.tools.at(build_machine.name);
+std::optional<Archives> ProjectPins::find_tools(const Pinned& target, const Platform& build_machine,
+                                                Asker asker) {
+  const auto& [request, pin] = target.entry;
+  const auto native = tools_request(target.entry, build_machine);
+  for (const PinOrigin origin : native ? origins_for(asker) : std::vector<PinOrigin>()) {
+    if (origin == PinOrigin::fallback && target.origin != PinOrigin::fallback) continue;
+    const Lock& lock = lock_of(origin);
+    const LockEntry* same = lock.find(request);
+    if (same != nullptr && same->pin.id() == pin.id() &&
+        same->pin.tools.contains(build_machine.name))
+      return same->pin.tools.at(build_machine.name);
+    if (const LockEntry* entry = lock.find(*native)) return entry->pin.archives;
+    if (const LockEntry* larger = lock.find_covering(*native, rules_.is_allowed))
+      return narrowed(larger->pin, *native).archives;
   }
-  const auto request = tools_request(target, build_machine);
-  const auto native = request ? find(*request, asker) : std::nullopt;
-  return native ? std::optional(native->entry.pin.archives) : std::nullopt;
+  return std::nullopt;
+}
+
+std::optional<Pinned> ProjectPins::last_pinned() {
+  const auto last = project_.last_use();
+  auto pinned = last ? find(last->request, Asker::project) : std::nullopt;
+  // A request whose entry has gone is not brought back because another entry covers it.
+  return pinned && (pinned->standing == Pinned::Standing::locked || last->is_covered)
+             ? pinned
+             : std::nullopt;
 }
 
 std::vector<LockEntry> ProjectPins::entries(Asker asker) {
@@ -70,8 +86,8 @@ std::vector<LockEntry> ProjectPins::entries(Asker asker) {
 }
 
 std::optional<Request> ProjectPins::last_used() {
-  const auto request = project_.last_request();
-  return request && find(*request, Asker::project) ? request : std::nullopt;
+  const auto pinned = last_pinned();
+  return pinned ? std::optional(pinned->entry.request) : std::nullopt;
 }
 
 Request ProjectPins::meant_by_version(const Request& request) {
@@ -80,11 +96,8 @@ Request ProjectPins::meant_by_version(const Request& request) {
   const auto is_of_that_version = [&](const LockEntry& entry) {
     return entry.request.platform == request.platform && provides(entry, request);
   };
-  if (const auto last = project_.last_request()) {
-    if (const auto pinned = find(*last, Asker::project);
-        pinned && is_of_that_version(pinned->entry))
-      return *last;
-  }
+  if (const auto last = last_pinned(); last && is_of_that_version(last->entry))
+    return last->entry.request;
   std::vector<LockEntry> fitting = entries(Asker::project);
   std::erase_if(fitting, [&](const LockEntry& entry) { return !is_of_that_version(entry); });
   return fitting.size() == 1 ? fitting.front().request : request;
@@ -131,14 +144,21 @@ std::vector<Request> ProjectPins::prune(const std::vector<Request>& kept) {
   std::vector<Request> dropped;
   Lock::edit(project_.lock_file, [&](Lock& lock) {
     const Lock& before = locks_.insert_or_assign(project_.lock_file, lock).first->second;
+    for (const Request& request : kept) {
+      if (before.find(request) != nullptr) continue;
+      throw Error("cannot prune " + project_.lock_file.string(),
+                  "it has no entry for " + request.flags() + ", which is to stay",
+                  "run `cuda-provision lock --update " + request.flags() +
+                      "` first, when its source is in reach");
+    }
     for (const LockEntry& entry : before.entries()) lock.remove(entry.request);
     for (const Platform& platform : Platform::all()) {
       for (Request request : kept) {
         request.platform = platform.name;
         // What it took from another entry must now be its own.
         auto pinned = find(request, Asker::project);
-        if (!pinned || pinned->origin != PinOrigin::project) continue;
-        if (const auto tools = find_tools(pinned->entry, Platform::host(), Asker::project))
+        if (!pinned || before.find(request) == nullptr) continue;
+        if (const auto tools = find_tools(*pinned, Platform::host(), Asker::project))
           pinned->entry.pin.tools.emplace(Platform::host().name, *tools);
         lock.put(pinned->entry);
       }

@@ -22,7 +22,7 @@ enum class Asker { project, shell };
 struct Pinned {
   enum class Standing {
     locked,   // it has its entry
-    covered,  // it is cut from a larger entry, and can do without one
+    covered,  // it is cut from a larger entry, and may not get its own
     unsaved,
   };
 
@@ -50,7 +50,7 @@ class ProjectPins {
   // The request's own entry, or else one that covers it.
   std::optional<Pinned> find(const Request& request, Asker asker);
   // A cross build's programs for that build machine, from whichever entry has them.
-  std::optional<Archives> find_tools(const LockEntry& target, const Platform& build_machine,
+  std::optional<Archives> find_tools(const Pinned& target, const Platform& build_machine,
                                      Asker asker);
   // The team's first. Of two for one request, only the one that counts.
   std::vector<LockEntry> entries(Asker asker);
@@ -71,6 +71,7 @@ class ProjectPins {
  private:
   [[nodiscard]] std::vector<PinOrigin> origins_for(Asker asker) const;
   const Lock& lock_of(PinOrigin origin);
+  std::optional<Pinned> last_pinned();
 
   Project project_;
   Rules rules_;

@@ -19,8 +19,15 @@ std::vector<CheckedFolder> folders_to_check(const Store& store, const Path& pref
     if (is_sha256(sha256_in_key(entry.filename().string())))
       folders.push_back({entry, entry / "files", true});
   }
-  for (const Installation& installation : installations_in(prefix_folder))
-    folders.push_back({installation.folder, installation.folder});
+  for (const Path& folder : list_folder(prefix_folder)) {
+    // A copy that was made by hand is the user's. A prefix whose record is damaged is still ours.
+    const std::string name = folder.filename().string();
+    const bool has_our_name =
+        Version::parse(name.substr(0, name.find('-'))) && is_short_id(text_after(name, "-", ""));
+    const auto installation = Installation::read(folder);
+    if (installation ? installation->folder_name() == name : has_our_name && inventory_of(folder))
+      folders.push_back({folder, folder});
+  }
   for (const Path& folder : supplied_folders_in(prefix_folder)) folders.push_back({folder, folder});
   return folders;
 }
@@ -54,7 +61,7 @@ std::vector<Path> CheckedFolder::damaged_paths() const {
 
 std::vector<CheckedFolder> verify(Store& store, const Path& prefix_folder) {
   const bool locks_store = is_folder(store.area("trees")) && store.is_writable();
-  const bool locks_prefixes = os::can_write(state_folder(prefix_folder));
+  const bool locks_prefixes = os::can_write(state_folder(prefix_folder) / "locks");
   std::optional<PrefixFolderInUse> in_use;
   if (locks_prefixes) in_use.emplace(prefix_folder);
 

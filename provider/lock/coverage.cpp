@@ -53,14 +53,6 @@ Pin narrowed(const Pin& pin, const Request& request) {
   return smaller;
 }
 
-bool has_same_versions(const Request& larger, const Request& request) {
-  return larger.cuda == request.cuda &&
-         std::all_of(request.components.begin(), request.components.end(),
-                     [&](const WantedComponent& wanted) {
-                       return larger.version_of(wanted.name) == request.version_of(wanted.name);
-                     });
-}
-
 std::optional<Request> tools_request(const LockEntry& target, const Platform& build_machine) {
   const Platform& platform = Platform::named(target.request.platform);
   if (platform.same_machine(build_machine) || platform.windows() != build_machine.windows())

@@ -19,9 +19,6 @@ bool covers(const LockEntry& entry, const Request& request);
 // That pin: the same releases and bytes, without what the request does not need.
 Pin narrowed(const Pin& pin, const Request& request);
 
-// Whether both name their versions in the same words, and so would share their releases.
-bool has_same_versions(const Request& larger, const Request& request);
-
 // In a cross build, the request for the programs that run on the build machine.
 std::optional<Request> tools_request(const LockEntry& target, const Platform& build_machine);
 

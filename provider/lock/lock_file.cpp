@@ -86,14 +86,27 @@ const LockEntry* Lock::find(const Request& request) const {
 
 const LockEntry* Lock::find_covering(const Request& request,
                                      const std::function<bool(const Pin&)>& usable) const {
-  const auto merit = [&](const LockEntry& entry) {
-    return std::tuple(has_same_versions(entry.request, request), entry.pin.cuda,
-                      entry.pin.products);
+  // The same words keep the same versions, whatever other entries could give.
+  std::map<std::string, std::set<Version>> settled;
+  for (const auto& [key, entry] : entries_) {
+    if (entry.request.cuda != request.cuda) continue;
+    settled["cuda"].insert(entry.pin.cuda);
+    for (const auto& [product, version] : entry.pin.products) {
+      if (request.names(product) &&
+          entry.request.version_of(product) == request.version_of(product))
+        settled[product].insert(version);
+    }
+  }
+  const auto agrees = [&](const Pin& pin) {
+    return std::all_of(settled.begin(), settled.end(), [&](const auto& item) {
+      return item.second.contains(pin.version_of(item.first));
+    });
   };
   const LockEntry* best = nullptr;
   for (const auto& [key, entry] : entries_) {
-    if (covers(entry, request) && usable(entry.pin) &&
-        (best == nullptr || merit(*best) < merit(entry)))
+    if (!covers(entry, request) || !agrees(entry.pin) || !usable(entry.pin)) continue;
+    if (best == nullptr ||
+        std::tie(best->pin.cuda, best->pin.products) < std::tie(entry.pin.cuda, entry.pin.products))
       best = &entry;
   }
   return best;

@@ -5,6 +5,7 @@
 #include "base/files.hpp"
 #include "base/hash.hpp"
 #include "base/report.hpp"
+#include "prefix/generated.hpp"
 #include "prefix/placing.hpp"
 #include "prefix/set_aside.hpp"
 
@@ -133,27 +134,6 @@ void replace_damaged(const Path& folder, const FolderState& state, const Plan& p
   }
 }
 
-bool is_generated(const Path& folder, const std::string& name) {
-  static const Strings names{inventory_file,
-                             ".gitignore",
-                             "provision.json",
-                             "toolchain.cmake",
-                             "native.ini",
-                             "cross.ini",
-                             "bin/nvcc.profile",
-                             "host/gcc",
-                             "host/g++",
-                             "share/cuda-provision/*.cmake",
-                             "lib64/stubs/libnvrtc-alias.so",
-                             "bin/g++",
-                             "base",
-                             "include/bits/math-finite.h",
-                             std::string("*") + draft_mark + "*"};
-  return glob_match_any(names, name) ||
-         (glob_match("lib64/pkgconfig/*.pc", name) &&
-          has_text(read_if_present(folder / name), "that cuda-provision installed"));
-}
-
 }  // namespace
 
 Path folder_lock_file(const Path& folder) {
@@ -223,14 +203,14 @@ bool mend_without_store(const Path& folder) {
 
 void remove_folder(const Path& folder) {
   const Inventory inventory = inventory_of(folder).value_or(Inventory());
-  std::set<std::string> ours;
+  std::set<std::string> ours = unedited_generated_files(folder);
   for (const Record& record : inventory) ours.insert(record.name);
   for (const Record& record : damage_in(folder, inventory, Scrutiny::quick))
     ours.erase(record.name);
   std::vector<Path> users;
   for (const Path& path : list_tree(folder)) {
     const std::string name = path.lexically_relative(folder).generic_string();
-    if (!ours.contains(name) && !is_generated(folder, name)) users.push_back(path);
+    if (!ours.contains(name) && !has_text(name, draft_mark)) users.push_back(path);
   }
   set_aside(users, folder.parent_path());
   // The scratch folder takes it along, or after a kill the next sweep does.

@@ -108,10 +108,11 @@ def test_no_project_is_looked_for_in_a_folder_that_anyone_can_write_to(machine):
 
 def test_pin_that_a_pull_took_out_of_the_lock_is_not_brought_back(machine):
     other = machine.another_project()
-    machine.helper("lock --cuda 13.0", cwd=other)
+    machine.helper("lock --cuda 12.9.1 --cudnn 9", cwd=other)
     machine.install("--cuda 12.9")
     shutil.copy(other / machine.lock.name, machine.lock)
-    assert machine.install("").name.startswith("13.0") and requests_in(machine.lock) == {"13.0"}
+    machine.helper("lock --prune")
+    assert machine.json("install")["cudnn_version"] and requests_in(machine.lock) == {"12.9.1 cudnn=9"}
 
 
 @pytest.mark.parametrize("locked", ["", "--locked"])
@@ -120,7 +121,7 @@ def test_covered_request_asks_no_source_and_gets_no_more_than_it_names(machine, 
     lock = machine.lock.read_bytes()
     prefix = machine.install(f"--cuda 12.9 --components cublasLt {locked}", **NO_SERVER)
     assert {"cublas_v2.h", "cudnn.h", "curand.h"} & set(os.listdir(prefix / "include")) == {"cublas_v2.h"}
-    assert machine.json("gc --prefixes")["removed"] == [] and machine.lock.read_bytes() == lock
+    assert machine.json("gc --prefixes")["removed"] == [] and (machine.lock.read_bytes() == lock) == bool(locked)
     assert machine.helper("lock --prune", **NO_SERVER).stdout.count("removed") == 1
     assert machine.install("--locked", **NO_SERVER) == prefix
 
@@ -133,6 +134,60 @@ def test_partial_version_that_is_covered_stays_where_it_first_was(machine, mirro
     machine.helper("lock --cuda 12.9.2")
     assert machine.install("--cuda 12") == first
     assert machine.json("lock --cuda latest")["cuda_version"] == "13.0.2"
+
+
+def test_adding_a_component_moves_no_version(machine):
+    assert machine.json("install --cuda 12.9 --cudnn 9")["cudnn_version"] == "9.14.0.64"
+    machine.helper("lock --cuda 12.9 --cudnn 9.1 --components curand")
+    assert machine.json("install --cuda 12.9 --cudnn 9 --components curand")["cudnn_version"] == "9.14.0.64"
+
+
+def test_update_of_a_larger_entry_leaves_a_request_that_was_cut_from_it(machine, mirror):
+    machine.helper("lock --cuda 12.9 --components curand")
+    first = machine.install()
+    for name, tree in toolkits.components("12.9.2").items():
+        mirror.add("12.9.2", name, tree)
+    machine.helper("lock --update --cuda 12.9 --components curand")
+    assert machine.install("--cuda 12.9 --locked") == first
+
+
+def test_outage_neither_empties_the_lock_nor_lends_it_tools(clients, mirror):
+    for name, tree in toolkits.components("12.9.1").items():
+        mirror.add("12.9.1", name, tree, platform="linux-sbsa")
+    clients.helper("lock --cuda 11.8 --mirror", mirror.root)
+    clients.install("--cuda 12.9")
+    assert "no entry for --cuda 12.9" in clients.refused("lock --prune")
+    mirror.manifest("cuda", "12.9.1").write_text(mirror.manifest("cuda", "12.9.1").read_text().replace('"linux-x86_64"', '"gone"'))
+    clients.helper("lock --cuda 12.9 --platform linux-sbsa --mirror", mirror.root)
+    clients.helper("lock --cuda 12 --platform linux-sbsa --prune")
+    assert "conda" not in clients.lock.read_text()
+
+
+def test_lock_that_was_named_once_does_not_replace_the_teams(machine):
+    machine.helper("lock --cuda 12.9")
+    machine.install("--cuda 13.0 --lock-file ../try.lock")
+    assert "/13.0" in cuda_home(machine)
+    assert machine.json("install --cuda 12.9 --locked")["lock_file"] == str(machine.lock)
+
+
+def test_moved_project_finds_its_prefix_folder_without_the_store(machine):
+    name = machine.install("--cuda 12.9 --prefix toolkits --lock-file pins.lock").name
+    machine.project = machine.project.rename(machine.root / "moved")
+    shutil.rmtree(machine.store)
+    assert cuda_home(machine, "--offline") == f"{machine.project}/toolkits/{name}"
+
+
+def test_edited_version_of_a_product_is_refused_though_its_prefix_is_there(machine, mirror):
+    header = {"include/nccl.h": b"#define NCCL_MAJOR 2\n#define NCCL_MINOR 27\n"}
+    mirror.add("2.27.5", "libnccl", toolkits.plain("nccl", "nccl.h", "2") | header, product="nccl", variant="cuda12")
+    machine.install("--cuda 12.9 --components nccl=2.27.5")
+    machine.lock.write_text(machine.lock.read_text().replace("2.27.5", "2.18.1"))
+    assert "they hold NCCL 2.27" in machine.refused("install --locked")
+
+
+def test_pruning_with_no_lock_locks_the_users_files(machine, mirror):
+    machine.helper("lock --prune --archive", mirror.archive("cuda_nvcc", "12.9.1"))
+    assert requests_in(machine.lock) == {"latest"}
 
 
 def test_cudnn_is_a_component_like_the_others(machine):

@@ -117,6 +117,34 @@ def test_mending_keeps_what_was_added_and_names_what_was_changed(machine):
     assert not prefix.exists() and set_aside_files(prefix.parent) == kept | {"mine.h": b"added"}
 
 
+def test_edits_of_generated_files_are_set_aside(machine):
+    prefix = machine.install()
+    profile = (prefix / "bin/nvcc.profile").read_bytes()
+    overwrite(prefix / "bin/nvcc.profile", b"edited")
+    machine.install()
+    assert (prefix / "bin/nvcc.profile").read_bytes() == profile
+    toolkits.write_tree(prefix, {"toolchain.cmake": b"edited too", "bin/g++": b"mine"})
+    machine.helper("lock --cuda 13.0 --prune")
+    machine.helper("gc --prefixes")
+    assert set(set_aside_files(prefix.parent).values()) == {b"edited", b"edited too", b"mine"}
+
+
+def test_users_own_state_folder_is_not_taken_over(machine):
+    toolkits.write_tree(machine.project, {".state/old-runs/log": b"mine"})
+    assert ".state that is not ours" in machine.refused("install --cuda 12.9 --prefix .")
+    machine.helper("gc --prefixes --prefix .")
+    assert (machine.project / ".state/old-runs/log").exists()
+
+
+def test_verify_reads_a_prefix_whose_record_is_damaged(machine):
+    prefix = machine.install()
+    overwrite(prefix / PATCHED, b"patched")
+    (prefix / "provision.json").write_text("")
+    assert machine.json("verify", status=1)["damaged"] == [str(prefix / PATCHED)]
+    machine.helper("verify --repair")
+    assert (prefix / PATCHED).read_bytes() == toolkits.HOST_CONFIG
+
+
 def test_mending_writes_through_no_link_of_the_users(machine):
     prefix = machine.install()
     theirs = shutil.move(prefix / "include/crt", machine.root / "my-crt")

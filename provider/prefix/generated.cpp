@@ -1,0 +1,70 @@
+#include "prefix/generated.hpp"
+
+#include "base/files.hpp"
+#include "base/hash.hpp"
+#include "base/json.hpp"
+#include "prefix/set_aside.hpp"
+#include "prefix/toolkit.hpp"
+
+namespace provision {
+namespace {
+
+constexpr const char* hashes_file = ".generated";
+
+// Going by their names.
+Strings generated_files_in(const Path& folder) {
+  Strings names{"bin/g++", "base", "include/bits/math-finite.h"};
+  if (is_our_prefix(folder)) {
+    names = {"toolchain.cmake",
+             "native.ini",
+             "cross.ini",
+             "bin/nvcc.profile",
+             "host/gcc",
+             "host/g++",
+             "lib64/stubs/libnvrtc-alias.so"};
+    for (const Path& file : list_folder(folder / "share" / "cuda-provision"))
+      names.push_back(file.lexically_relative(folder).generic_string());
+    for (const Path& file : list_folder(folder / "lib64" / "pkgconfig")) {
+      if (has_text(read_if_present(file), "that cuda-provision installed"))
+        names.push_back(file.lexically_relative(folder).generic_string());
+    }
+  }
+  std::erase_if(names, [&](const std::string& name) {
+    return !is_file(folder / name) || has_text(name, draft_mark);
+  });
+  return names;
+}
+
+Strings edited_files_in(const Path& folder) {
+  const Json hashes = Json::parse(read_if_present(folder / hashes_file), nullptr, false);
+  Strings edited;
+  for (const std::string& name : hashes.is_object() ? generated_files_in(folder) : Strings()) {
+    if (hashes.contains(name) && text_at(hashes, name) != sha256_of_file(folder / name))
+      edited.push_back(name);
+  }
+  return edited;
+}
+
+}  // namespace
+
+std::set<std::string> unedited_generated_files(const Path& folder) {
+  std::set<std::string> names{hashes_file, ".inventory", ".gitignore", "provision.json"};
+  for (const std::string& name : generated_files_in(folder)) names.insert(name);
+  for (const std::string& name : edited_files_in(folder)) names.erase(name);
+  return names;
+}
+
+void set_aside_edited_files(const Path& folder) {
+  std::vector<Path> paths;
+  for (const std::string& name : edited_files_in(folder)) paths.push_back(folder / name);
+  set_aside(paths, folder.parent_path());
+}
+
+void record_generated_files(const Path& folder) {
+  Json hashes = Json::object();
+  for (const std::string& name : generated_files_in(folder))
+    hashes[name] = sha256_of_file(folder / name);
+  refresh_file(folder / hashes_file, dump_json(hashes));
+}
+
+}  // namespace provision

@@ -1,0 +1,19 @@
+#pragma once
+
+// The files that we write into a prefix or a supplied compiler's folder. Their hashes are recorded,
+// so that an edit by the user shows.
+
+#include <set>
+
+#include "base/os.hpp"
+
+namespace provision {
+
+// Their names in the folder, without those that have been edited.
+std::set<std::string> unedited_generated_files(const Path& folder);
+
+// Call these before and after writing them.
+void set_aside_edited_files(const Path& folder);
+void record_generated_files(const Path& folder);
+
+}  // namespace provision
