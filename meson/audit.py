@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Runs when setup ends, and stops a build folder that is not on the pinned toolkit.
+"""Runs when setup ends, and stops a build folder that is not on the pinned toolkit, or guards it.
 
 These are things that a subproject cannot see while it runs. Usage: audit.py OPTION=VALUE...
 """
@@ -95,6 +95,41 @@ def block_builds() -> None:
     )
 
 
+def ninja_text(words: list[str]) -> str:
+    return shell_line(words).replace("$", "$$")
+
+
+def ninja_path(path: str) -> str:
+    return re.sub(r"([$ :])", r"$\1", path)
+
+
+def guard_the_build(facts: Facts) -> None:
+    """Meson has no launchers, so its rules are edited: each compile, link and command gets the guard."""
+    file = BUILD / "build.ninja"
+    if os.name == "nt" or not file.exists():
+        return
+    guard = facts["guard"][0]
+    run = ninja_text([guard, "run"]) + " "
+    pin_the_shell = ninja_text([".", str(Path(guard).with_name("step.sh"))])
+    pin_the_shell += f" && _cuda_provision_step {ninja_text([guard])} $out && "
+
+    def guarded(rule: re.Match[str]) -> str:
+        if rule["name"].startswith("CUSTOM_COMMAND"):
+            return rule["start"] + pin_the_shell + rule["command"]
+        if rule["name"] == "REGENERATE_BUILD":
+            install = f"test -e {ninja_text([guard])} || {ninja_text(facts['install_command'])}"
+            return f"{rule['start']}({install}) && {rule['command']}"
+        is_step = re.search("_(COMPILER|LINKER|PCH)", rule["name"]) and guard not in rule["command"]
+        removal, marker, command = rule["command"].rpartition("rm -f $out && ")
+        return rule["start"] + removal + marker + (run if is_step else "") + command
+
+    text = file.read_text(encoding="utf-8")
+    text = re.sub(r"(?m)^(?P<start>rule (?P<name>\w+)\n command = )(?P<command>.*)", guarded, text)
+    # When the prefix has gone, setup runs again. Meson would not find its machine file, so that is made first.
+    text = re.sub(r"(?m)^(build build\.ninja: \w+)", lambda edge: f"{edge[1]} {ninja_path(guard)}", text)
+    file.write_text(f"{text}build {ninja_path(guard)}: phony\n", encoding="utf-8")
+
+
 def main() -> None:
     facts = json.loads((BUILD / ANSWER_FILE).read_text())
     if (BUILD / STOP_FILE).exists():
@@ -107,6 +142,7 @@ def main() -> None:
     except SystemExit:
         block_builds()
         raise
+    guard_the_build(facts)
 
 
 if __name__ == "__main__":

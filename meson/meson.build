@@ -15,7 +15,9 @@ endforeach
 provisioning = run_command(
   # Not executable, so that Meson runs it with its own Python.
   find_program('provision.py', native: true),
-  meson.global_source_root(), meson.global_build_root(), cpp.cmd_array()[-1],
+  meson.global_source_root(), meson.global_build_root(),
+  # Our native file leaves the choice to CXX.
+  'CXX' in cpp.cmd_array() ? '' : cpp.cmd_array()[-1],
   meson.is_cross_build() ? host_machine.system() + '/' + host_machine.cpu_family() : '',
   request,
   check: false,

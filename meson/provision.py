@@ -114,6 +114,7 @@ def main() -> None:
     facts = {
         **answer["meson"],
         "helper": [helper],
+        "install_command": [helper, "install", "--caller=meson", f"--project={source}", *command[4:], *flags],
         "watched": [str(lock)] if lock.is_file() and Path(build) not in lock.parents else [],
     }
     check_cuda_compiler(facts, Path(source), Path(build))

@@ -15,11 +15,23 @@ if(WIN32)
 else()
   set(not_here "_windows")
 endif()
+
+# What the helper shares with the guard, which starts for every step of a build and so links to
+# no library but the system's own.
+file(GLOB core_sources CONFIGURE_DEPENDS guard/*.cpp base/os_*.cpp base/process*.cpp)
+list(FILTER core_sources EXCLUDE REGEX "(${not_here}|guard/main)\\.cpp$")
+foreach(name IN ITEMS blob elf files report text version)
+  list(APPEND core_sources "${CMAKE_CURRENT_SOURCE_DIR}/base/${name}.cpp")
+endforeach()
+add_library(provision_core STATIC ${core_sources})
+set_source_files_properties(${core_sources} PROPERTIES UNITY_GROUP core)
+
 add_library(provision STATIC "${resources_source}")
 foreach(unit IN ITEMS storage sources flow)
   foreach(folder IN LISTS unit_${unit})
     file(GLOB sources CONFIGURE_DEPENDS "${folder}/*.cpp")
     list(FILTER sources EXCLUDE REGEX "(${not_here}|cli/main)\\.cpp$")
+    list(REMOVE_ITEM sources ${core_sources})
     target_sources(provision PRIVATE ${sources})
     set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ${unit})
   endforeach()
@@ -28,21 +40,23 @@ endforeach()
 set_source_files_properties(cli/parse.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 set_source_files_properties(base/os_windows.cpp base/process_windows.cpp base/http.cpp
   PROPERTIES SKIP_UNITY_BUILD_INCLUSION "${WIN32}")
-set_target_properties(provision PROPERTIES UNITY_BUILD_MODE GROUP)
+set_target_properties(provision provision_core PROPERTIES UNITY_BUILD_MODE GROUP
+  COMPILE_WARNING_AS_ERROR ${CUDA_PROVISION_WERROR})
 
-target_include_directories(provision PUBLIC "${CMAKE_CURRENT_SOURCE_DIR}")
-target_compile_definitions(provision PUBLIC "PROVISION_VERSION=\"${PROJECT_VERSION}\""
+target_include_directories(provision_core PUBLIC "${CMAKE_CURRENT_SOURCE_DIR}")
+target_compile_definitions(provision_core PUBLIC "PROVISION_VERSION=\"${PROJECT_VERSION}\""
   $<$<PLATFORM_ID:Windows>:NOMINMAX _CRT_SECURE_NO_WARNINGS>)
-target_link_libraries(provision PUBLIC provision_dependencies)
+target_link_libraries(provision_core PUBLIC provision_headers)
+target_link_libraries(provision PUBLIC provision_core provision_dependencies)
 if(MSVC)
-  target_compile_options(provision PUBLIC /W4 /utf-8 /bigobj)
+  target_compile_options(provision_core PUBLIC /W4 /utf-8 /bigobj)
 else()
-  target_compile_options(provision PUBLIC -Wall -Wextra -Wshadow $<$<CONFIG:>:-O1>)
+  target_compile_options(provision_core PUBLIC -Wall -Wextra -Wshadow $<$<CONFIG:>:-O1>
+    PRIVATE -ffunction-sections -fdata-sections)
 endif()
 if(MINGW AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
-  target_link_options(provision PUBLIC -static-libstdc++ LINKER:--wrap=mbrtowc,--undefined=__wrap_mbrtowc)
+  target_link_options(provision_core PUBLIC -static-libstdc++ LINKER:--wrap=mbrtowc,--undefined=__wrap_mbrtowc)
 endif()
-set_target_properties(provision PROPERTIES COMPILE_WARNING_AS_ERROR ${CUDA_PROVISION_WERROR})
 
 # Gives a Windows program UTF-8 arguments and long paths.
 function(add_windows_manifest target)
@@ -52,6 +66,8 @@ function(add_windows_manifest target)
     target_sources(${target} PRIVATE "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/base/windows.rc")
   endif()
 endfunction()
+
+include(guard.cmake)
 
 add_executable(cuda-provision cli/main.cpp)
 target_link_libraries(cuda-provision PRIVATE provision)

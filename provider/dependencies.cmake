@@ -1,4 +1,5 @@
-# The helper's libraries, as the one target provision_dependencies.
+# The helper's libraries, as the target provision_dependencies. provision_headers has those that
+# need no linking.
 
 # CudaProvision/build_helper.cmake knows a failure for want of packages by this file.
 set(missing_marker "${PROJECT_BINARY_DIR}/dependencies-missing")
@@ -10,10 +11,11 @@ find_package(OpenSSL 1.1 REQUIRED COMPONENTS Crypto)
 find_package(Threads REQUIRED)
 # These are used as headers only, so that the helper needs no more at run time than curl does.
 add_library(provision_dependencies INTERFACE)
+add_library(provision_headers INTERFACE)
 foreach(header IN ITEMS nlohmann/json.hpp CLI/CLI.hpp fmt/format.h)
   string(MAKE_C_IDENTIFIER "${header}_DIR" folder)
   find_path(${folder} "${header}" REQUIRED)
-  target_include_directories(provision_dependencies SYSTEM INTERFACE "${${folder}}")
+  target_include_directories(provision_headers SYSTEM INTERFACE "${${folder}}")
 endforeach()
 file(REMOVE "${missing_marker}")
 
@@ -46,6 +48,7 @@ elseif(NOT WIN32 AND EXISTS "${static_archive}")
   endif()
 endif()
 
-target_compile_definitions(provision_dependencies INTERFACE FMT_HEADER_ONLY)
+target_compile_definitions(provision_headers INTERFACE FMT_HEADER_ONLY)
+target_link_libraries(provision_headers INTERFACE Threads::Threads ${CMAKE_DL_LIBS})
 target_link_libraries(provision_dependencies INTERFACE
   CURL::libcurl ${archive} LibLZMA::LibLZMA OpenSSL::Crypto Threads::Threads ${CMAKE_DL_LIBS})

@@ -7,5 +7,4 @@
 # CUDA_PROVISION_CHAIN_TOOLCHAIN names a toolchain file to use as well, such as vcpkg's or Conan's.
 
 include("${CMAKE_CURRENT_LIST_DIR}/../cmake/CudaProvision.cmake")
-_cuda_provision_chain()
 _cuda_provision_from_toolchain()

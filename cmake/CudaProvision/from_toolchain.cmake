@@ -1,8 +1,12 @@
 # For toolchains/cuda.cmake, which CMake reads several times, and again in every try_compile.
 macro(_cuda_provision_from_toolchain)
-  if(NOT DEFINED ENV{_CUDA_PROVISION_PROBING})
+  if(DEFINED ENV{_CUDA_PROVISION_PROBING})
+    _cuda_provision_chain()
+  else()
     _cuda_provision_pin_from_variables()
     _cuda_provision_read_toolchain_file()
+    _cuda_provision_start()  # first, as vcpkg's file builds its ports
+    _cuda_provision_chain()
     _cuda_provision_apply()
   endif()
 endmacro()

@@ -7,15 +7,6 @@ namespace {
 
 constexpr size_t max_elf_table_bytes = size_t{16} << 20;
 
-// Zero past the end, so that a cut or lying file reads as one with nothing in it.
-uint64_t little_endian(std::string_view bytes, size_t offset, size_t width) {
-  if (offset > bytes.size() || bytes.size() - offset < width) return 0;
-  uint64_t value = 0;
-  for (size_t i = width; i-- > 0;)
-    value = value << 8 | static_cast<unsigned char>(bytes[offset + i]);
-  return value;
-}
-
 // A file as the loader sees it: segments and the dynamic table.
 class ElfImage {
  public:
@@ -33,18 +24,33 @@ class ElfImage {
     }
   }
 
-  enum Tag { strings = 5, symbols = 6, strings_size = 10, soname = 14 };
+  enum Tag {
+    needed = 1,
+    strings = 5,
+    symbols = 6,
+    strings_size = 10,
+    soname = 14,
+    rpath = 15,
+    runpath = 29
+  };
 
   [[nodiscard]] bool valid() const {
     return header_.size() == 64 && header_.starts_with("\177ELF\2\1");
   }
   [[nodiscard]] int machine() const { return static_cast<int>(little_endian(header_, 18, 2)); }
 
-  [[nodiscard]] uint64_t value(Tag tag) const {
-    for (size_t at = 0; little_endian(dynamic_, at, 8) != 0; at += 16) {
-      if (little_endian(dynamic_, at, 8) == tag) return little_endian(dynamic_, at + 8, 8);
+  [[nodiscard]] std::vector<uint64_t> values(Tag tag) const {
+    constexpr size_t most_entries = 4096;
+    std::vector<uint64_t> found;
+    for (size_t at = 0; at < most_entries * 16 && little_endian(dynamic_, at, 8) != 0; at += 16) {
+      if (little_endian(dynamic_, at, 8) == tag)
+        found.push_back(little_endian(dynamic_, at + 8, 8));
     }
-    return 0;
+    return found;
+  }
+  [[nodiscard]] uint64_t value(Tag tag) const {
+    const std::vector<uint64_t> found = values(tag);
+    return found.empty() ? 0 : found.front();
   }
 
   [[nodiscard]] std::string at_address(uint64_t address, uint64_t count) const {
@@ -77,6 +83,31 @@ class ElfImage {
 };
 
 }  // namespace
+
+uint64_t little_endian(std::string_view bytes, size_t offset, size_t width) {
+  if (offset > bytes.size() || bytes.size() - offset < width) return 0;
+  uint64_t value = 0;
+  for (size_t i = width; i-- > 0;)
+    value = value << 8 | static_cast<unsigned char>(bytes[offset + i]);
+  return value;
+}
+
+ElfNeeds read_elf_needs(Blob& file) {
+  const ElfImage image(file);
+  const auto text_of_tag = [&](uint64_t offset) {
+    const std::string text =
+        image.at_address(image.value(ElfImage::strings) + offset, size_t{64} << 10);
+    return text.substr(0, text.find('\0'));
+  };
+  ElfNeeds needs;
+  for (const uint64_t offset : image.values(ElfImage::needed))
+    needs.libraries.push_back(text_of_tag(offset));
+  needs.yields_to_environment = !image.values(ElfImage::runpath).empty();
+  for (const uint64_t offset :
+       image.values(needs.yields_to_environment ? ElfImage::runpath : ElfImage::rpath))
+    needs.run_path = text_of_tag(offset);
+  return needs;
+}
 
 std::optional<ElfInfo> read_elf(Blob& file) {
   const ElfImage image(file);

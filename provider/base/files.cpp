@@ -7,7 +7,6 @@
 
 #include "base/blob.hpp"
 #include "base/error.hpp"
-#include "base/hash.hpp"
 
 namespace provision {
 namespace {
@@ -56,6 +55,18 @@ void refresh_file(const Path& file, std::string_view text, bool executable) {
   replace_file(file, text, executable, false);
 }
 
+bool have_same_bytes(const Path& left, const Path& right) {
+  if (!is_file(left) || !is_file(right)) return false;
+  if (fs::equivalent(left, right)) return true;
+  FileBlob first(left);
+  FileBlob second(right);
+  constexpr size_t chunk = size_t{1} << 20;
+  bool same = first.size() == second.size();
+  for (uint64_t offset = 0; same && offset < first.size(); offset += chunk)
+    same = first.read(offset, chunk) == second.read(offset, chunk);
+  return same;
+}
+
 bool is_file(const Path& path) {
   std::error_code ignored;
   return fs::is_regular_file(os::long_path(path), ignored);
@@ -69,7 +80,7 @@ bool is_folder(const Path& path) {
 void make_folders(const Path& folder) {
   if (folder.empty() || is_folder(folder)) return;
   if (folder.has_relative_path()) make_folders(folder.parent_path());
-  if (fs::create_directory(folder)) os::share_like_parent(folder);
+  os::make_folder(folder);
 }
 
 std::vector<Path> list_folder(const Path& folder) {

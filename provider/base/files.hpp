@@ -13,13 +13,13 @@ std::string read_file(const Path& file, size_t limit = SIZE_MAX);
 // Empty when the file is absent or unreadable.
 std::string read_if_present(const Path& file);
 
-constexpr const char* draft_mark = ".cuda-provision-draft-";
-
 // Flushed and renamed into place, and left untouched when it already holds the text.
 void write_file(const Path& file, std::string_view text, bool executable = false);
 
 // The same with no flush, for a file that each run checks or can do without.
 void refresh_file(const Path& file, std::string_view text, bool executable = false);
+
+bool have_same_bytes(const Path& left, const Path& right);
 
 // Follows links. Unlike the standard calls, these take "no permission" for "no".
 bool is_file(const Path& path);

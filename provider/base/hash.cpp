@@ -4,7 +4,6 @@
 #include <openssl/evp.h>
 
 #include <array>
-#include <random>
 
 #include "base/error.hpp"
 
@@ -59,11 +58,6 @@ std::string short_id(const Strings& facts) {
 bool is_short_id(std::string_view text) {
   return text.size() == short_id_length &&
          text.find_first_not_of("0123456789abcdef") == std::string_view::npos;
-}
-
-std::string random_id() {
-  thread_local std::random_device device;  // making one is slow in a virtual machine
-  return fmt::format("{:08x}{:08x}", device(), device());
 }
 
 }  // namespace provision

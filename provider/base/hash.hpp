@@ -33,6 +33,5 @@ constexpr size_t short_id_length = 12;
 // A short name for a list of facts.
 std::string short_id(const Strings& facts);
 bool is_short_id(std::string_view text);
-std::string random_id();
 
 }  // namespace provision

@@ -15,6 +15,9 @@ namespace provision {
 namespace fs = std::filesystem;
 using Path = fs::path;
 
+// The name of a file or folder that is about to be renamed starts so.
+constexpr const char* draft_mark = ".cuda-provision-draft-";
+
 namespace os {
 
 #ifdef _WIN32
@@ -82,6 +85,8 @@ void seal(const Path& file, bool executable, int64_t time_ns = sealed_time_ns);
 // Lets those who own the folder around a new folder use it: its owner, if we are root,
 // and its group, if the folder is a group's (set-gid and group-writable). File does so for files.
 void share_like_parent(const Path& path);
+// Makes one folder, shared so, unless it is there.
+void make_folder(const Path& path);
 
 // Lifts what a mode or attribute has against removing the file, or what is in the folder.
 void make_removable(const Path& path);
@@ -97,6 +102,7 @@ Path long_path(const Path& path);
 
 // Empty when unset.
 std::string env(const std::string& name);
+void set_env(const std::string& name, const std::string& value);
 StringMap environment();
 
 // Those this process may use.

@@ -36,28 +36,50 @@ int open_flags(File::Mode mode) {
   return O_WRONLY | O_CREAT | (mode == File::Mode::append ? O_APPEND : O_TRUNC);
 }
 
-void share_opened(int handle, const Path& path) {
-  struct stat parent {};
-  struct stat own {};
-  if (::stat((path.parent_path() / ".").c_str(), &parent) != 0) return;
-  const bool gives_away = ::geteuid() == 0 && parent.st_uid != 0;
-  const bool is_a_groups = (parent.st_mode & (S_ISGID | S_IWGRP)) == (S_ISGID | S_IWGRP);
-  if ((!gives_away && !is_a_groups) || ::fstat(handle, &own) != 0 || own.st_uid != ::geteuid())
-    return;
-  // Some file systems refuse these, and have no owners to keep anyone out either.
-  const mode_t group_bits = (own.st_mode & S_IRWXU) >> 3;
-  if (is_a_groups && (own.st_mode & group_bits) != group_bits)
-    ::fchmod(handle, own.st_mode | group_bits);
-  if (gives_away && ::fchown(handle, parent.st_uid, parent.st_gid) != 0) return;
-}
+// Who else must be able to use what is made in a folder.
+class Sharing {
+ public:
+  explicit Sharing(const Path& folder) {
+    if (::stat((folder / ".").c_str(), &folder_) != 0) return;
+    gives_away_ = ::geteuid() == 0 && folder_.st_uid != 0;
+    is_a_groups_ = (folder_.st_mode & (S_ISGID | S_IWGRP)) == (S_ISGID | S_IWGRP);
+  }
+
+  [[nodiscard]] bool is_needed() const { return gives_away_ || is_a_groups_; }
+
+  // Some file systems refuse, and have no owners to keep anyone out either.
+  void apply(int handle) const {
+    struct stat own {};
+    if (!is_needed() || ::fstat(handle, &own) != 0 || own.st_uid != ::geteuid()) return;
+    const mode_t group_bits = (own.st_mode & S_IRWXU) >> 3;
+    if (is_a_groups_ && (own.st_mode & group_bits) != group_bits)
+      ::fchmod(handle, own.st_mode | group_bits);
+    if (gives_away_ && ::fchown(handle, folder_.st_uid, folder_.st_gid) != 0) return;
+  }
+
+ private:
+  struct stat folder_ {};
+  bool gives_away_ = false;
+  bool is_a_groups_ = false;
+};
+
+// What must be shared gets its name only afterwards, so that a kill locks nobody out.
+Path draft_beside(const Path& path) { return path.parent_path() / (draft_mark + random_id()); }
 
 int open_file(const Path& path, File::Mode mode) {
   const int flags = open_flags(mode) | O_CLOEXEC;
+  if (mode == File::Mode::read) return ::open(path.c_str(), flags);
   // Only a file that this very call made may be given away, and never one behind a link.
-  if (const int made = mode == File::Mode::read ? -1 : ::open(path.c_str(), flags | O_EXCL, 0666);
-      made >= 0) {
-    share_opened(made, path);
-    return made;
+  if (const Sharing sharing(path.parent_path());
+      sharing.is_needed() && info(path).kind == FileInfo::Kind::missing) {
+    const Path draft = draft_beside(path);
+    const int made = ::open(draft.c_str(), flags | O_EXCL, 0666);
+    if (made < 0) return made;
+    sharing.apply(made);
+    const bool is_named = ::link(draft.c_str(), path.c_str()) == 0;
+    ::unlink(draft.c_str());
+    if (is_named) return made;
+    ::close(made);
   }
   return ::open(path.c_str(), flags, 0666);
 }
@@ -164,8 +186,23 @@ std::vector<Path> names_in(const Path& folder) {
 void share_like_parent(const Path& path) {
   const int handle = ::open(path.c_str(), O_RDONLY | O_NOFOLLOW | O_DIRECTORY | O_CLOEXEC);
   if (handle < 0) return;
-  share_opened(handle, path);
+  Sharing(path.parent_path()).apply(handle);
   ::close(handle);
+}
+
+void make_folder(const Path& path) {
+  if (!Sharing(path.parent_path()).is_needed()) {
+    fs::create_directory(path);
+    return;
+  }
+  const Path draft = draft_beside(path);
+  if (::mkdir(draft.c_str(), 0777) != 0) throw_errno("cannot create", path);
+  share_like_parent(draft);
+  std::error_code problem;
+  fs::rename(draft, path, problem);
+  if (!problem) return;
+  fs::remove(draft);
+  if (!fs::is_directory(path)) throw fs::filesystem_error("cannot create", path, problem);
 }
 
 void seal(const Path& file, bool executable, int64_t time_ns) {
@@ -216,6 +253,10 @@ Path long_path(const Path& path) { return path; }
 std::string env(const std::string& name) {
   const char* value = std::getenv(name.c_str());
   return value == nullptr ? "" : value;
+}
+
+void set_env(const std::string& name, const std::string& value) {
+  ::setenv(name.c_str(), value.c_str(), 1);
 }
 
 StringMap environment() {

@@ -152,6 +152,8 @@ std::vector<Path> names_in(const Path& folder) {
   return names;
 }
 
+void make_folder(const Path& path) { fs::create_directory(path); }
+
 void share_like_parent(const Path& /*path*/) {}  // a new folder inherits its parent's rights
 
 void seal(const Path& file, bool /*executable*/, int64_t time_ns) {
@@ -191,6 +193,10 @@ Path long_path(const Path& path) {
 std::string env(const std::string& name) {
   const wchar_t* value = _wgetenv(Path(name).c_str());
   return value == nullptr ? "" : Path(value).string();
+}
+
+void set_env(const std::string& name, const std::string& value) {
+  _wputenv_s(Path(name).c_str(), Path(value).c_str());
 }
 
 StringMap environment() {

@@ -23,6 +23,15 @@ Path program_of(const Command& command) {
                       path == command.env.end() ? os::env("PATH") : path->second);
 }
 
+Path required_program_of(const Command& command) {
+  Path program = program_of(command);
+  if (program.empty()) {
+    throw Error("cannot run " + command.words[0], "there is no such program",
+                "check its name, or give its path");
+  }
+  return program;
+}
+
 }  // namespace
 
 std::string Outcome::complaint() const {
@@ -42,12 +51,11 @@ Outcome run(const Command& command) {
 }
 
 int hand_over(const Command& command) {
-  const Path program = program_of(command);
-  if (program.empty()) {
-    throw Error("cannot run " + command.words[0], "there is no such program",
-                "check its name, or give its path");
-  }
-  return os::replace_process(program, command, child_environment(command));
+  return os::replace_process(required_program_of(command), command, child_environment(command));
+}
+
+int run_attached(const Command& command) {
+  return os::run_on_terminal(required_program_of(command), command, child_environment(command));
 }
 
 Path find_program(const std::string& name, const std::string& search_path) {
@@ -55,12 +63,14 @@ Path find_program(const std::string& name, const std::string& search_path) {
       Path(name).has_parent_path() ? Strings{"."} : split(search_path, os::path_separator);
   for (const std::string& folder : folders) {
     for (const std::string& spelling : {name + os::program_suffix, name}) {
-      Path file = fs::absolute(Path(folder) / spelling).lexically_normal();
+      const Path file = fs::absolute(Path(folder) / spelling);
       std::error_code unreadable;
       const fs::file_status status = fs::status(file, unreadable);
       const bool runs =
           os::windows || (status.permissions() & fs::perms::owner_exec) != fs::perms::none;
-      if (fs::is_regular_file(status) && runs) return file;
+      if (fs::is_regular_file(status) && runs)
+        return has_text(file.string(), "/../") ? fs::canonical(file.parent_path()) / file.filename()
+                                               : file.lexically_normal();
     }
   }
   return {};

@@ -33,11 +33,15 @@ Outcome run(const Command& command);
 // Runs the command on our own terminal and returns its status; on POSIX it replaces this process.
 int hand_over(const Command& command);
 
+// The same, but this process goes on afterwards.
+int run_attached(const Command& command);
+
 // Empty when there is none. A name with a folder in it is only made absolute.
 Path find_program(const std::string& name, const std::string& search_path = os::env("PATH"));
 
 namespace os {
 Outcome spawn(const Path& program, const Command& command, const StringMap& variables);
+int run_on_terminal(const Path& program, const Command& command, const StringMap& variables);
 int replace_process(const Path& program, const Command& command, const StringMap& variables);
 }  // namespace os
 

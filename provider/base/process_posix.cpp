@@ -1,5 +1,6 @@
 #include <fcntl.h>
 #include <poll.h>
+#include <spawn.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -115,6 +116,27 @@ Outcome spawn(const Path& program, const Command& command, const StringMap& vari
   ::close(out[0]);
   ::close(err[0]);
   return outcome;
+}
+
+int run_on_terminal(const Path& program, const Command& command, const StringMap& variables) {
+  Strings words = command.words;
+  Strings lines = assignments(variables);
+  pid_t child = 0;
+  int problem = ::posix_spawn(&child, program.c_str(), nullptr, nullptr, c_strings(words).data(),
+                              c_strings(lines).data());
+  if (problem == ENOEXEC) {
+    // A script with no #! line, which a shell would run itself.
+    words.front() = program.string();
+    words.insert(words.begin(), "/bin/sh");
+    problem = ::posix_spawn(&child, "/bin/sh", nullptr, nullptr, c_strings(words).data(),
+                            c_strings(lines).data());
+  }
+  if (problem != 0)
+    throw fs::filesystem_error("cannot run", program, {problem, std::generic_category()});
+  int status = 0;
+  if (::waitpid(child, &status, 0) < 0)
+    throw fs::filesystem_error("cannot wait for", program, {errno, std::generic_category()});
+  return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
 }
 
 int replace_process(const Path& program, const Command& command, const StringMap& variables) {

@@ -102,13 +102,17 @@ Outcome spawn(const Path& program, const Command& command, const StringMap& vari
   return outcome;
 }
 
-int replace_process(const Path& program, const Command& command, const StringMap& variables) {
+int run_on_terminal(const Path& program, const Command& command, const StringMap& variables) {
   HANDLE process = start_process(program, command, variables, {});
   if (process == nullptr)
     throw fs::filesystem_error("cannot run", program,
                                {static_cast<int>(GetLastError()), std::system_category()});
   WaitForSingleObject(process, INFINITE);
   return static_cast<int>(take_exit_code(process));
+}
+
+int replace_process(const Path& program, const Command& command, const StringMap& variables) {
+  return run_on_terminal(program, command, variables);
 }
 
 }  // namespace provision::os

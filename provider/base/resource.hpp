@@ -8,6 +8,9 @@ namespace provision {
 // The data files and templates that are built into the helper, by their path in the repository.
 const std::map<std::string_view, std::string_view>& resources();
 
+// The guard, as a program for this machine.
+std::string_view guard_bytes();
+
 inline std::string_view resource(std::string_view name) { return resources().at(name); }
 
 }  // namespace provision

@@ -4,6 +4,7 @@
 
 #include <cctype>
 #include <numeric>
+#include <random>
 
 namespace provision {
 
@@ -149,6 +150,20 @@ std::string redact(std::string_view text) {
     }
   }
   return result.append(text);
+}
+
+std::string random_id() {
+  thread_local std::random_device device;  // making one is slow in a virtual machine
+  return fmt::format("{:08x}{:08x}", device(), device());
+}
+
+std::string cmake_quote(std::string_view text) {
+  std::string quoted = "\"";
+  for (const char c : text) {
+    if (c == '\\' || c == '"' || c == '$' || c == '@') quoted += '\\';
+    quoted += c;
+  }
+  return quoted + "\"";
 }
 
 std::string shell_quote(std::string_view word) {

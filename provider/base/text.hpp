@@ -38,6 +38,12 @@ bool looks_like_web_page(std::string_view start);
 // Hides the user and password of every URL in the text.
 std::string redact(std::string_view text);
 
+// Sixteen hexadecimal digits.
+std::string random_id();
+
+// Text as a quoted argument of CMake.
+std::string cmake_quote(std::string_view text);
+
 // One word for a POSIX shell.
 std::string shell_quote(std::string_view word);
 

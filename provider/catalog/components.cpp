@@ -28,6 +28,7 @@ Component read_component(const std::string& name, const Json& row) {
       .required = list("required"),
       .library = text_at(row, "library"),
       .companions = list("companions"),
+      .other_libraries = list("other_libraries"),
       .cmake = list("cmake"),
       .nvidia = list("nvidia"),
       .conda = list("conda"),

@@ -34,6 +34,7 @@ struct Component {
   Strings required;
   std::string library;
   Strings companions;
+  Strings other_libraries;
   Strings cmake;
   Strings nvidia;
   Strings conda;

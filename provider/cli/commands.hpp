@@ -35,6 +35,7 @@ struct Arguments {
   std::string build_system;
   Path folder;
   Strings command;
+  Strings paths;
   int skip_status = 0;
   bool update = false;
   bool prune = false;
@@ -62,6 +63,7 @@ Answer list_command(const Arguments& arguments);
 Answer env_command(const Arguments& arguments);
 Answer exec_command(const Arguments& arguments);
 Answer verify_command(const Arguments& arguments);
+Answer audit_command(const Arguments& arguments);
 Answer repair_command(const Arguments& arguments);
 Answer mirror_command(const Arguments& arguments);
 Answer gc_command(const Arguments& arguments);

@@ -69,14 +69,10 @@ void examine_toolkits(Checkup& checkup, const Path& prefix_folder) {
 
   checkup.heading("Variables that name a toolkit or a host compiler");
   Json& variables = checkup.json("variables", Json::array());
-  for (const Conflict& conflict : conflicts_with({})) {
-    if (is_inside(conflict.value, prefix_folder)) continue;
-    variables.push_back({{"name", conflict.variable},
-                         {"value", conflict.value},
-                         {"stops_configure", conflict.acts_at_build_time}});
-    checkup.line(conflict.variable,
-                 conflict.value + (conflict.acts_at_build_time ? " (stops configure: take it out)"
-                                                               : " (a pin overrides it)"));
+  for (const auto& [name, value] : toolkit_variables()) {
+    if (is_inside(value, prefix_folder)) continue;
+    variables.push_back({{"name", name}, {"value", value}});
+    checkup.line(name, value + " (a pin overrides it)");
   }
   if (variables.empty()) checkup.line("", "none");
 }

@@ -1,23 +1,50 @@
+#include <fmt/format.h>
+
 #include "base/files.hpp"
 #include "base/process.hpp"
+#include "base/report.hpp"
 #include "cli/selection.hpp"
+#include "emit/guard.hpp"
 #include "emit/shell.hpp"
+#include "guard/ownership.hpp"
 
 namespace provision {
 namespace {
 
-StringMap changes_for(const Arguments& arguments) {
-  if (arguments.unset) return environment_changes(os::environment(), std::nullopt, {});
+std::optional<PinRules> selected_rules(const Arguments& arguments) {
+  if (arguments.unset) return std::nullopt;
   if (!arguments.use.empty() && arguments.cuda.empty()) {
     const auto toolkit = Toolkit::inspect(normal_path(arguments.use));
     if (!toolkit)
       throw Error("cannot use " + arguments.use, "it has no bin/nvcc, headers and runtime library",
                   "`cuda-provision list` shows the toolkits");
-    return environment_changes(os::environment(), toolkit, {});
+    return pin_rules_of(*toolkit);
   }
   Workspace workspace(arguments.settings);
   const Installation installation = selected_installation(arguments, workspace);
-  return environment_changes(os::environment(), installation.toolkit, installation.compiler.path);
+  // With --root, it may be an earlier release's prefix, or another user's.
+  if (!is_file(installation.folder / guard_rules_file)) return pin_rules_of(installation.toolkit);
+  return PinRules::parse(read_file(installation.folder / guard_rules_file), installation.folder);
+}
+
+// A path that is written out in a build's own files is beyond any variable.
+void tell_of_fixed_paths(const PinRules& rules) {
+  constexpr const char* usual_place = "/usr/local/cuda";
+  if (!is_folder(usual_place) || real_path(usual_place) == real_path(rules.root)) return;
+  for (const char* name : {"Makefile", "makefile", "GNUmakefile", "build.rs", "setup.py"}) {
+    if (!has_text(read_if_present(name), usual_place)) continue;
+    report::say(
+        fmt::format("{} names {}, which is not the pin. The compilers on PATH put the pin before "
+                    "it, and stop a step that "
+                    "still uses it; `cuda-provision audit .` checks the rest",
+                    name, usual_place));
+  }
+}
+
+StringMap changes_for(const Arguments& arguments) {
+  const std::optional<PinRules> rules = selected_rules(arguments);
+  if (rules && !rules->shims.empty()) tell_of_fixed_paths(*rules);
+  return environment_changes(os::environment(), rules);
 }
 
 std::string default_shell() {

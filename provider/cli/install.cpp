@@ -6,7 +6,6 @@
 #include "emit/files.hpp"
 #include "emit/meson.hpp"
 #include "emit/stable_names.hpp"
-#include "host/environment.hpp"
 
 namespace provision {
 namespace {
@@ -43,15 +42,6 @@ std::string install_summary(const Installed& installed) {
   return text;
 }
 
-// CMake's toolchain file makes this check itself, as it may be used with no helper.
-void refuse_build_time_conflicts(const Installation& installation) {
-  for (const Conflict& conflict : conflicts_with(installation.toolkit.root)) {
-    if (!conflict.acts_at_build_time) continue;
-    throw Error(conflict.variable + " would bring another toolkit into the build",
-                "it holds " + conflict.value, "take that out of " + conflict.variable);
-  }
-}
-
 }  // namespace
 
 Answer install_command(const Arguments& arguments) {
@@ -78,7 +68,6 @@ Answer install_command(const Arguments& arguments) {
                 summary};
   answer.json.update(version_keys(installation.pin()));
   if (arguments.caller == "meson") {
-    refuse_build_time_conflicts(installation);
     Json& facts = answer.json["meson"] = meson_facts(installation);
     facts["smoke"] = Strings{installed.smoke.result_name()};
     facts["machine_file"] = Strings{meson_machine_file(installation).generic_string()};

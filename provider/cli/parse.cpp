@@ -230,6 +230,13 @@ void define_commands(CommandLine& line, Arguments& arguments) {
   line.flag("--repair", arguments.repair, "Fetch and link again what is damaged");
   line.add_project_flags();
 
+  line.add("audit", "Say whether build folders or binaries were made with the pin alone",
+           "audit build\naudit --cuda 12.9 ./app libkernels.a", audit_command);
+  line.list("path", arguments.paths, "", "A build folder, an object, a library or a program")
+      ->required()
+      ->allow_extra_args(true);
+  line.add_selection_flags();
+
   line.add("repair", "Mend the library links of a toolkit that was installed by hand",
            "repair /usr/local/cuda --dry-run", repair_command);
   line.text("folder", arguments.folder, "DIR", "The toolkit")->required();

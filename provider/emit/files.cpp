@@ -6,6 +6,7 @@
 #include "base/files.hpp"
 #include "base/resource.hpp"
 #include "emit/cmake.hpp"
+#include "emit/guard.hpp"
 #include "emit/meson.hpp"
 #include "emit/template.hpp"
 #include "emit/usage.hpp"
@@ -55,6 +56,7 @@ void write_generated_files(const Installation& installation, const Path& into) {
                       ? compiler.path
                       : compiler.path.lexically_relative(installation.folder));
   }
+  write_guard(pin_rules_of(installation, guards), into);
   refresh_file(into / "toolchain.cmake", cmake_toolchain_text(installation, guards));
   constexpr std::string_view logic_folder = "toolchains/pin/";
   for (const auto& [name, text] : resources()) {

@@ -5,6 +5,7 @@
 #include "base/files.hpp"
 #include "emit/template.hpp"
 #include "emit/usage.hpp"
+#include "guard/rules.hpp"
 
 namespace provision {
 namespace {
@@ -24,6 +25,26 @@ Strings nvcc_compile_flags(const Installation& installation, const Path& guards)
   return flags;
 }
 
+// The program behind the guard, as a machine file names it.
+std::string guarded(const Installation& installation, Strings words, const std::string& program) {
+  if (installation.platform().windows()) return meson_quote(program);
+  words.insert(words.begin(), guard_program(installation.folder).generic_string());
+  words.push_back(program);
+  return meson_list(words);
+}
+
+std::string compiler_lines(const Installation& installation) {
+  const std::string& triplet = installation.platform().triplet;
+  if (!installation.runs_here()) {
+    return fmt::format("cpp = {0}\nc = {1}\nar = '{2}-ar'\nstrip = '{2}-strip'\n",
+                       guarded(installation, {"run"}, installation.compiler.path.generic_string()),
+                       guarded(installation, {"run"}, triplet + "-gcc"), triplet);
+  }
+  if (installation.platform().windows()) return "";
+  return fmt::format("cpp = {}\nc = {}\n", guarded(installation, {"meson", "CXX"}, "c++"),
+                     guarded(installation, {"meson", "CC"}, "cc"));
+}
+
 }  // namespace
 
 std::string meson_machine_text(const Installation& installation, const Path& guards) {
@@ -40,16 +61,15 @@ std::string meson_machine_text(const Installation& installation, const Path& gua
       "cross.ini", {{"SYSTEM", platform.windows() ? "windows" : "linux"},
                     {"FAMILY", platform.processor == "ppc64le" ? "ppc64" : platform.processor},
                     {"PROCESSOR", platform.processor}});
-  const std::string cross_tools = fmt::format(
-      "cpp = {0}\nc = '{1}-gcc'\nar = '{1}-ar'\nstrip = '{1}-strip'\n", compiler, platform.triplet);
-  return fill_template("native.ini",
-                       {{"TITLE", installation.pin().title()},
-                        {"NVCC", meson_quote(installation.toolkit.nvcc.generic_string())},
-                        {"CROSS_TOOLS", installation.runs_here() ? "" : cross_tools},
-                        {"HOST_COMPILER", compiler},
-                        {"CUDA_ARGS", meson_list(nvcc_compile_flags(installation, guards))},
-                        {"CUDA_LINK_ARGS", meson_list(cuda_link)},
-                        {"CROSS", installation.runs_here() ? "" : cross}});
+  return fill_template(
+      "native.ini",
+      {{"TITLE", installation.pin().title()},
+       {"NVCC", guarded(installation, {"run"}, installation.toolkit.nvcc.generic_string())},
+       {"COMPILERS", compiler_lines(installation)},
+       {"HOST_COMPILER", compiler},
+       {"CUDA_ARGS", meson_list(nvcc_compile_flags(installation, guards))},
+       {"CUDA_LINK_ARGS", meson_list(cuda_link)},
+       {"CROSS", installation.runs_here() ? "" : cross}});
 }
 
 Json meson_facts(const Installation& installation) {
@@ -63,6 +83,7 @@ Json meson_facts(const Installation& installation) {
                                        {"prefixes", one(installation.folder.parent_path())},
                                        {"include", one(toolkit.include)},
                                        {"libraries", one(toolkit.libraries)},
+                                       {"guard", one(guard_program(installation.folder))},
                                        {"nvcc", one(toolkit.nvcc)},
                                        {"host_compiler", one(installation.compiler.path)},
                                        {"nvcc_flags", nvcc_compile_flags(installation, guards)},

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "guard/environment.hpp"
+
 namespace provision {
 namespace {
 
@@ -61,33 +63,19 @@ std::string assignment(const std::string& name, const std::string& value,
 
 }  // namespace
 
-StringMap environment_changes(const StringMap& current, const std::optional<Toolkit>& toolkit,
-                              const Path& host_compiler) {
+StringMap environment_changes(const StringMap& current, const std::optional<PinRules>& rules) {
   StringMap wanted = undone(current);
-  const auto set = [&](const std::string& name, const Path& value) {
-    wanted[saved_mark + name] = "was:" + wanted[name];
-    wanted[name] = value.string();
-  };
-  const auto prepend = [&](const std::string& name, const Path& folder) {
-    wanted[added_mark + name] = folder.string();
-    wanted[name] =
-        folder.string() + (wanted[name].empty() ? "" : os::path_separator + wanted[name]);
-  };
-  if (toolkit) {
-    for (const char* name : {"CUDA_HOME", "CUDA_PATH", "CUDAToolkit_ROOT"})
-      set(name, toolkit->root);
-    set("CUDACXX", toolkit->nvcc);
-    for (const char* name : {"CUDAHOSTCXX", "NVCC_CCBIN"}) set(name, host_compiler);
-    const ProductVersions present = toolkit->product_versions();
-    for (const Component* product : products()) {
-      if (!product->root_variables.empty())
-        set(product->root_variables.front(),
-            present.contains(product->name) ? toolkit->root : Path());
-    }
-    prepend("PATH", toolkit->nvcc.parent_path());
-    if (!os::windows) {
-      prepend("LD_LIBRARY_PATH", toolkit->runtime);
-      prepend("PKG_CONFIG_PATH", toolkit->libraries / "pkgconfig");
+  const std::vector<EnvironmentEdit> edits =
+      rules ? environment_edits(Ownership(*rules, allowed_paths()), wanted, Occasion::commands)
+            : std::vector<EnvironmentEdit>();
+  for (const auto& [name, value, prepends] : edits) {
+    std::string& present = wanted[name];
+    if (prepends) {
+      wanted[added_mark + name] = value;
+      present = value + (present.empty() ? "" : os::path_separator + present);
+    } else if (value != present) {
+      wanted[saved_mark + name] = "was:" + present;
+      present = value;
     }
   }
   std::erase_if(wanted, [&](const auto& item) {

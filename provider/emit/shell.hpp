@@ -2,14 +2,13 @@
 
 #include <optional>
 
-#include "prefix/toolkit.hpp"
+#include "guard/rules.hpp"
 
 namespace provision {
 
 // The changes to `current` that undo any earlier selection and then make this one.
-// An empty value unsets. With no toolkit, only the undoing is left.
-StringMap environment_changes(const StringMap& current, const std::optional<Toolkit>& toolkit,
-                              const Path& host_compiler);
+// An empty value unsets. With no rules, only the undoing is left.
+StringMap environment_changes(const StringMap& current, const std::optional<PinRules>& rules);
 
 const Strings& shell_names();
 // Commands that make those changes in that shell.

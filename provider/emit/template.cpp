@@ -9,20 +9,11 @@ std::string fill_template(const std::string& name, const StringMap& values) {
   std::string text;
   for (size_t open = rest.find('@'); open != std::string_view::npos; open = rest.find('@')) {
     const size_t close = rest.find('@', open + 1);
-    text.append(rest.substr(0, open))
-        .append(values.at(std::string(rest.substr(open + 1, close - open - 1))));
+    const std::string mark(rest.substr(open + 1, close - open - 1));
+    text.append(rest.substr(0, open)).append(mark.empty() ? "@" : values.at(mark));
     rest.remove_prefix(close + 1);
   }
   return text.append(rest);
-}
-
-std::string cmake_quote(std::string_view text) {
-  std::string quoted = "\"";
-  for (const char c : text) {
-    if (c == '\\' || c == '"' || c == '$' || c == '@') quoted += '\\';
-    quoted += c;
-  }
-  return quoted + "\"";
 }
 
 std::string meson_quote(std::string_view text) {

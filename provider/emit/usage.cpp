@@ -85,10 +85,16 @@ Path write_header_guards(const Installation& installation) {
   return folder;
 }
 
+Strings definitions_against_absent_headers(const Installation& installation) {
+  const Pin& pin = installation.pin();
+  if (installation.is_external() || pin.has("nvtx") || pin.cuda < Version({12, 5})) return {};
+  return {pin.cuda < Version({12, 8}) ? "NVTX_DISABLE" : "CCCL_DISABLE_NVTX"};
+}
+
 Strings guard_definitions(const Installation& installation, const Path& guards) {
-  if (guards.empty() || !is_folder(guards / "nvtx3") || installation.pin().cuda < Version({12, 5}))
-    return {};
-  return {installation.pin().cuda < Version({12, 8}) ? "NVTX_DISABLE" : "CCCL_DISABLE_NVTX"};
+  return guards.empty() || !is_folder(guards / "nvtx3")
+             ? Strings()
+             : definitions_against_absent_headers(installation);
 }
 
 }  // namespace provision

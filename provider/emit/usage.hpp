@@ -25,7 +25,9 @@ Strings companions_of(const Installation& installation, const Component& compone
 // to add, and returns it; empty if the machine has no such headers.
 Path write_header_guards(const Installation& installation);
 
-// Macros that keep CCCL from reaching for a guarded header just because it is there.
+// Macros that keep CCCL from reaching for another toolkit's header just because it is there.
+Strings definitions_against_absent_headers(const Installation& installation);
+// The same, if that header is among the guarded ones.
 Strings guard_definitions(const Installation& installation, const Path& guards);
 
 }  // namespace provision

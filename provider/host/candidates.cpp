@@ -10,7 +10,8 @@ namespace {
 
 bool is_launcher_shim(const Path& program) {
   std::error_code gone;
-  return contains(Strings{"ccache", "sccache", "distcc", "icecc"},
+  return program.parent_path().generic_string().ends_with("/.state/shims") ||
+         contains(Strings{"ccache", "sccache", "distcc", "icecc"},
                   fs::canonical(program, gone).stem().string());
 }
 

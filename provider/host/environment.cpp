@@ -6,58 +6,41 @@
 namespace provision {
 namespace {
 
-bool is_outside(const Path& folder, const Path& root) {
-  return is_folder(folder) &&
-         (root.empty() || !is_inside(fs::canonical(folder), fs::weakly_canonical(root)));
-}
-
-bool holds_other_toolkit(const Path& folder, const Path& root) {
-  if (!is_outside(folder, root)) return false;
-  const Strings signs = toolkit_signs();
+bool holds_a_toolkit(const Path& folder) {
+  Strings signs = toolkit_signs();
+  for (const char* program : {"nvcc", "bin/nvcc"})
+    signs.push_back(program + std::string(os::program_suffix));
   // The driver's own folder has a libcuda.so too, and is no toolkit.
-  return (folder.filename() == "stubs" && is_file(folder / "libcuda.so")) ||
-         std::any_of(signs.begin(), signs.end(),
+  if (folder.filename() == "stubs") signs.emplace_back("libcuda.so");
+  return std::any_of(signs.begin(), signs.end(),
                      [&](const std::string& sign) { return is_file(folder / sign); });
 }
 
-bool holds_other_nvcc(const Path& folder, const Path& root) {
-  const std::string nvcc = std::string("nvcc") + os::program_suffix;
-  return is_outside(folder, root) && (is_file(folder / nvcc) || is_file(folder / "bin" / nvcc));
-}
-
-bool flag_fights_pin(const std::string& word, const Path& root) {
-  if (glob_match_any({"-ccbin*", "--compiler-bindir*"}, word)) return true;
-  const Strings folders = split(word.substr(std::min(word.find('/'), word.size())), ",\"'");
-  return std::any_of(folders.begin(), folders.end(),
-                     [&](const auto& folder) { return holds_other_toolkit(folder, root); });
+bool names_a_toolkit_or_compiler(const std::string& flag) {
+  const Strings folders = split(flag.substr(std::min(flag.find('/'), flag.size())), ",\"'");
+  return glob_match_any({"-ccbin*", "--compiler-bindir*"}, flag) ||
+         std::any_of(folders.begin(), folders.end(), holds_a_toolkit);
 }
 
 }  // namespace
 
-std::vector<Conflict> conflicts_with(const Path& root) {
-  std::vector<Conflict> conflicts;
-  for (const std::string variable :
-       {"CPATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH", "LD_LIBRARY_PATH", "PATH",
-        "CMAKE_PREFIX_PATH", "CUDA_HOME", "CUDA_PATH", "CUDAToolkit_ROOT"}) {
-    for (const std::string& folder : split(os::env(variable), os::path_separator)) {
-      if (holds_other_toolkit(folder, root)) {
-        conflicts.push_back({variable, folder, variable == "CPATH"});
-      } else if (holds_other_nvcc(folder, root)) {
-        conflicts.push_back({variable, folder, false});
-      }
+std::vector<ToolkitVariable> toolkit_variables() {
+  std::vector<ToolkitVariable> found;
+  for (const char* name : {"CPATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH", "LD_LIBRARY_PATH", "PATH",
+                           "CMAKE_PREFIX_PATH", "CUDA_HOME", "CUDA_PATH", "CUDAToolkit_ROOT"}) {
+    for (const std::string& folder : split(os::env(name), os::path_separator)) {
+      if (holds_a_toolkit(folder)) found.push_back({name, folder});
     }
   }
-  for (const char* variable : {"NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS"}) {
-    for (const std::string& word : split(os::env(variable), " \t")) {
-      if (flag_fights_pin(word, root)) conflicts.push_back({variable, word, true});
+  for (const char* name : {"NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS"}) {
+    for (const std::string& flag : split(os::env(name), " \t")) {
+      if (names_a_toolkit_or_compiler(flag)) found.push_back({name, flag});
     }
   }
-  for (const char* variable : {"CUDACXX", "CUDAHOSTCXX", "NVCC_CCBIN"}) {
-    const std::string value = os::env(variable);
-    if (!value.empty() && (root.empty() || !is_inside(value, root)))
-      conflicts.push_back({variable, value, false});
+  for (const char* name : {"CUDACXX", "CUDAHOSTCXX", "NVCC_CCBIN"}) {
+    if (!os::env(name).empty()) found.push_back({name, os::env(name)});
   }
-  return conflicts;
+  return found;
 }
 
 StringMap nvcc_environment() {

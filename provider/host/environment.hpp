@@ -1,6 +1,6 @@
 #pragma once
 
-// Environment variables through which another toolkit could get into a build.
+// The environment, as `doctor` reports it and as our own runs of nvcc get it.
 
 #include <vector>
 
@@ -8,14 +8,13 @@
 
 namespace provision {
 
-struct Conflict {
-  std::string variable;
-  std::string value;        // the part that names another toolkit
-  bool acts_at_build_time;  // so that no configure step can undo it
+struct ToolkitVariable {
+  std::string name;
+  std::string value;  // the part that names a toolkit or a host compiler
 };
 
-// `root` is the pinned toolkit, or empty.
-std::vector<Conflict> conflicts_with(const Path& root);
+// A pin overrides each of them.
+std::vector<ToolkitVariable> toolkit_variables();
 
 // Changes that keep those variables away from our own runs of nvcc, and its temporary files in
 // the folder that it runs in.

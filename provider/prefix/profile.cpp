@@ -4,6 +4,7 @@
 
 #include "base/error.hpp"
 #include "base/files.hpp"
+#include "guard/rules.hpp"
 
 namespace provision {
 
@@ -47,7 +48,11 @@ void write_profile(const Path& root, const Platform& platform, const Path& host_
                                     ? shell_quote(host_compiler.string())
                                     : Wrapper::word_for(host_compiler.string());
     for (const char* name : {"gcc", "g++"})
-      refresh_file(root / "host" / name, Wrapper{program}.script(), true);
+      refresh_file(
+          root / "host" / name,
+          Wrapper{Wrapper::word_for(guard_program("").generic_string()) + " run " + program}
+              .script(),
+          true);
   }
   refresh_file(root / "bin" / "nvcc.profile", text);
 }

@@ -5,7 +5,7 @@
 namespace provision {
 
 // Writes the bin/nvcc.profile that fits a prefix. With a host compiler (absolute, or relative to
-// the prefix), a bare nvcc uses it too.
+// the prefix), a bare nvcc uses it too, through the guard.
 void write_profile(const Path& root, const Platform& platform, const Path& host_compiler);
 
 // A script that runs a compiler with its caller's arguments. The fields are shell text.

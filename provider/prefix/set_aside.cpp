@@ -3,16 +3,10 @@
 #include <fmt/format.h>
 
 #include "base/files.hpp"
-#include "base/hash.hpp"
 #include "base/report.hpp"
 
 namespace provision {
 namespace {
-
-bool have_same_bytes(const Path& left, const Path& right) {
-  return is_file(left) && is_file(right) && fs::file_size(left) == fs::file_size(right) &&
-         sha256_of_file(left) == sha256_of_file(right);
-}
 
 // A numbered folder for each time, so that nothing lands on what is already there.
 Path new_place(const Path& prefix_folder) {

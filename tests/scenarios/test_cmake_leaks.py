@@ -78,14 +78,6 @@ def test_absent_header_is_not_borrowed_from_a_folder_the_compiler_searches(build
     assert "add curand to COMPONENTS" in builder.build(status=1).text
 
 
-@pytest.mark.parametrize("variable", ["CPATH", "NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS"])
-def test_variables_that_act_at_build_time_stop_configure_by_name(builder, variable):
-    builder.copy_project("cxx_only")
-    flag = "" if variable == "CPATH" else "-I"
-    error = builder.configure("VERSION 12.9", status=1, **{variable: f"{flag}{builder.other}/include"})
-    assert f"take that out of {variable}" in error.stderr
-
-
 def test_unrelated_entries_of_those_variables_keep_working(builder):
     builder.copy_project("basic")
     (builder.root / "mine").mkdir()

@@ -10,7 +10,7 @@ from support import toolkits
 from support.machine import HELPER, snapshot
 from support.toolkits import Link, write_tree
 
-COMMANDS = "install lock smoke doctor list env exec verify repair mirror gc init completions".split()
+COMMANDS = "install lock smoke doctor list env exec verify audit repair mirror gc init completions".split()
 
 
 def copied_by_hand(machine, version="8.9.7"):

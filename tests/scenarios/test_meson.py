@@ -69,6 +69,37 @@ def test_native_file_alone_gives_the_run_path(builder):
     builder.check_program("app", "12.9", prefix)
 
 
+@pytest.mark.parametrize("route", ["generator", "language"])
+def test_pin_wins_over_the_environments_flags(builder, route):
+    adopt(builder, f"meson_{route}", "cuda=12.9", "architectures=80")
+    builder.install("--cuda 12.9 --architectures 80")
+    builder.env |= {"CXXFLAGS": f"-I{builder.other}/include", "CPATH": builder.other / "include"}
+    builder.env |= {"LDFLAGS": f"-L{builder.other}/lib64", "NVCC_PREPEND_FLAGS": f"-I{builder.other}/include"}
+    meson_setup(builder, *(["--native-file", ".cuda/cuda-12.9.ini"] if route == "language" else []))
+    ninja(builder)
+    builder.check_program("app", "12.9", builder.project)
+    assert "no work to do" in ninja(builder).stdout
+
+    shutil.rmtree(builder.project / ".cuda")
+    ninja(builder)
+    builder.check_program("app", "12.9", builder.project)
+
+
+def test_native_file_alone_turns_the_systems_dependency_into_the_pin(builder):
+    builder.copy_project("meson_language")
+    (builder.project / "meson.build").write_text(
+        "project('p', 'cpp')\nexecutable('app', 'host.cpp', dependencies: dependency('cuda'))\n"
+    )
+    prefix = builder.install()
+    chosen = builder.add_program("my-c++", 'exec g++ -DCHOSEN "$@"')
+    source = builder.project / "host.cpp"
+    source.write_text("#ifndef CHOSEN\n#error\n#endif\n" + source.read_text())
+    meson_setup(builder, "--native-file", ".cuda/cuda-12.9.ini", CXX=chosen)
+    ninja(builder)
+    builder.check_program("app", "12.9", prefix, loads=[])
+    builder.helper("audit", builder.build_folder)
+
+
 def run_hint(machine, error):
     words = shlex.split(re.search(r"hint: run meson (.*)", error)[1])
     machine.run(MESON, *words)

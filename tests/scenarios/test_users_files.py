@@ -212,7 +212,7 @@ def test_what_was_built_from_a_patched_header_is_built_again(builder, cure, gene
     builder.configure("VERSION 12.9", generator=generator)
     header = builder.prefixes()[0] / "include/cuda_runtime_api.h"
     good = header.read_bytes()
-    overwrite(header, good + b'\n[[gnu::used]] static const char patch[] = "A PATCH";\n')
+    overwrite(header, good + b'\n__asm__(".pushsection .rodata; .ascii \\"A PATCH\\"; .popsection");\n')
     builder.build()
     assert b"A PATCH" in (builder.build_folder / "app").read_bytes()
     if cure == "verify":

@@ -157,7 +157,15 @@ class Machine:
         loaded = {line for line in output.splitlines() if TOOLKIT_LIBRARY.search(line)}
         assert [path for path in loaded if not Path(path).is_relative_to(root)] == []
         assert {TOOLKIT_LIBRARY.search(path)[1] for path in loaded} >= set(loads)
+        if self.cached_pin():
+            self.helper("audit", self.build_folder, self.build_folder / program)
         return output
+
+    def cached_pin(self):
+        """Whether the build folder knows its pin."""
+        if (self.build_folder / "CMakeCache.txt").exists():
+            return bool(self.cached("_CUDA_PROVISION_FOLDER"))
+        return (self.build_folder / "meson-private/cuda-provision.json").exists()
 
 
 def copy_of_checkout(folder):

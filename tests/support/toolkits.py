@@ -198,5 +198,5 @@ def install_by_hand(folder, release, cudnn_version=None):
     tree = whole(release) | (cudnn(cudnn_version) if cudnn_version else {})
     del tree["lib/stubs/libcuda.so.1"]
     write_tree(folder, {name.replace("lib/", "lib64/", 1): data for name, data in tree.items()})
-    write_tree(folder, {"host/g++": Program(b'#!/bin/sh\nexec g++ "$@"\n')})
+    write_tree(folder, {"host/g++": Program(b'#!/bin/sh\nexec "${NVCC_CCBIN:-g++}" "$@"\n')})
     return Path(folder)

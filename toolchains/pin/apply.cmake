@@ -1,7 +1,7 @@
 # Makes CMake use one prefix and no other toolkit. Each prefix carries a copy of this folder, so
 # that its toolchain.cmake needs nothing else.
 
-foreach(_cuda_provision_part IN ITEMS facts switch environment finish links audit)
+foreach(_cuda_provision_part IN ITEMS facts switch environment launchers vcpkg finish links audit)
   include("${CMAKE_CURRENT_LIST_DIR}/${_cuda_provision_part}.cmake")
 endforeach()
 unset(_cuda_provision_part)
@@ -61,6 +61,7 @@ function(_cuda_provision_start)
   _cuda_provision_forget_other_toolkit()
   _cuda_provision_clean_environment()
   if(NOT CMAKE_SCRIPT_MODE_FILE)
+    _cuda_provision_tell_vcpkg()
     _cuda_provision_add_product_targets()
     _cuda_provision_finish_later()
   endif()
@@ -121,6 +122,16 @@ macro(_cuda_provision_apply_to_caller)
 
   if(NOT ROOT STREQUAL "/usr")
     _cuda_provision_prepend(CMAKE_PREFIX_PATH "${ROOT}")
+  endif()
+  if(CMAKE_SKIP_RPATH AND ROOT STREQUAL FOLDER)
+    # Installed programs still get none, but those in the build tree must find the pin.
+    set(CMAKE_SKIP_RPATH OFF PARENT_SCOPE)
+    set(CMAKE_SKIP_INSTALL_RPATH ON PARENT_SCOPE)
+  endif()
+  _cuda_provision_can_guard(can_guard)
+  if(can_guard)
+    _cuda_provision_pin(CMAKE_PROJECT_CMAKE_TRY_COMPILE_INCLUDE INTERNAL "${FOLDER}/share/cuda-provision/try_compile.cmake")
+    _cuda_provision_prepend(CMAKE_TRY_COMPILE_PLATFORM_VARIABLES CMAKE_PROJECT_CMAKE_TRY_COMPILE_INCLUDE)
   endif()
   _cuda_provision_keep_stubs_out_of_run_paths()
   foreach(folder IN LISTS OTHER_TOOLKITS)

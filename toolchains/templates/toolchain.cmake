@@ -34,6 +34,7 @@ cmake_policy(POP)
 
 _cuda_provision_describe()
 if(NOT _cuda_provision_module_applies)
+  _cuda_provision_start()  # first, as vcpkg's file builds its ports
   _cuda_provision_chain()
   _cuda_provision_apply()
 endif()

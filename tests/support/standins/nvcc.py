@@ -53,6 +53,7 @@ def translate(arguments):
 
 def main():
     arguments = sys.argv[1:]
+    os.environ["_HERE_"] = BIN
     if "STANDIN_NVCC_LOG" in os.environ:
         with open(os.environ["STANDIN_NVCC_LOG"], "a") as log:
             print(*arguments, file=log)

@@ -1,0 +1,149 @@
+#include "flow/audit.hpp"
+
+#include "base/elf.hpp"
+#include "base/files.hpp"
+#include "base/json.hpp"
+#include "guard/binaries.hpp"
+#include "guard/dependencies.hpp"
+#include "guard/device_code.hpp"
+#include "prefix/folder.hpp"
+#include "prefix/toolkit.hpp"
+
+namespace provision {
+namespace {
+
+// What the build systems compile to learn about a compiler is no part of a build.
+bool is_beside_the_build(const Path& folder) {
+  const std::string name = folder.filename().string();
+  return glob_match_any(
+             {".git", ".state", "set-aside", "meson-private", "CompilerId*", "CMakeScratch"},
+             name) ||
+         (folder.parent_path().filename() == "CMakeFiles" && Version::parse(name)) ||
+         is_file(folder / ".inventory");
+}
+
+class Auditor {
+ public:
+  Auditor(Audit& audit, const Ownership& ownership) : audit_(audit), ownership_(ownership) {}
+
+  void visit(const Path& path, const Path& top) {
+    const std::string name = path.filename().string();
+    const os::FileInfo::Kind kind = os::info(path).kind;
+    if (kind == os::FileInfo::Kind::folder && (path == top || !is_beside_the_build(path))) {
+      for (const Path& child : list_folder(path)) visit(child, top);
+    } else if (kind != os::FileInfo::Kind::file) {
+      return;
+    } else if (name == ".ninja_deps") {
+      check_dependencies(parse_ninja_log(read_file(path)), path);
+    } else if (name.ends_with(".d")) {
+      check_dependencies(parse_dependency_file(read_file(path, max_json_bytes)), path);
+    } else {
+      check_binary(path);
+    }
+  }
+
+  void finish() {
+    for (const Path& object : objects_)
+      audit_.objects_without_dependencies += described_.contains(object) ? 0 : 1;
+  }
+
+ private:
+  void note(const Path& used_by, const Findings& findings) {
+    for (const Finding& finding : findings) audit_.foreign.push_back({used_by, finding});
+  }
+
+  // The paths in it start from where the compiler ran, which is its folder or one above.
+  static Path base_of(const std::string& output, const Path& listing) {
+    for (Path folder = listing.parent_path(); folder.has_relative_path();
+         folder = folder.parent_path()) {
+      if (is_file(folder / output)) return folder;
+    }
+    return {};
+  }
+
+  void check_dependencies(const Dependencies& dependencies, const Path& listing) {
+    for (const auto& [output, inputs] : dependencies) {
+      const Path base = base_of(output, listing);
+      if (base.empty()) continue;
+      described_.insert(normal_path(base / output));
+      for (const std::string& input : inputs) {
+        if (const auto& finding = verdict_on(base / input))
+          audit_.foreign.push_back({normal_path(base / output), *finding});
+      }
+    }
+  }
+
+  const std::optional<Finding>& verdict_on(const Path& header) {
+    const auto [known, is_new] = headers_.try_emplace(header);
+    if (is_new) {
+      known->second = ownership_.judge_header(header);
+      if (ownership_.is_pins_header(header))
+        audit_.pins_headers.insert(real_path(header).generic_string());
+    }
+    return known->second;
+  }
+
+  void check_binary(const Path& file) {
+    const std::string start = read_file(file, 32);
+    const bool is_elf = start.starts_with("\177ELF");
+    if (!is_elf && !start.starts_with("!<arch>") &&
+        !glob_match_any({"*.ptx", "*.fatbin"}, file.string()))
+      return;
+    ++audit_.binaries;
+    if (ownership_.part_of_library(file.filename().string()) != nullptr &&
+        ownership_.is_pins_library(file)) {
+      audit_.pins_libraries.insert(file.generic_string());
+      return;
+    }
+    const Findings kernels = judge_device_code(ownership_, file);
+    note(file, kernels);
+    if (FileBlob blob(file); kernels.empty() && !device_compilers_of(blob).empty())
+      audit_.pins_device_code.insert(file.generic_string());
+    constexpr uint64_t elf_object_type = 1;
+    if (is_elf && little_endian(start, 16, 2) == elf_object_type) {
+      if (!has_text(file.filename().string(), "device_link")) objects_.push_back(file);
+    } else if (is_elf) {
+      check_linked_file(file);
+    }
+  }
+
+  void check_linked_file(const Path& file) {
+    note(file, judge_static_runtime(ownership_, file));
+    for (const NeededLibrary& library : toolkit_libraries_needed_by(ownership_, file)) {
+      if (const auto finding = judge_needed_library(ownership_, library)) {
+        note(file, {*finding});
+      } else if (ownership_.is_pins_library(library.found)) {
+        audit_.pins_libraries.insert(library.found.lexically_normal().generic_string());
+      }
+    }
+  }
+
+  Audit& audit_;
+  const Ownership& ownership_;
+  std::map<Path, std::optional<Finding>> headers_;
+  std::vector<Path> objects_;
+  std::set<Path> described_;
+};
+
+}  // namespace
+
+void add_to_audit(Audit& audit, const Ownership& ownership, const Path& path) {
+  Auditor auditor(audit, ownership);
+  const Path top = real_path(path);
+  auditor.visit(top, top);
+  auditor.finish();
+}
+
+Path prefix_of_build(const Path& path) {
+  for (Path folder = real_path(path); folder.has_relative_path(); folder = folder.parent_path()) {
+    const Json meson = Json::parse(
+        read_if_present(folder / "meson-private" / "cuda-provision.json"), nullptr, false);
+    Path prefix = meson.is_object() ? meson.value(Json::json_pointer("/folder/0"), "")
+                                    : text_after(read_if_present(folder / "CMakeCache.txt"),
+                                                 "\n_CUDA_PROVISION_FOLDER:INTERNAL=", "\r\n");
+    if (!prefix.empty()) return prefix;
+  }
+  return {};
+}
+
+}  // namespace provision

@@ -1,0 +1,156 @@
+#include "guard/binaries.hpp"
+
+#include "base/elf.hpp"
+#include "base/files.hpp"
+#include "guard/device_code.hpp"
+
+namespace provision {
+namespace {
+
+// The static runtime's own functions have generated names, which change with its version.
+std::set<std::string> runtime_symbols_in(const Path& file) {
+  constexpr size_t window = size_t{4} << 20;
+  constexpr size_t longest_name = 80;
+  std::set<std::string> names;
+  FileBlob blob(file);
+  for (uint64_t offset = 0; offset < blob.size(); offset += window) {
+    const std::string bytes = blob.read(offset, window + longest_name);
+    for (const std::string_view start : {"libcudart_static_", "__cudart"}) {
+      for (size_t at = bytes.find(start); at < window; at = bytes.find(start, at + 1)) {
+        const size_t end = bytes.find_first_not_of("0123456789abcdef", at + start.size());
+        if (end != std::string::npos && bytes[end] == '\0' && end > at + start.size())
+          names.insert(bytes.substr(at, end - at));
+      }
+    }
+  }
+  return names;
+}
+
+Strings run_path_folders(const ElfNeeds& needs, const Path& file) {
+  const std::string origin = real_path(file).parent_path().string();
+  return split(replace_all(replace_all(needs.run_path, "${ORIGIN}", origin), "$ORIGIN", origin),
+               ":");
+}
+
+Path find_in_folders(const Strings& folders, const std::string& soname) {
+  for (const std::string& folder : folders) {
+    if (is_file(Path(folder) / soname)) return Path(folder) / soname;
+  }
+  return {};
+}
+
+// Follows the search of glibc's loader, without running it.
+class LoaderSearch {
+ public:
+  explicit LoaderSearch(const Ownership& ownership) : ownership_(ownership) {}
+
+  std::vector<NeededLibrary> from(const Path& program) {
+    std::vector<NeededLibrary> found;
+    // In the loader's order: the first to name a library decides which one all get.
+    std::vector<std::pair<Path, Strings>> queue{{program, {}}};
+    for (size_t i = 0; i < queue.size(); ++i) {
+      const auto [file, inherited] = queue[i];
+      FileBlob blob(file);
+      const ElfNeeds needs = read_elf_needs(blob);
+      const Strings own = run_path_folders(needs, file);
+      Strings passed_on = needs.yields_to_environment ? Strings() : own;
+      append(passed_on, inherited);
+      for (const std::string& soname : needs.libraries) {
+        if (!seen_.insert(soname).second) continue;
+        const NeededLibrary library = needs.yields_to_environment
+                                          ? locate(soname, file, {}, own)
+                                          : locate(soname, file, passed_on, {});
+        if (ownership_.part_of_library(Path(soname).filename().string()) != nullptr) {
+          found.push_back(library);
+        } else if (!library.found.empty() && !ownership_.is_allowed(library.found)) {
+          queue.emplace_back(library.found, passed_on);
+        }
+      }
+    }
+    return found;
+  }
+
+ private:
+  NeededLibrary locate(const std::string& soname, const Path& needed_by,
+                       const Strings& before_environment, const Strings& after) {
+    if (Path found = has_text(soname, "/") ? find_in_folders({"."}, soname)
+                                           : find_in_folders(before_environment, soname);
+        !found.empty())
+      return {soname, needed_by, found, true};
+    Strings folders = split(os::env("LD_LIBRARY_PATH"), ":");
+    append(folders, after);
+    const Path found = find_in_folders(folders, soname);
+    return {soname, needed_by, found.empty() ? find_in_system(soname) : found, false};
+  }
+
+  Path find_in_system(const std::string& soname) {
+    if (ownership_.rules().is_cross) return {};
+    if (!cache_) cache_ = is_file("/etc/ld.so.cache") ? read_file("/etc/ld.so.cache") : "";
+    const size_t at = cache_->find("/" + soname + '\0');
+    const Path cached =
+        at == std::string::npos ? "" : cache_->c_str() + (cache_->rfind('\0', at) + 1);
+    return is_file(cached) ? cached : find_in_folders({"/usr/lib64", "/usr/lib"}, soname);
+  }
+
+  const Ownership& ownership_;
+  std::set<std::string> seen_;
+  std::optional<std::string> cache_;
+};
+
+}  // namespace
+
+Findings judge_device_code(const Ownership& ownership, const Path& file) {
+  FileBlob blob(file);
+  for (const DeviceCompiler& compiler : device_compilers_of(blob)) {
+    if (compiler.may_be(ownership.rules().cuda) || ownership.is_allowed(file) ||
+        ownership.is_pins_library(file))
+      continue;
+    return {{Finding::Kind::compiler,
+             file.generic_string() + " has kernels that " + compiler.str() + " compiled",
+             "delete it, and have the step that makes it run plain `nvcc` or $CUDACXX; if it comes "
+             "ready-made, "
+             "pin that CUDA, or name the file in CUDA_PROVISION_ALLOW"}};
+  }
+  return {};
+}
+
+Findings judge_static_runtime(const Ownership& ownership, const Path& file) {
+  const std::set<std::string> linked = runtime_symbols_in(file);
+  const Path archive = ownership.rules().libraries / "libcudart_static.a";
+  if (linked.empty() || !is_file(archive) || ownership.is_allowed(file) ||
+      ownership.is_pins_library(file))
+    return {};
+  const std::set<std::string> pinned = runtime_symbols_in(archive);
+  if (std::includes(pinned.begin(), pinned.end(), linked.begin(), linked.end())) return {};
+  return {{Finding::Kind::library,
+           file.generic_string() + " has another toolkit's libcudart_static.a in it",
+           "link it again with the pin"}};
+}
+
+std::vector<NeededLibrary> toolkit_libraries_needed_by(const Ownership& ownership,
+                                                       const Path& file) {
+  return LoaderSearch(ownership).from(file);
+}
+
+std::optional<Finding> judge_needed_library(const Ownership& ownership,
+                                            const NeededLibrary& library) {
+  const bool pin_has_it = is_file(ownership.rules().runtime / library.soname);
+  if (library.found.empty() && pin_has_it) return std::nullopt;
+  auto finding = ownership.judge_library(library.found.empty() ? "/" + library.soname
+                                                               : library.found.string());
+  if (!finding) return std::nullopt;
+  finding->what = (library.found.empty() ? library.soname : finding->what) + ", which " +
+                  library.needed_by.generic_string() + " loads";
+  if (pin_has_it) {
+    finding->cure =
+        "link it with the pin, which gives it a run path, or start it through `cuda-provision "
+        "exec`";
+  } else if (!ownership.pins_counterpart(library.soname).empty()) {
+    finding->cure = "build " + library.needed_by.filename().string() +
+                    " with the pin; if it comes ready-made, pin the CUDA "
+                    "that it was built for, or name it in CUDA_PROVISION_ALLOW";
+  }
+  return finding;
+}
+
+}  // namespace provision

@@ -1,0 +1,199 @@
+#include "guard/environment.hpp"
+
+#include "base/files.hpp"
+#include "base/process.hpp"
+#include "guard/command_line.hpp"
+
+namespace provision {
+namespace {
+
+std::string path_list(const Strings& folders) { return join(folders, os::path_separator); }
+
+// An empty entry is the current folder, so it is kept.
+Strings entries_of(const std::string& list) {
+  Strings entries;
+  for (size_t at = 0; !list.empty() && at <= list.size();) {
+    const size_t end = std::min(list.find(os::path_separator, at), list.size());
+    entries.push_back(list.substr(at, end - at));
+    at = end + 1;
+  }
+  return entries;
+}
+
+class EnvironmentPinner {
+ public:
+  EnvironmentPinner(const Ownership& ownership, const StringMap& current, Occasion occasion)
+      : ownership_(ownership), rules_(ownership.rules()), current_(current), occasion_(occasion) {}
+
+  std::vector<EnvironmentEdit> edits() {
+    name_the_toolkit();
+    for (const char* name : {"NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS"}) clean_nvcc_flags(name);
+    if (rules_.is_the_systems()) return edits_;
+    order_include_folders();
+    order_library_folders();
+    order_programs();
+    return edits_;
+  }
+
+ private:
+  [[nodiscard]] std::string value_of(const std::string& name) const {
+    const auto found = current_.find(name);
+    return found == current_.end() ? "" : found->second;
+  }
+  [[nodiscard]] bool is_for_cmake() const {
+    return occasion_ == Occasion::configure || occasion_ == Occasion::probe;
+  }
+  void set(const std::string& name, const std::string& value) { edits_.push_back({name, value}); }
+  void prepend(const std::string& name, const Strings& folders) {
+    edits_.push_back({name, path_list(folders), true});
+  }
+
+  // Returns those that it took out.
+  template <typename Test>
+  Strings take_out(const std::string& name, const Test& goes) {
+    Strings kept;
+    Strings taken;
+    for (const std::string& entry : entries_of(value_of(name)))
+      (!entry.empty() && goes(entry) ? taken : kept).push_back(entry);
+    if (!taken.empty()) set(name, path_list(kept));
+    return taken;
+  }
+
+  void name_the_toolkit() {
+    for (const std::string& name : rules_.root_variables) set(name, rules_.root.string());
+    for (const std::string& name : rules_.cleared_variables) set(name, "");
+    set("CUDACXX", rules_.nvcc.string());
+    set("CUDAHOSTCXX", rules_.host_compiler.string());
+    set("NVCC_CCBIN", rules_.nvcc_host.string());
+    // For Kokkos's nvcc_wrapper, and for Cargo's cc and CuPy. NVCC may hold a launcher or flags.
+    if (value_of("NVCC_WRAPPER_DEFAULT_COMPILER").empty())
+      set("NVCC_WRAPPER_DEFAULT_COMPILER", rules_.host_compiler.string());
+    if (ownership_.is_foreign_nvcc(value_of("NVCC"))) set("NVCC", rules_.nvcc.string());
+  }
+
+  // nvcc puts these before its own folders, and a -ccbin in them beats the build's.
+  void clean_nvcc_flags(const std::string& name) {
+    const Strings words = split_arguments(value_of(name));
+    Strings kept;
+    for (size_t at = 0; at < words.size(); ++at) {
+      auto option = rules_.host_compiler.empty()
+                        ? std::nullopt
+                        : option_at(words, at, {"-ccbin", "--compiler-bindir"});
+      if (auto headers = include_option_at(words, at);
+          headers && ownership_.is_foreign_include_folder(headers->value)) {
+        late_include_folders_.push_back((option = headers)->value);
+      } else if (auto libraries = library_folder_option_at(words, at);
+                 libraries && ownership_.is_foreign_library_folder(libraries->value)) {
+        late_library_folders_.push_back((option = libraries)->value);
+      }
+      if (option) {
+        at += option->words - 1;
+      } else {
+        kept.push_back(has_text(words[at], " ") ? '"' + words[at] + '"' : words[at]);
+      }
+    }
+    if (kept.size() != words.size()) set(name, join(kept, " "));
+  }
+
+  // CPATH counts as -I, which comes before the pin's -isystem. These two come after it.
+  void order_include_folders() {
+    const auto is_foreign = [&](const std::string& folder) {
+      return ownership_.is_foreign_include_folder(folder);
+    };
+    append(late_include_folders_, take_out("CPATH", is_foreign));
+    for (const char* name : {"C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH"}) {
+      const Strings present = entries_of(value_of(name));
+      const bool has_rival = !rules_.header_guards.empty() || !late_include_folders_.empty() ||
+                             std::any_of(present.begin(), present.end(), is_foreign);
+      Strings folders;
+      if (is_for_cmake()) {
+        take_out(name, [&](const std::string& folder) {
+          return folder == rules_.include || folder == rules_.header_guards;
+        });
+      } else if (occasion_ == Occasion::commands || has_rival) {
+        folders.push_back(rules_.include.string());
+        if (!rules_.header_guards.empty()) folders.push_back(rules_.header_guards.string());
+      }
+      append(folders, late_include_folders_);
+      if (!folders.empty()) prepend(name, folders);
+    }
+  }
+
+  void order_library_folders() {
+    Strings folders{rules_.libraries.string(), (rules_.libraries / "stubs").string()};
+    if (is_for_cmake()) {
+      take_out("LIBRARY_PATH", [&](const std::string& folder) {
+        return contains(folders, folder) ||
+               (occasion_ == Occasion::probe && ownership_.is_foreign_library_folder(folder));
+      });
+      folders.clear();
+    }
+    append(folders, late_library_folders_);
+    if (os::windows) return;
+    if (!folders.empty()) prepend("LIBRARY_PATH", folders);
+    if (occasion_ == Occasion::step) return;
+    prepend("PKG_CONFIG_PATH", {(rules_.libraries / "pkgconfig").string()});
+    if (!rules_.is_cross) prepend("LD_LIBRARY_PATH", {rules_.runtime.string()});
+    if (occasion_ == Occasion::commands) prepend("LD_RUN_PATH", {rules_.runtime.string()});
+  }
+
+  void order_programs() {
+    Strings folders{rules_.nvcc.parent_path().string()};
+    if (is_for_cmake()) prepend("CMAKE_PREFIX_PATH", {rules_.root.string()});
+    if (occasion_ == Occasion::commands && !rules_.shims.empty()) {
+      folders.push_back(rules_.shims.string());
+      set(guard_variable, guard_program(rules_.folder).string());
+      for (const char* name : {"CC", "CXX"}) route_through_shim(name);
+    } else {
+      // What a guarded step starts is not guarded again.
+      take_out("PATH", [](const std::string& folder) { return folder.ends_with("/.state/shims"); });
+      set(guard_variable, "");
+    }
+    prepend("PATH", folders);
+  }
+
+  // A conda environment names its compilers by their full paths.
+  void route_through_shim(const std::string& name) {
+    const Path compiler = value_of(name);
+    const std::string program = compiler.filename().string();
+    if (compiler.is_absolute() && is_file(rules_.shims / program) &&
+        find_program(program, value_of("PATH")) == compiler)
+      set(name, program);
+  }
+
+  const Ownership& ownership_;
+  const PinRules& rules_;
+  const StringMap& current_;
+  Occasion occasion_;
+  std::vector<EnvironmentEdit> edits_;
+  Strings late_include_folders_;  // another toolkit's, which go behind the pin's
+  Strings late_library_folders_;
+};
+
+}  // namespace
+
+std::vector<EnvironmentEdit> environment_edits(const Ownership& ownership, const StringMap& current,
+                                               Occasion occasion) {
+  return EnvironmentPinner(ownership, current, occasion).edits();
+}
+
+StringMap pinned_environment(const Ownership& ownership, const StringMap& current,
+                             Occasion occasion) {
+  const auto value_before = [&](const std::string& name) {
+    return current.contains(name) ? current.at(name) : "";
+  };
+  StringMap changes;
+  for (const EnvironmentEdit& edit : environment_edits(ownership, current, occasion)) {
+    std::string& value = changes.try_emplace(edit.name, value_before(edit.name)).first->second;
+    Strings entries = entries_of(edit.value);
+    for (const std::string& entry : edit.prepends ? entries_of(value) : Strings()) {
+      if (entry.empty() || !contains(entries, entry)) entries.push_back(entry);
+    }
+    value = edit.prepends ? path_list(entries) : edit.value;
+  }
+  std::erase_if(changes,
+                [&](const auto& change) { return change.second == value_before(change.first); });
+  return changes;
+}
+
+}  // namespace provision

@@ -1,0 +1,201 @@
+#include "guard/ownership.hpp"
+
+#include "base/files.hpp"
+
+namespace provision {
+namespace {
+
+constexpr const char* redirect_cure =
+    "take that folder out of this step's flags and sources, or name the pin's, which is in "
+    "$CUDA_HOME";
+
+// cublas for libcublas.so.12, and cublas_static for libcublas_static.a; else empty.
+std::string library_name(const std::string& file_name) {
+  const size_t end =
+      file_name.ends_with(".a") ? file_name.size() - 2 : (file_name + ".").find(".so.");
+  return file_name.starts_with("lib") && end != std::string::npos && end > 3
+             ? file_name.substr(3, end - 3)
+             : "";
+}
+
+// Other stems, such as openmp, are too common to go by.
+bool sounds_like_cuda(std::string_view name) {
+  return name.starts_with("cu") || name.starts_with("nv") || name.starts_with("npp") ||
+         name.starts_with("nccl");
+}
+
+bool has_library(const Path& folder, const std::string& pattern) {
+  const std::vector<Path> names = os::names_in(folder);
+  return std::any_of(names.begin(), names.end(), [&](const Path& name) {
+    return glob_match(pattern, library_name(name.string()));
+  });
+}
+
+bool is_in_a_build_folder(const Path& file) {
+  for (Path folder = real_path(file); folder.has_relative_path(); folder = folder.parent_path()) {
+    if (is_file(folder / "CMakeCache.txt") || is_folder(folder / "meson-private")) return true;
+  }
+  return false;
+}
+
+}  // namespace
+
+Path real_path(const Path& path) {
+  std::error_code unreadable;
+  const Path real = fs::weakly_canonical(fs::absolute(path, unreadable), unreadable);
+  return unreadable ? path : real;
+}
+
+Strings allowed_paths() { return split(os::env("CUDA_PROVISION_ALLOW"), os::windows ? ";" : ":;"); }
+
+Ownership::Ownership(const PinRules& rules, const Strings& allowed)
+    : rules_(rules),
+      real_include_(real_path(rules.include)),
+      include_start_(rules.include.generic_string() + "/") {
+  for (const std::string& path : allowed) allowed_.push_back(real_path(path));
+}
+
+bool Ownership::is_allowed(const Path& path) const {
+  return std::any_of(allowed_.begin(), allowed_.end(),
+                     [&](const Path& allowed) { return is_inside(real_path(path), allowed); });
+}
+
+// A project may build a product itself, as PyTorch does NCCL, if the pin does not have it.
+bool Ownership::is_the_projects_own(const KnownPart& part, const Path& file) const {
+  return is_allowed(file) || (part.is_product && !part.remedy.empty() &&
+                              (file.is_relative() || is_in_a_build_folder(file)));
+}
+
+bool Ownership::is_pins_header(const Path& file) const {
+  return is_inside(real_path(file), real_include_);
+}
+
+// One name alone proves nothing: many projects have a wrapper called cudnn.h or cuda_runtime.h.
+bool Ownership::holds_headers_of(const KnownPart& part, const Path& folder) const {
+  const Strings& signs = part.sign_headers;
+  if (signs.empty() || !is_file(folder / signs.front()) || is_pins_header(folder / signs.front()))
+    return false;
+  if (signs.size() > 1 && is_file(folder / signs.back())) return true;
+  return !part.libraries.empty() && (has_library(folder / ".." / "lib", part.libraries.front()) ||
+                                     has_library(folder / ".." / "lib64", part.libraries.front()));
+}
+
+bool Ownership::is_foreign_include_folder(const Path& folder) const {
+  const auto holds = [&](const KnownPart& part) {
+    return part.remedy.empty() && holds_headers_of(part, folder);
+  };
+  // CUDA 13 has CCCL in a folder of its own.
+  const bool is_cccl =
+      is_folder(folder / "thrust") && holds_headers_of(rules_.parts.front(), folder / "..");
+  return (is_cccl || std::any_of(rules_.parts.begin(), rules_.parts.end(), holds)) &&
+         !is_allowed(folder);
+}
+
+const KnownPart* Ownership::part_of_header(const std::string& name) const {
+  const std::string lower_name = lower(name);
+  const KnownPart* owner = nullptr;
+  size_t longest = 0;
+  for (const KnownPart& part : rules_.parts) {
+    for (const std::string& stem : part.header_stems) {
+      if (stem.size() <= longest || !lower_name.starts_with(stem)) continue;
+      owner = &part;
+      longest = stem.size();
+    }
+  }
+  return owner;
+}
+
+std::optional<Finding> Ownership::judge_header_path(const Path& file) const {
+  const std::string path = file.generic_string();
+  // Each folder on the way may be a toolkit's include folder.
+  for (size_t slash = path.find('/', 1); slash != std::string::npos;
+       slash = path.find('/', slash + 1)) {
+    const std::string folder = path.substr(0, slash);
+    const std::string name = path.substr(slash + 1, path.find('/', slash + 1) - slash - 1);
+    const auto [known, is_new] = has_other_runtime_.try_emplace(folder);
+    if (is_new) known->second = holds_headers_of(rules_.parts.front(), folder);
+    const KnownPart* part = sounds_like_cuda(name) ? part_of_header(name) : nullptr;
+    if (!known->second && (part == nullptr || !holds_headers_of(*part, folder))) continue;
+    // The folder may hold other things too, and Khronos's headers are not NVIDIA's.
+    const bool is_a_toolkits =
+        part != nullptr || name == "cccl" ||
+        (name != "CL" && !name.starts_with('.') &&
+         os::info(rules_.include / name).kind != os::FileInfo::Kind::missing);
+    if (!is_a_toolkits || is_pins_header(file)) continue;
+    if (part == nullptr) part = &rules_.parts.front();
+    if (is_the_projects_own(*part, file)) return std::nullopt;
+    return Finding{Finding::Kind::header, path,
+                   part->remedy.empty() ? redirect_cure : part->remedy};
+  }
+  return std::nullopt;
+}
+
+std::optional<Finding> Ownership::judge_header(const Path& file) const {
+  const std::string path = file.generic_string();
+  if (path.starts_with(include_start_) && !has_text(path, "/../")) return std::nullopt;
+  if (auto finding = judge_header_path(path.find('/') == std::string::npos ? "." / file : file))
+    return finding;
+  const bool is_link =
+      sounds_like_cuda(file.filename().string()) && os::info(file).kind == os::FileInfo::Kind::link;
+  return is_link ? judge_header_path(real_path(file)) : std::nullopt;
+}
+
+const KnownPart* Ownership::part_of_library(const std::string& file_name) const {
+  const std::string name = library_name(file_name);
+  const auto found =
+      std::find_if(rules_.parts.begin(), rules_.parts.end(),
+                   [&](const KnownPart& part) { return glob_match_any(part.libraries, name); });
+  return name.empty() || found == rules_.parts.end() ? nullptr : &*found;
+}
+
+Path Ownership::pins_counterpart(const Path& library) const {
+  const std::string name = library.filename().string();
+  const std::string plain = "lib" + library_name(name) + (name.ends_with(".a") ? ".a" : ".so");
+  for (const Path& folder : {rules_.libraries, rules_.libraries / "stubs"}) {
+    if (is_file(folder / plain)) return folder / plain;
+  }
+  return {};
+}
+
+bool Ownership::is_pins_library(const Path& file) const {
+  const Path name = file.filename();
+  return is_file(file) &&
+         (have_same_bytes(file, rules_.libraries / name) ||
+          have_same_bytes(file, rules_.libraries / "stubs" / name) ||
+          (!rules_.is_the_systems() && is_inside(real_path(file), real_path(rules_.root))));
+}
+
+bool Ownership::is_foreign_library_folder(const Path& folder) const {
+  const auto is_anothers = [&](const std::string& library) {
+    const Path file = folder / ("lib" + library + ".so");
+    return is_file(file) && !is_inside(real_path(file), real_path(rules_.libraries)) &&
+           !is_allowed(file);
+  };
+  return (real_path(folder).filename() == "stubs" && is_anothers("cuda")) ||
+         is_file(folder / "libcudart_static.a") != is_pins_library(folder / "libcudart_static.a") ||
+         std::any_of(rules_.parts.begin(), rules_.parts.end(), [&](const KnownPart& part) {
+           return part.remedy.empty() && !part.libraries.empty() &&
+                  is_anothers(part.libraries.front());
+         });
+}
+
+std::optional<Finding> Ownership::judge_library(const Path& file) const {
+  const std::string name = file.filename().string();
+  const KnownPart* part = part_of_library(name);
+  if (part == nullptr || is_pins_library(file) || is_the_projects_own(*part, file))
+    return std::nullopt;
+  const bool lacks_static = has_text(name, "_static") && pins_counterpart(file).empty();
+  return Finding{Finding::Kind::library, file.generic_string(),
+                 lacks_static           ? "add " + part->name + "_static to COMPONENTS"
+                 : part->remedy.empty() ? redirect_cure
+                                        : part->remedy};
+}
+
+bool Ownership::is_foreign_nvcc(const Path& program) const {
+  // A project's own wrapper may be called nvcc too. A toolkit's has the assembler beside it.
+  return program.filename() == "nvcc" && program.has_parent_path() && is_file(program) &&
+         is_file(program.parent_path() / "ptxas") && real_path(program) != real_path(rules_.nvcc) &&
+         !is_allowed(program);
+}
+
+}  // namespace provision

@@ -1,0 +1,67 @@
+#pragma once
+
+// The one test of whether a header, a library or a folder is the pin's, another toolkit's, or
+// nothing to do with CUDA.
+
+#include <optional>
+
+#include "guard/rules.hpp"
+
+namespace provision {
+
+// Something of another toolkit that a step used, or would use.
+struct Finding {
+  enum class Kind { compiler, header, library };
+
+  Kind kind;
+  std::string what;  // a path, or a sentence where only the bytes tell
+  std::string cure;
+
+  bool operator==(const Finding&) const = default;
+};
+
+using Findings = std::vector<Finding>;
+
+class Ownership {
+ public:
+  // Nothing below the `allowed` paths is held against a build.
+  Ownership(const PinRules& rules, const Strings& allowed);
+
+  [[nodiscard]] const PinRules& rules() const { return rules_; }
+  [[nodiscard]] bool is_allowed(const Path& path) const;
+
+  [[nodiscard]] bool is_pins_header(const Path& file) const;
+  [[nodiscard]] bool is_foreign_include_folder(const Path& folder) const;
+  [[nodiscard]] std::optional<Finding> judge_header(const Path& file) const;
+
+  // By the file's name alone; null if it is no toolkit's.
+  [[nodiscard]] const KnownPart* part_of_library(const std::string& file_name) const;
+  // The pin's file of the same name but for its version; empty if it has none.
+  [[nodiscard]] Path pins_counterpart(const Path& library) const;
+  // Also true of a copy, as in an installed program's folder.
+  [[nodiscard]] bool is_pins_library(const Path& file) const;
+  [[nodiscard]] bool is_foreign_library_folder(const Path& folder) const;
+  [[nodiscard]] std::optional<Finding> judge_library(const Path& file) const;
+
+  [[nodiscard]] bool is_foreign_nvcc(const Path& program) const;
+
+ private:
+  [[nodiscard]] bool holds_headers_of(const KnownPart& part, const Path& folder) const;
+  [[nodiscard]] const KnownPart* part_of_header(const std::string& name) const;
+  [[nodiscard]] std::optional<Finding> judge_header_path(const Path& file) const;
+  [[nodiscard]] bool is_the_projects_own(const KnownPart& part, const Path& file) const;
+
+  const PinRules& rules_;
+  std::vector<Path> allowed_;
+  Path real_include_;
+  std::string include_start_;
+  mutable std::map<std::string, bool> has_other_runtime_;  // by folder
+};
+
+// From CUDA_PROVISION_ALLOW.
+Strings allowed_paths();
+
+// With links followed, as far as it exists.
+Path real_path(const Path& path);
+
+}  // namespace provision

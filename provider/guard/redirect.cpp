@@ -1,0 +1,132 @@
+#include "guard/redirect.hpp"
+
+#include <functional>
+#include <utility>
+
+#include "base/files.hpp"
+
+namespace provision {
+namespace {
+
+Strings pins_include_flags(const PinRules& rules) {
+  Strings flags{"-isystem", rules.include.string()};
+  if (!rules.header_guards.empty()) append(flags, {"-isystem", rules.header_guards.string()});
+  for (const std::string& name : rules.compile_definitions) flags.push_back("-D" + name);
+  return flags;
+}
+
+Strings pins_library_flags(const PinRules& rules) {
+  return {"-L" + rules.libraries.string(), "-L" + (rules.libraries / "stubs").string()};
+}
+
+// nvcc takes several folders in one option.
+bool any_folder_of(const Option& option, const std::function<bool(const Path&)>& is_foreign) {
+  const Strings folders = split(option.value, ",");
+  return is_foreign(option.value) ||
+         (folders.size() > 1 && std::any_of(folders.begin(), folders.end(), is_foreign));
+}
+
+std::string redirected_word(const Ownership& ownership, const std::string& word, bool links) {
+  if (word.starts_with('-')) return word;
+  if (word.ends_with("nvcc") && ownership.is_foreign_nvcc(word))
+    return ownership.rules().nvcc.string();
+  if (!links || !is_file(word)) return word;
+  const bool is_driver_stub =
+      word.ends_with("/stubs/libcuda.so") && !ownership.is_pins_library(word);
+  const Path counterpart =
+      is_driver_stub || ownership.judge_library(word) ? ownership.pins_counterpart(word) : Path();
+  return counterpart.empty() ? word : counterpart.string();
+}
+
+Path find_library(const std::string& option_value, const std::vector<Path>& folders) {
+  const Strings names = option_value.starts_with(':')
+                            ? Strings{option_value.substr(1)}
+                            : Strings{"lib" + option_value + ".so", "lib" + option_value + ".a"};
+  for (const Path& folder : folders) {
+    for (const std::string& name : names) {
+      if (is_file(folder / name)) return folder / name;
+    }
+  }
+  return "/" + (has_text(option_value, "_static") ? names.back() : names.front());
+}
+
+}  // namespace
+
+Strings redirected(const Ownership& ownership, const Strings& words, const StepShape& shape) {
+  const PinRules& rules = ownership.rules();
+  if (rules.is_the_systems()) return words;
+  const auto has_headers = [&](const Path& folder) {
+    return ownership.is_foreign_include_folder(folder);
+  };
+  const auto has_libraries = [&](const Path& folder) {
+    return ownership.is_foreign_library_folder(folder);
+  };
+  Strings result;
+  bool hid_headers = false;
+  for (size_t at = 0; at < words.size(); ++at) {
+    const bool is_passed_on =
+        at > 0 && words[at - 1].starts_with("-X") && !has_text(words[at - 1], "=");
+    if (const auto option = include_option_at(words, at);
+        option && !is_passed_on && any_folder_of(*option, has_headers)) {
+      // A compiler searches every -I before any -isystem, and the build may name the pin's so.
+      if (!std::exchange(hid_headers, true)) append(result, pins_include_flags(rules));
+      append(result, {"-isystem", option->value});
+      at += option->words - 1;
+      continue;
+    }
+    if (const auto option = library_folder_option_at(words, at);
+        shape.links && option && !is_passed_on && any_folder_of(*option, has_libraries))
+      append(result, pins_library_flags(rules));
+    result.push_back(at > 0 && words[at - 1] == "-o"
+                         ? words[at]
+                         : redirected_word(ownership, words[at], shape.links));
+  }
+  // -MMD would leave out what we have just made system headers.
+  if (hid_headers)
+    std::replace(result.begin(), result.end(), std::string("-MMD"), std::string("-MD"));
+  return result;
+}
+
+Strings with_pins_run_path(const PinRules& rules, const Strings& words) {
+  Strings result = words;
+  const auto first_run_path =
+      std::find_if(result.begin(), result.end(), [](const std::string& word) {
+        return word.starts_with("-Wl,") || word.starts_with("-Xlinker");
+      });
+  const bool is_nvcc = Path(words.front()).filename() == "nvcc";
+  // Spelled anew, as a linker drops a repeated folder, and CMake looks for its own at install time.
+  const std::string folder = (rules.runtime / ".").string();
+  // nvcc hands these words to a shell.
+  result.insert(first_run_path,
+                {"-Xlinker", is_nvcc ? "-rpath=\"" + folder + "\"" : "-rpath=" + folder});
+  append(result, {"-Xlinker", "--disable-new-dtags"});
+  return result;
+}
+
+std::vector<Path> linked_files(const Ownership& ownership, const Strings& words) {
+  std::vector<Path> folders;
+  for (size_t at = 0; at < words.size(); ++at) {
+    if (const auto option = library_folder_option_at(words, at))
+      folders.emplace_back(option->value);
+  }
+  append(folders, {ownership.rules().libraries, ownership.rules().libraries / "stubs"});
+  for (const std::string& folder : split(os::env("LIBRARY_PATH"), ":"))
+    folders.emplace_back(folder);
+  std::vector<Path> files;
+  for (size_t at = 1; at < words.size(); ++at) {
+    const std::string& word = words[at];
+    if (const auto option = word.starts_with("-l") && word != "-lineinfo"
+                                ? option_at(words, at, {"-l"})
+                                : std::nullopt) {
+      const Path library = find_library(option->value, folders);
+      if (is_file(library) || ownership.part_of_library(library.filename().string()) != nullptr)
+        files.push_back(library);
+    } else if (!word.starts_with('-') && words[at - 1] != "-o" &&
+               glob_match_any({"*.o", "*.obj", "*.a", "*.so", "*.so.*"}, word) && is_file(word)) {
+      files.emplace_back(word);
+    }
+  }
+  return files;
+}
+
+}  // namespace provision

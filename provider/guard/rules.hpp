@@ -1,0 +1,59 @@
+#pragma once
+
+// What the guard knows of a pin and of the catalog. The helper writes it beside the guard, so that
+// a build needs no helper.
+
+#include "base/os.hpp"
+#include "base/version.hpp"
+
+namespace provision {
+
+// A component of the catalog, whether the pin has it or not.
+struct KnownPart {
+  std::string name;
+  std::string remedy;  // what to add to the request; empty if the pin has it
+  bool is_product = false;
+  Strings header_stems{};
+  Strings sign_headers{};  // a folder with all of these, or the first and its library, has the part
+  Strings libraries{};  // patterns for their names, without lib and the ending; the main one first
+
+  bool operator==(const KnownPart&) const = default;
+};
+
+struct PinRules {
+  std::string title;
+  Version cuda;
+  Path folder;  // of the generated files; empty for a toolkit that no project has
+  Path root;
+  Path include;
+  Path libraries;
+  Path runtime;
+  Path nvcc;
+  Path host_compiler;  // empty if there is none
+  Path nvcc_host;      // what a bare nvcc should run for it
+  Path header_guards;  // empty unless compilers here find another toolkit's headers by themselves
+  Path shims;
+  bool is_cross = false;
+  Strings root_variables{};
+  Strings cleared_variables{};
+  Strings compile_definitions{};   // that keep the pin's headers from reaching for absent ones
+  std::vector<KnownPart> parts{};  // the runtime first
+
+  bool operator==(const PinRules&) const = default;
+
+  [[nodiscard]] bool is_external() const { return root != folder; }
+  // Its folders are searched in any case, and must not be moved to the front.
+  [[nodiscard]] bool is_the_systems() const { return root == "/usr"; }
+
+  // Paths beside `folder` are written relative to it, so that the project may move.
+  [[nodiscard]] std::string text() const;
+  static PinRules parse(std::string_view text, const Path& folder);
+};
+
+// Below the folder of the generated files.
+constexpr const char* guard_rules_file = "share/cuda-provision/guard.rules";
+inline Path guard_program(const Path& folder) {
+  return folder / "share" / "cuda-provision" / (std::string("guard") + os::program_suffix);
+}
+
+}  // namespace provision

@@ -1,0 +1,183 @@
+#include "guard/step.hpp"
+
+#include "base/error.hpp"
+#include "base/files.hpp"
+#include "base/process.hpp"
+#include "guard/binaries.hpp"
+#include "guard/dependencies.hpp"
+#include "guard/environment.hpp"
+#include "guard/redirect.hpp"
+
+namespace provision {
+namespace {
+
+void refuse_findings(const PinRules& rules, const std::string& step, const Findings& findings) {
+  if (findings.empty()) return;
+  const Finding& first = findings.front();
+  const char* verb = first.kind == Finding::Kind::header    ? "it reads "
+                     : first.kind == Finding::Kind::library ? "it takes in "
+                                                            : "";
+  throw Error(
+      step + " uses another toolkit than the pinned " + rules.title,
+      verb + first.what +
+          (findings.size() > 1 ? ", and " + std::to_string(findings.size() - 1) + " more" : ""),
+      first.cure);
+}
+
+void add_finding(Findings& findings, const std::optional<Finding>& finding) {
+  if (finding) findings.push_back(*finding);
+}
+
+// An nvcc tells the host compiler that it runs where and which it is.
+Findings judge_calling_nvcc(const Ownership& ownership, const Strings& words) {
+  const Path nvcc = Path(os::env("_HERE_")) / "nvcc";
+  if (!contains(words, "-D__NVCC__") || !ownership.is_foreign_nvcc(nvcc)) return {};
+  return {{Finding::Kind::compiler, "it was started by " + nvcc.string(),
+           "have the build run plain `nvcc` or $CUDACXX, or give it the pin's folder, which is in "
+           "$CUDA_HOME, "
+           "as in `make NVCC=nvcc CUDA_PATH=$CUDA_HOME`"}};
+}
+
+Findings judge_inputs(const Ownership& ownership, const Strings& words) {
+  Findings findings;
+  for (const Path& file : linked_files(ownership, words)) {
+    if (ownership.part_of_library(file.filename().string()) != nullptr) {
+      auto finding = ownership.judge_library(file);
+      if (finding && !is_file(file))
+        finding->what = file.filename().string() + ", which the pin does not have";
+      add_finding(findings, finding);
+    } else if (!has_text(file.filename().string(), ".so")) {
+      append(findings, judge_device_code(ownership, file));
+    }
+  }
+  return findings;
+}
+
+Findings judge_headers(const Ownership& ownership, const Path& dependency_file) {
+  Findings findings;
+  for (const auto& [output, inputs] :
+       parse_dependency_file(is_file(dependency_file) ? read_file(dependency_file) : "")) {
+    for (const std::string& input : inputs) add_finding(findings, ownership.judge_header(input));
+  }
+  return findings;
+}
+
+// A library that another one needs in turn counts only where it would make two of a kind.
+Findings judge_loading(const Ownership& ownership, const Path& output) {
+  Findings findings;
+  for (const NeededLibrary& library : toolkit_libraries_needed_by(ownership, output)) {
+    const bool is_second_of_its_kind = !ownership.pins_counterpart(library.soname).empty() &&
+                                       !is_file(ownership.rules().runtime / library.soname);
+    if (library.needed_by == output || is_second_of_its_kind)
+      add_finding(findings, judge_needed_library(ownership, library));
+  }
+  return findings;
+}
+
+bool lacks_pins_run_path(const Ownership& ownership, const Path& output) {
+  const PinRules& rules = ownership.rules();
+  if (rules.is_the_systems()) return false;
+  const std::vector<NeededLibrary> libraries = toolkit_libraries_needed_by(ownership, output);
+  return std::any_of(libraries.begin(), libraries.end(), [&](const NeededLibrary& library) {
+    if (library.needed_by != output || !is_file(rules.runtime / library.soname)) return false;
+    const bool is_pins = ownership.is_pins_library(library.found);
+    // A packager's toolkit may be left to the system to find.
+    return rules.is_external() ? !library.found.empty() && !is_pins
+                               : !is_pins || !library.is_certain;
+  });
+}
+
+class GuardedStep {
+ public:
+  GuardedStep(const Ownership& ownership, const Command& given)
+      : ownership_(ownership),
+        command_(given),
+        expanded_(with_response_files(given.words)),
+        shape_(shape_of(expanded_)) {
+    const Strings changed = redirected(ownership, expanded_, shape_);
+    if (changed != expanded_) command_.words = expanded_ = changed;
+  }
+  GuardedStep(const GuardedStep&) = delete;
+  GuardedStep& operator=(const GuardedStep&) = delete;
+  ~GuardedStep() {
+    std::error_code never_written;
+    if (!own_dependency_file_.empty()) fs::remove(own_dependency_file_, never_written);
+  }
+
+  int run() {
+    refuse(judge_calling_nvcc(ownership_, expanded_));
+    if (shape_.links || shape_.archives) refuse(judge_inputs(ownership_, expanded_));
+    ask_for_dependencies();
+    if (shape_.dependency_file.empty() && !shape_.links) return hand_over(command_);
+    if (const int status = run_attached(command_); status != 0) return status;
+    discard_and_refuse(judge_headers(ownership_, shape_.dependency_file));
+    if (!shape_.links || !is_file(shape_.output)) return 0;
+    // Only now is it known whether the output needs a toolkit's library at all.
+    if (lacks_pins_run_path(ownership_, shape_.output)) {
+      command_.words = with_pins_run_path(ownership_.rules(), command_.words);
+      if (const int status = run_attached(command_); status != 0) return status;
+    }
+    discard_and_refuse(judge_loading(ownership_, shape_.output));
+    return 0;
+  }
+
+ private:
+  // A hand-written Makefile seldom does.
+  void ask_for_dependencies() {
+    std::error_code none;
+    if (!shape_.compiles || !shape_.takes_gcc_options || shape_.asks_for_dependencies) return;
+    const Path folder = fs::temp_directory_path(none);
+    if (none || !os::can_write(folder)) return;
+    shape_.dependency_file = own_dependency_file_ =
+        folder / ("cuda-provision-" + random_id() + ".d");
+    append(command_.words, {"-MD", "-MF", own_dependency_file_.string()});
+  }
+
+  void refuse(const Findings& findings) const {
+    if (findings.empty()) return;
+    const std::string what =
+        shape_.output.empty()
+            ? "a run of " + Path(command_.words.front()).filename().string()
+            : (shape_.links ? "the link of " : "the compile of ") + shape_.output.string();
+    refuse_findings(ownership_.rules(), what, findings);
+  }
+
+  // Make would take an output that is left for a good one.
+  void discard_and_refuse(const Findings& findings) const {
+    if (!findings.empty() && os::info(shape_.output).kind == os::FileInfo::Kind::file)
+      fs::remove(shape_.output);
+    refuse(findings);
+  }
+
+  const Ownership& ownership_;
+  Command command_;
+  Strings expanded_;
+  StepShape shape_;
+  Path own_dependency_file_;
+};
+
+}  // namespace
+
+int run_guarded(const Ownership& ownership, Strings words) {
+  // CMake learns from this run which folders the compiler searches by itself, and leaves those out.
+  const bool is_cmakes_probe = std::any_of(words.begin(), words.end(), [](const std::string& word) {
+    return has_text(word, "CompilerABI.");
+  });
+  const StringMap changes = pinned_environment(ownership, os::environment(),
+                                               is_cmakes_probe ? Occasion::probe : Occasion::step);
+  const Command command{std::move(words), changes};
+  return is_cmakes_probe ? hand_over(command) : GuardedStep(ownership, command).run();
+}
+
+void judge_output(const Ownership& ownership, const Path& output) {
+  if (!is_file(output)) return;
+  const std::string start = read_file(output, 512);
+  const bool is_compiled = start.starts_with("\177ELF") || start.starts_with("!<arch>") ||
+                           glob_match_any({"*.ptx", "*.fatbin"}, output.string());
+  if (!is_compiled || ownership.is_allowed(output) || ownership.is_pins_library(output)) return;
+  Findings findings = judge_device_code(ownership, output);
+  append(findings, judge_loading(ownership, output));
+  refuse_findings(ownership.rules(), "the command that makes " + output.string(), findings);
+}
+
+}  // namespace provision

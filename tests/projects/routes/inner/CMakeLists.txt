@@ -1,0 +1,5 @@
+cmake_minimum_required(VERSION 3.24)
+project(inner LANGUAGES CXX CUDA)
+find_package(CUDAToolkit REQUIRED)
+add_executable(app ../main.cu ../kernel.cu)
+target_link_libraries(app PRIVATE CUDA::cudart)
