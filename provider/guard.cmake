@@ -13,7 +13,7 @@ if(NOT MSVC)
   if(CUDA_PROVISION_STATIC_CXX_LIBRARY)
     target_link_options(guard PRIVATE ${CMAKE_REQUIRED_LIBRARIES})
   endif()
-  target_link_options(guard PRIVATE -s LINKER:--gc-sections)
+  target_link_options(guard PRIVATE -s LINKER:--gc-sections,--as-needed)
 endif()
 
 set(guard_source "${CMAKE_CURRENT_BINARY_DIR}/guard_bytes.cpp")

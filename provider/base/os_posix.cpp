@@ -7,6 +7,7 @@
 #include <sys/file.h>
 #include <sys/ioctl.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <sys/utsname.h>
 #include <unistd.h>
 
@@ -65,6 +66,17 @@ class Sharing {
 
 // What must be shared gets its name only afterwards, so that a kill locks nobody out.
 Path draft_beside(const Path& path) { return path.parent_path() / (draft_mark + random_id()); }
+
+// A plain rename replaces an empty folder, in which another thread may be about to make a file.
+bool rename_unless_taken(const Path& from, const Path& to) {
+#ifdef SYS_renameat2
+  constexpr int no_replace = 1;
+  if (::syscall(SYS_renameat2, AT_FDCWD, from.c_str(), AT_FDCWD, to.c_str(), no_replace) == 0)
+    return true;
+  if (errno == EEXIST) return false;
+#endif
+  return ::rename(from.c_str(), to.c_str()) == 0;
+}
 
 int open_file(const Path& path, File::Mode mode) {
   const int flags = open_flags(mode) | O_CLOEXEC;
@@ -198,9 +210,8 @@ void make_folder(const Path& path) {
   const Path draft = draft_beside(path);
   if (::mkdir(draft.c_str(), 0777) != 0) throw_errno("cannot create", path);
   share_like_parent(draft);
-  std::error_code problem;
-  fs::rename(draft, path, problem);
-  if (!problem) return;
+  if (rename_unless_taken(draft, path)) return;
+  const std::error_code problem(errno, std::generic_category());
   fs::remove(draft);
   if (!fs::is_directory(path)) throw fs::filesystem_error("cannot create", path, problem);
 }

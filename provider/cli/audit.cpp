@@ -52,8 +52,10 @@ std::string audit_text(const Audit& audit) {
       audit.pins_headers.size(), audit.pins_device_code.size(), audit.pins_libraries.size());
   for (const std::string& library : audit.pins_libraries) text += "    " + library + "\n";
   if (audit.objects_without_dependencies != 0)
-    text += fmt::format("  Not known: the headers of {} objects, which have no dependency file\n",
-                        audit.objects_without_dependencies);
+    text += fmt::format(
+        "  Not known: the headers of {} objects, which have neither a dependency file nor debug "
+        "information\n",
+        audit.objects_without_dependencies);
   // One foreign header brings dozens, so each file gets one line for each kind.
   std::map<std::pair<Path, Finding::Kind>, std::vector<const Finding*>> grouped;
   for (const Audit::Foreign& foreign : audit.foreign)
@@ -93,7 +95,8 @@ Answer audit_command(const Arguments& arguments) {
     if (!audit.foreign.empty()) answer.status = 1;
   }
   answer.json["pin_alone"] = answer.status == 0;
-  answer.text += answer.status == 0 ? "Made with the pin alone\n" : "Not made with the pin alone\n";
+  answer.text += answer.status == 0 ? "Nothing of another toolkit was found\n"
+                                    : "Not made with the pin alone\n";
   return answer;
 }
 

@@ -43,8 +43,10 @@ class Auditor {
   }
 
   void finish() {
-    for (const Path& object : objects_)
-      audit_.objects_without_dependencies += described_.contains(object) ? 0 : 1;
+    for (const Path& object : objects_) {
+      if (!described_.contains(object) && !check_debug_information(object))
+        ++audit_.objects_without_dependencies;
+    }
   }
 
  private:
@@ -81,6 +83,22 @@ class Auditor {
         audit_.pins_headers.insert(real_path(header).generic_string());
     }
     return known->second;
+  }
+
+  // An object with debug information names the folders and the files that its types came from.
+  // Returns whether this one does so for the runtime's.
+  bool check_debug_information(const Path& object) {
+    constexpr const char* runtime_header = "driver_types.h";
+    const std::string bytes = read_file(object);
+    if (!has_text(bytes, runtime_header)) return false;
+    bool tells = false;
+    for (const std::string& word : split(bytes, std::string_view("\0", 1))) {
+      const Path header = Path(word) / runtime_header;
+      if (!word.starts_with('/') || !has_text(word, "include") || !is_file(header)) continue;
+      tells = true;
+      if (const auto& finding = verdict_on(header)) audit_.foreign.push_back({object, *finding});
+    }
+    return tells;
   }
 
   void check_binary(const Path& file) {

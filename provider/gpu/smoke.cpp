@@ -44,7 +44,8 @@ std::string build_smoke_program(const Installation& installation, const Path& pr
   append(link, {compile.back(), "-o", built, "-cudart", "shared"});
   if (pin.cuda >= Version({11, 2})) append(compile, {"--threads", std::to_string(os::cores())});
   if (!windows && pin.cuda.part(0) < 11) compile.emplace_back("-std=c++11");
-  if (!windows) link.emplace_back("-ldl");
+  // conda's GCC adds its environment as a run path, which must yield to the folder that we name.
+  if (!windows) append(link, {"-ldl", "-Xlinker", "--enable-new-dtags"});
   if (installation.is_external()) link.push_back("-L" + installation.toolkit.libraries.string());
   for (const Component& component : components()) {
     if (!component.has_smoke_check || !pin.has(component.name)) continue;
@@ -172,9 +173,9 @@ SmokeReport run_smoke_test(const Installation& installation, const Driver& drive
   if (installation.compiler.path.empty())
     return with_result({}, SmokeResult::skipped,
                        {"there is no host compiler for " + installation.platform().name, ""});
-  const std::string key =
-      "smoke-" + short_id({installation.folder.filename().string(),
-                           std::string(resource("provider/gpu/smoke.cu")), os::glibc_version()});
+  const std::string key = "smoke-" + short_id({installation.folder.filename().string(),
+                                               std::string(resource("provider/gpu/smoke.cu")),
+                                               os::glibc_version(), PROVISION_VERSION});
   const std::string pass_key = key + "-pass-" + short_id({driver.json().dump()});
   const bool brief = depth == SmokeDepth::brief;
   if (brief && driver.state == Driver::State::ok && facts.get(pass_key))

@@ -185,8 +185,9 @@ StringMap pinned_environment(const Ownership& ownership, const StringMap& curren
   StringMap changes;
   for (const EnvironmentEdit& edit : environment_edits(ownership, current, occasion)) {
     std::string& value = changes.try_emplace(edit.name, value_before(edit.name)).first->second;
-    Strings entries = entries_of(edit.value);
-    for (const std::string& entry : edit.prepends ? entries_of(value) : Strings()) {
+    Strings entries;
+    for (const std::string& entry :
+         entries_of(edit.value + (value.empty() ? "" : os::path_separator + value))) {
       if (entry.empty() || !contains(entries, entry)) entries.push_back(entry);
     }
     value = edit.prepends ? path_list(entries) : edit.value;

@@ -206,7 +206,7 @@ def test_prefix_whose_headers_are_hard_links_gets_its_own(machine):
 
 
 @pytest.mark.parametrize("cure", ["configure", "verify", "undo", "delete"])
-@pytest.mark.parametrize("generator", ["Ninja", "Unix Makefiles"])
+@pytest.mark.parametrize("generator", ["Ninja", pytest.param("Unix Makefiles", marks=pytest.mark.large)])
 def test_what_was_built_from_a_patched_header_is_built_again(builder, cure, generator):
     builder.copy_project("cxx_only")
     builder.configure("VERSION 12.9", generator=generator)

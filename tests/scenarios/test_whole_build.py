@@ -8,7 +8,7 @@ import pytest
 from support import toolkits
 
 PIN = "VERSION 12.9 ARCHITECTURES 80"
-both_generators = pytest.mark.parametrize("generator", ["Ninja", "Unix Makefiles"])
+both_generators = pytest.mark.parametrize("generator", ["Ninja", pytest.param("Unix Makefiles", marks=pytest.mark.large)])
 
 
 def configure(machine, route, *flags, **options):
@@ -159,6 +159,11 @@ def test_audit_names_what_a_build_without_the_pin_took(builder):
     found = {(f["kind"], f["used_by"].rpartition("/")[2]) for f in audit(builder, made, status=1)["foreign"]}
     assert found - {("library", "static")} == {("header", "host.o"), ("compiler", "other.o"), ("library", "shared")}
     assert (("library", "static") in found) == builder.is_real
+    (made / "host.d").unlink()
+    assert audit(builder, made / "host.o")["objects_without_dependencies"] == 1
+    if builder.is_real:
+        builder.run("g++", *flags, "-g", "-c", "../host.cpp", cwd=made)
+        assert audit(builder, made / "host.o", status=1)["foreign"][0]["kind"] == "header"
     assert "Foreign library" in builder.helper("audit", made / "shared", status=1, cwd=builder.root).stdout
     assert "build it first" in builder.refused("audit", builder.project / "inner")
     assert "no such file" in builder.refused("audit nowhere")
