@@ -17,7 +17,7 @@ provisioning = run_command(
   find_program('provision.py', native: true),
   meson.global_source_root(), meson.global_build_root(),
   # Our native file leaves the choice to CXX.
-  'CXX' in cpp.cmd_array() ? '' : cpp.cmd_array()[-1],
+  cpp.cmd_array()[-1].endswith('/share/cuda-provision/c++') ? '' : cpp.cmd_array()[-1],
   meson.is_cross_build() ? host_machine.system() + '/' + host_machine.cpu_family() : '',
   request,
   check: false,

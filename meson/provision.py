@@ -45,7 +45,8 @@ def check_cuda_compiler(facts: Facts, source: Path, build: Path) -> None:
     program = shutil.which(shlex.split(used[1])[-1]) or ""
     is_external = facts["root"] != facts["folder"]
     same_series = used[2].split(".")[:2] == facts["cuda_version"][0].split(".")[:2]
-    if Path(program).resolve() == Path(facts["nvcc"][0]).resolve() or (is_external and same_series):
+    pinned = [Path(facts["nvcc"][0]).resolve(), Path(facts["guard"][0]).with_name("nvcc").resolve()]
+    if Path(program).resolve() in pinned or (is_external and same_series):
         return
     own, stable = Path(facts["machine_file"][0]), Path(facts["stable_machine_file"][0])
     machine_file = stable if stable.is_file() and stable.read_bytes() == own.read_bytes() else own

@@ -49,7 +49,12 @@ std::unique_ptr<FileLock> FileLock::try_take(const Path& file) {
 bool FileLock::attempt() {
   // Another user's file can be locked all the same.
   const bool is_anothers = !os::can_write(path_) && is_file(path_);
-  file_.emplace(path_, is_anothers ? os::File::Mode::read : os::File::Mode::append);
+  try {
+    file_.emplace(path_, is_anothers ? os::File::Mode::read : os::File::Mode::append);
+  } catch (const fs::filesystem_error& problem) {
+    if (!is_anothers || problem.code() != std::errc::no_such_file_or_directory) throw;
+    return attempt();  // its holder has just removed it
+  }
   const os::File::Lock state = file_->try_lock();
   if (state == os::File::Lock::unsupported) return attempt_marker();
   // The last holder may have removed the file that we opened. Another attempt makes a new one.

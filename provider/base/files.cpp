@@ -55,6 +55,12 @@ void refresh_file(const Path& file, std::string_view text, bool executable) {
   replace_file(file, text, executable, false);
 }
 
+void copy_bytes(const Path& from, const Path& to) {
+  FileBlob source(from);
+  const os::File copy(to, os::File::Mode::replace);
+  source.for_each_chunk([&](std::string_view bytes) { copy.write(bytes); });
+}
+
 bool have_same_bytes(const Path& left, const Path& right) {
   if (!is_file(left) || !is_file(right)) return false;
   if (fs::equivalent(left, right)) return true;

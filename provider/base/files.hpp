@@ -19,6 +19,9 @@ void write_file(const Path& file, std::string_view text, bool executable = false
 // The same with no flush, for a file that each run checks or can do without.
 void refresh_file(const Path& file, std::string_view text, bool executable = false);
 
+// To a new file. fs::copy_file reports a disk that fills up as an I/O error.
+void copy_bytes(const Path& from, const Path& to);
+
 bool have_same_bytes(const Path& left, const Path& right);
 
 // Follows links. Unlike the standard calls, these take "no permission" for "no".

@@ -71,11 +71,10 @@ Path draft_beside(const Path& path) { return path.parent_path() / (draft_mark + 
 bool rename_unless_taken(const Path& from, const Path& to) {
 #ifdef SYS_renameat2
   constexpr int no_replace = 1;
-  if (::syscall(SYS_renameat2, AT_FDCWD, from.c_str(), AT_FDCWD, to.c_str(), no_replace) == 0)
-    return true;
-  if (errno == EEXIST) return false;
+  return ::syscall(SYS_renameat2, AT_FDCWD, from.c_str(), AT_FDCWD, to.c_str(), no_replace) == 0;
+#else
+  return false;
 #endif
-  return ::rename(from.c_str(), to.c_str()) == 0;
 }
 
 int open_file(const Path& path, File::Mode mode) {
@@ -211,9 +210,9 @@ void make_folder(const Path& path) {
   if (::mkdir(draft.c_str(), 0777) != 0) throw_errno("cannot create", path);
   share_like_parent(draft);
   if (rename_unless_taken(draft, path)) return;
-  const std::error_code problem(errno, std::generic_category());
+  // The name is taken, or the file system cannot rename in that way, as NFS cannot.
   fs::remove(draft);
-  if (!fs::is_directory(path)) throw fs::filesystem_error("cannot create", path, problem);
+  if (fs::create_directory(path)) share_like_parent(path);
 }
 
 void seal(const Path& file, bool executable, int64_t time_ns) {

@@ -34,7 +34,7 @@ void tell_of_fixed_paths(const PinRules& rules) {
   for (const char* name : {"Makefile", "makefile", "GNUmakefile", "build.rs", "setup.py"}) {
     if (!has_text(read_if_present(name), usual_place)) continue;
     report::say(
-        fmt::format("{} names {}, which is not the pin. The compilers on PATH put the pin before "
+        fmt::format("{} names {}, which is not the pin. GCC and Clang put the pin before "
                     "it, and stop a step that "
                     "still uses it; `cuda-provision audit .` checks the rest",
                     name, usual_place));
@@ -43,7 +43,7 @@ void tell_of_fixed_paths(const PinRules& rules) {
 
 StringMap changes_for(const Arguments& arguments) {
   const std::optional<PinRules> rules = selected_rules(arguments);
-  if (rules && !rules->shims.empty()) tell_of_fixed_paths(*rules);
+  if (rules && !rules->gcc_hooks.empty()) tell_of_fixed_paths(*rules);
   return environment_changes(os::environment(), rules);
 }
 

@@ -65,6 +65,8 @@ void write_generated_files(const Installation& installation, const Path& into) {
   }
   refresh_file(into / meson_machine_file(installation).filename(),
                meson_machine_text(installation, guards));
+  for (const auto& [name, script] : meson_compiler_scripts(installation))
+    refresh_file(guard_program(into).parent_path() / name, script, true);
   write_pkg_config_files(installation, into);
   if (needs_nvrtc_alias(installation))
     refresh_file(into / "lib64" / "stubs" / nvrtc_alias,

@@ -1,12 +1,13 @@
 #include "emit/guard.hpp"
 
-#include <set>
-
 #include "base/files.hpp"
+#include "base/hash.hpp"
 #include "base/resource.hpp"
 #include "emit/template.hpp"
 #include "emit/usage.hpp"
 #include "guard/command_line.hpp"
+#include "guard/environment.hpp"
+#include "host/candidates.hpp"
 #include "prefix/folder.hpp"
 
 namespace provision {
@@ -23,6 +24,10 @@ KnownPart known_part(const Component& component, bool is_present) {
   part.libraries = {component.library, component.library + "_static*"};
   for (const Strings* names : {&component.companions, &component.other_libraries, &component.cmake})
     append(part.libraries, *names);
+  // A pattern for the companions would also fit a project's own libraries.
+  for (const std::string& pattern : component.companions) {
+    if (has_text(pattern, "*")) std::erase(part.libraries, pattern);
+  }
   return part;
 }
 
@@ -45,6 +50,33 @@ PinRules rules_with(const Toolkit& toolkit,
     append(rules.cleared_variables, component.part_variables);
   }
   return rules;
+}
+
+// By their names there.
+std::map<Path, Path> clangs_on_path() {
+  std::map<Path, Path> compilers;
+  for (const std::string& folder : split(os::env("PATH"), ":")) {
+    for (const Path& name : is_hook_folder(folder) ? std::vector<Path>() : os::names_in(folder)) {
+      if (is_gcc_or_clang(name) && is_file(folder / name))
+        compilers.emplace(name, fs::absolute(folder / name));
+    }
+  }
+  std::erase_if(compilers, [](const auto& item) {
+    return !has_text(item.first.string() + real_path(item.second).filename().string(), "clang");
+  });
+  return compilers;
+}
+
+void write_header_view(const PinRules& rules, const Path& headers) {
+  make_folders(rules.header_view);
+  const Path target =
+      rules.is_external() ? rules.include : rules.include.lexically_relative(rules.header_view);
+  for (const Path& name : os::names_in(headers)) {
+    const Path link = rules.header_view / name;
+    if (os::info(link).kind == os::FileInfo::Kind::link) continue;
+    remove_tree(link);  // a copy of the project may have turned it into a file
+    fs::create_symlink(target / name, link);
+  }
 }
 
 }  // namespace
@@ -76,29 +108,30 @@ PinRules pin_rules_of(const Installation& installation, const Path& header_guard
   rules.header_guards = header_guards;
   rules.is_cross = !installation.runs_here();
   rules.compile_definitions = definitions_against_absent_headers(installation);
-  if (!os::windows) rules.shims = state_folder(installation.folder.parent_path()) / "shims";
+  if (os::windows) return rules;
+  const Path state = state_folder(installation.folder.parent_path());
+  rules.header_view = state / "views" / installation.folder.filename();
+  rules.gcc_hooks = state / "hooks" / "gcc";
+  // A build may remember a shim's path, and ccache goes by it, so it stands for one Clang for good.
+  Strings identities;
+  for (const auto& clang : clangs_on_path())
+    identities.push_back(compiler_fingerprint(clang.second));
+  if (!identities.empty()) rules.clang_shims = state / "hooks" / short_id(identities);
   return rules;
 }
 
 void write_guard(const PinRules& rules, const Path& into) {
   refresh_file(guard_program(into), guard_bytes(), true);
   refresh_file(into / guard_rules_file, rules.text());
-  refresh_file(state_folder(rules.folder.parent_path()) / "sub-build.cmake",
-               fill_template("sub-build.cmake", {}));
-  write_compiler_shims(rules.shims);
-}
-
-void write_compiler_shims(const Path& folder) {
-  if (folder.empty()) return;
-  const std::string script = fill_template("shim.sh", {});
-  std::set<Path> names;
-  for (const std::string& searched : split(os::env("PATH"), ":")) {
-    if (searched.ends_with("/.state/shims")) continue;
-    for (const Path& name : os::names_in(searched)) {
-      if (is_gcc_or_clang(name)) names.insert(name);
-    }
-  }
-  for (const Path& name : names) refresh_file(folder / name, script, true);
+  if (os::windows) return;
+  for (const char* part : {"cc1", "cc1plus", "collect2"})
+    refresh_file(rules.gcc_hooks / part, fill_template("gcc-hook.sh", {}), true);
+  for (const auto& [name, clang] :
+       rules.clang_shims.empty() ? std::map<Path, Path>() : clangs_on_path())
+    refresh_file(rules.clang_shims / name,
+                 fill_template("clang-shim.sh", {{"CLANG", shell_quote(clang.string())}}), true);
+  if (!rules.is_the_systems())
+    write_header_view(rules, rules.is_external() ? rules.include : into / "include");
 }
 
 }  // namespace provision

@@ -1,6 +1,6 @@
 #pragma once
 
-// Puts the guard, its rules and the compilers' shims beside a toolkit.
+// Puts the guard, its rules, and the scripts through which compilers reach it beside a toolkit.
 
 #include "guard/rules.hpp"
 #include "prefix/installation.hpp"
@@ -13,9 +13,5 @@ PinRules pin_rules_of(const Toolkit& toolkit);
 PinRules pin_rules_of(const Installation& installation, const Path& header_guards);
 
 void write_guard(const PinRules& rules, const Path& into);
-
-// A script for each compiler on PATH, which runs it through the guard that the environment names.
-// They serve every pin, so that a build may remember their paths.
-void write_compiler_shims(const Path& folder);
 
 }  // namespace provision

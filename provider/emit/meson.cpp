@@ -6,6 +6,7 @@
 #include "emit/template.hpp"
 #include "emit/usage.hpp"
 #include "guard/rules.hpp"
+#include "prefix/profile.hpp"
 
 namespace provision {
 namespace {
@@ -25,27 +26,39 @@ Strings nvcc_compile_flags(const Installation& installation, const Path& guards)
   return flags;
 }
 
-// The program behind the guard, as a machine file names it.
-std::string guarded(const Installation& installation, Strings words, const std::string& program) {
-  if (installation.platform().windows()) return meson_quote(program);
-  words.insert(words.begin(), guard_program(installation.folder).generic_string());
-  words.push_back(program);
-  return meson_list(words);
+// Meson hands a compiler on to CMake only if it is one word, so each is a script beside the guard.
+std::string compiler_for_meson(const Installation& installation, const std::string& name) {
+  return meson_quote((guard_program(installation.folder).parent_path() / name).generic_string());
 }
 
 std::string compiler_lines(const Installation& installation) {
-  const std::string& triplet = installation.platform().triplet;
-  if (!installation.runs_here()) {
-    return fmt::format("cpp = {0}\nc = {1}\nar = '{2}-ar'\nstrip = '{2}-strip'\n",
-                       guarded(installation, {"run"}, installation.compiler.path.generic_string()),
-                       guarded(installation, {"run"}, triplet + "-gcc"), triplet);
-  }
-  if (installation.platform().windows()) return "";
-  return fmt::format("cpp = {}\nc = {}\n", guarded(installation, {"meson", "CXX"}, "c++"),
-                     guarded(installation, {"meson", "CC"}, "cc"));
+  const Platform& platform = installation.platform();
+  if (platform.windows())
+    return fmt::format("cuda = {}\n", meson_quote(installation.toolkit.nvcc.generic_string()));
+  std::string lines =
+      fmt::format("cuda = {}\ncpp = {}\nc = {}\n", compiler_for_meson(installation, "nvcc"),
+                  compiler_for_meson(installation, "c++"), compiler_for_meson(installation, "cc"));
+  if (!installation.runs_here())
+    lines += fmt::format("ar = '{0}-ar'\nstrip = '{0}-strip'\n", platform.triplet);
+  return lines;
 }
 
 }  // namespace
+
+StringMap meson_compiler_scripts(const Installation& installation) {
+  if (installation.platform().windows()) return {};
+  const auto script = [](const Strings& words) {
+    Strings quoted{"\"$here\"/guard"};
+    for (const std::string& word : words) quoted.push_back(shell_quote(word));
+    return Wrapper{join(quoted, " ")}.script();
+  };
+  const bool is_native = installation.runs_here();
+  return {{"nvcc", script({"run", installation.toolkit.nvcc.string()})},
+          {"c++", script(is_native ? Strings{"meson", "CXX", "c++"}
+                                   : Strings{"run", installation.compiler.path.string()})},
+          {"cc", script(is_native ? Strings{"meson", "CC", "cc"}
+                                  : Strings{"run", installation.platform().triplet + "-gcc"})}};
+}
 
 std::string meson_machine_text(const Installation& installation, const Path& guards) {
   const Platform& platform = installation.platform();
@@ -61,15 +74,13 @@ std::string meson_machine_text(const Installation& installation, const Path& gua
       "cross.ini", {{"SYSTEM", platform.windows() ? "windows" : "linux"},
                     {"FAMILY", platform.processor == "ppc64le" ? "ppc64" : platform.processor},
                     {"PROCESSOR", platform.processor}});
-  return fill_template(
-      "native.ini",
-      {{"TITLE", installation.pin().title()},
-       {"NVCC", guarded(installation, {"run"}, installation.toolkit.nvcc.generic_string())},
-       {"COMPILERS", compiler_lines(installation)},
-       {"HOST_COMPILER", compiler},
-       {"CUDA_ARGS", meson_list(nvcc_compile_flags(installation, guards))},
-       {"CUDA_LINK_ARGS", meson_list(cuda_link)},
-       {"CROSS", installation.runs_here() ? "" : cross}});
+  return fill_template("native.ini",
+                       {{"TITLE", installation.pin().title()},
+                        {"COMPILERS", compiler_lines(installation)},
+                        {"HOST_COMPILER", compiler},
+                        {"CUDA_ARGS", meson_list(nvcc_compile_flags(installation, guards))},
+                        {"CUDA_LINK_ARGS", meson_list(cuda_link)},
+                        {"CROSS", installation.runs_here() ? "" : cross}});
 }
 
 Json meson_facts(const Installation& installation) {

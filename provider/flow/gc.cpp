@@ -97,7 +97,8 @@ class Collector {
       if (!count(installation.folder)) continue;
       remove_stable_names(installation);
       remove_folder(installation.folder);
-      remove_tree(state / "guards" / installation.folder.filename());
+      for (const char* area : {"guards", "views"})
+        remove_tree(state / area / installation.folder.filename());
     }
     for (const Path& folder : unused.supplied_folders) {
       if (count(folder)) remove_folder(folder);

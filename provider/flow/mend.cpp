@@ -85,7 +85,7 @@ class Mender {
     if (!is_folder(entry.folder)) return;
     const Path draft = store_.make_folder() / "file";
     for (const Record& record : entry.damaged) {
-      fs::copy_file(copies_.at(record.sha256), draft);
+      copy_bytes(copies_.at(record.sha256), draft);
       os::seal(draft, record.kind == Record::Kind::program);
       os::flush_tree(draft.parent_path());
       const Path file = entry.files / record.name;

@@ -23,13 +23,21 @@ void expand_into(Strings& expanded, const Strings& words, int depth) {
   }
 }
 
-bool is_source_file(const std::string& word) {
-  const std::string_view ending =
-      std::string_view(word).substr(std::min(word.rfind('.'), word.size()));
-  return !word.starts_with('-') &&
-         contains(std::initializer_list<std::string_view>{".c", ".cc", ".cpp", ".cxx", ".c++", ".C",
-                                                          ".cu"},
-                  ending);
+bool ends_before_the_link(const std::string& word) {
+  return contains(
+      std::initializer_list<std::string_view>{"-c", "-E", "-S", "-M", "-MM", "-dc", "-ptx",
+                                              "-cubin", "-fatbin", "-fsyntax-only"},
+      word);
+}
+
+StepShape::Tool tool_of(const Path& program) {
+  using Tool = StepShape::Tool;
+  const std::string name = program.filename().string();
+  if (name == "cc1" || name == "cc1plus") return Tool::compiler_proper;
+  if (name == "collect2") return Tool::linker;
+  if (name == "nvcc") return Tool::nvcc;
+  if (glob_match_any({"ar", "*-ar", "*-ar-*"}, name)) return Tool::archiver;
+  return is_gcc_or_clang(program) ? Tool::gcc_or_clang : Tool::other;
 }
 
 }  // namespace
@@ -85,6 +93,15 @@ std::optional<Option> library_folder_option_at(const Strings& words, size_t at) 
   return option_at(words, at, {"-L", "--library-path"});
 }
 
+bool is_source_file(const std::string& word) {
+  const std::string_view ending =
+      std::string_view(word).substr(std::min(word.rfind('.'), word.size()));
+  return !word.starts_with('-') &&
+         contains(std::initializer_list<std::string_view>{".c", ".cc", ".cpp", ".cxx", ".c++", ".C",
+                                                          ".cu"},
+                  ending);
+}
+
 bool is_gcc_or_clang(const Path& program) {
   // As in x86_64-linux-gnu-g++-12, and not gcc-ar or clang-format.
   std::string name = program.filename().string();
@@ -97,31 +114,31 @@ bool is_gcc_or_clang(const Path& program) {
 }
 
 StepShape shape_of(const Strings& words) {
-  StepShape shape{.takes_gcc_options = is_gcc_or_clang(words.front())};
-  bool stops_early = false;
+  using Tool = StepShape::Tool;
+  StepShape shape{.tool = tool_of(words.front())};
+  if (shape.tool == Tool::archiver) return shape;
+  const bool is_proper = shape.tool == Tool::compiler_proper;
+  bool stops_early = is_proper;
   bool has_linker_input = false;
   for (size_t at = 1; at < words.size(); ++at) {
     const std::string& word = words[at];
-    shape.compiles |= is_source_file(word);
+    shape.sources += is_source_file(word) || word == "-" ? 1 : 0;
     has_linker_input |= word.ends_with(".o") || word.ends_with(".a");
-    stops_early |= contains(
-        std::initializer_list<std::string_view>{"-c", "-E", "-S", "-M", "-MM", "-dc", "-ptx",
-                                                "-cubin", "-fatbin", "-fsyntax-only"},
-        word);
+    stops_early |= shape.tool != Tool::linker && ends_before_the_link(word);
     shape.asks_for_dependencies |= word.starts_with("-M") || word.starts_with("-Wp,-M");
-    if (word == "-o" && at + 1 < words.size()) shape.output = words[at + 1];
-    if (const auto file = option_at(words, at, {"-MF", "-Wp,-MD,", "-Wp,-MMD,"}))
-      shape.dependency_file = file->value;
+    if (const auto output = option_at(words, at, {"-o"});
+        output && (word == "-o" || shape.tool == Tool::gcc_or_clang))
+      shape.output = output->value;
+    const auto file = is_proper ? option_at(words, at, {"-MF", "-MD", "-MMD"})
+                                : option_at(words, at, {"-MF", "-Wp,-MD,", "-Wp,-MMD,"});
+    if (file) shape.dependency_file = file->value;
   }
   if (shape.dependency_file.empty() && !shape.output.empty() &&
       (contains(words, "-MD") || contains(words, "-MMD")))
     shape.dependency_file = Path(shape.output).replace_extension(".d");
-  shape.archives =
-      glob_match_any({"ar", "*-ar", "*-ar-*"}, Path(words.front()).filename().string());
-  shape.links =
-      !stops_early && !shape.archives &&
-      (!shape.output.empty() || (shape.takes_gcc_options && (shape.compiles || has_linker_input)));
-  if (shape.archives) shape = {.archives = true};
+  const bool has_input = shape.tool == Tool::linker || (shape.tool == Tool::gcc_or_clang &&
+                                                        (shape.sources != 0 || has_linker_input));
+  shape.links = !stops_early && (!shape.output.empty() || has_input);
   if (shape.links && shape.output.empty()) shape.output = "a.out";
   return shape;
 }

@@ -27,16 +27,18 @@ std::optional<Option> option_at(const Strings& words, size_t at,
 std::optional<Option> include_option_at(const Strings& words, size_t at);
 std::optional<Option> library_folder_option_at(const Strings& words, size_t at);
 
-// By its name.
+// By their names.
+bool is_source_file(const std::string& word);
 bool is_gcc_or_clang(const Path& program);
 
 struct StepShape {
-  bool compiles = false;  // it has a source file
+  enum class Tool { gcc_or_clang, compiler_proper, linker, archiver, nvcc, other };
+
+  size_t sources = 0;
   bool links = false;
-  bool archives = false;
-  Path output{};                   // empty if it is not named
-  Path dependency_file{};          // empty if none is written
-  bool takes_gcc_options = false;  // its first word is a GCC or a Clang
+  Path output{};            // empty if it is not named
+  Path dependency_file{};   // empty if none is written
+  Tool tool = Tool::other;  // by the first word
   bool asks_for_dependencies = false;
 };
 

@@ -120,45 +120,37 @@ class EnvironmentPinner {
   }
 
   void order_library_folders() {
+    if (os::windows) return;
     Strings folders{rules_.libraries.string(), (rules_.libraries / "stubs").string()};
     if (is_for_cmake()) {
       take_out("LIBRARY_PATH", [&](const std::string& folder) {
         return contains(folders, folder) ||
                (occasion_ == Occasion::probe && ownership_.is_foreign_library_folder(folder));
       });
-      folders.clear();
     }
+    // A CMake that saw them there would give no run path to them. The guard adds them to each link.
+    if (is_for_cmake() || (occasion_ == Occasion::commands && !rules_.gcc_hooks.empty()))
+      folders.clear();
     append(folders, late_library_folders_);
-    if (os::windows) return;
     if (!folders.empty()) prepend("LIBRARY_PATH", folders);
     if (occasion_ == Occasion::step) return;
     prepend("PKG_CONFIG_PATH", {(rules_.libraries / "pkgconfig").string()});
     if (!rules_.is_cross) prepend("LD_LIBRARY_PATH", {rules_.runtime.string()});
-    if (occasion_ == Occasion::commands) prepend("LD_RUN_PATH", {rules_.runtime.string()});
   }
 
   void order_programs() {
     Strings folders{rules_.nvcc.parent_path().string()};
     if (is_for_cmake()) prepend("CMAKE_PREFIX_PATH", {rules_.root.string()});
-    if (occasion_ == Occasion::commands && !rules_.shims.empty()) {
-      folders.push_back(rules_.shims.string());
+    if (occasion_ == Occasion::commands && !rules_.gcc_hooks.empty()) {
       set(guard_variable, guard_program(rules_.folder).string());
-      for (const char* name : {"CC", "CXX"}) route_through_shim(name);
+      prepend("COMPILER_PATH", {rules_.gcc_hooks.string()});
+      if (!rules_.clang_shims.empty()) folders.push_back(rules_.clang_shims.string());
     } else {
       // What a guarded step starts is not guarded again.
-      take_out("PATH", [](const std::string& folder) { return folder.ends_with("/.state/shims"); });
+      for (const char* name : {"PATH", "COMPILER_PATH"}) take_out(name, is_hook_folder);
       set(guard_variable, "");
     }
     prepend("PATH", folders);
-  }
-
-  // A conda environment names its compilers by their full paths.
-  void route_through_shim(const std::string& name) {
-    const Path compiler = value_of(name);
-    const std::string program = compiler.filename().string();
-    if (compiler.is_absolute() && is_file(rules_.shims / program) &&
-        find_program(program, value_of("PATH")) == compiler)
-      set(name, program);
   }
 
   const Ownership& ownership_;

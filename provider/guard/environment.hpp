@@ -27,7 +27,8 @@ std::vector<EnvironmentEdit> environment_edits(const Ownership& ownership, const
 StringMap pinned_environment(const Ownership& ownership, const StringMap& current,
                              Occasion occasion);
 
-// Names the guard, for the shims that stand for the compilers on PATH.
+// Names the guard, for the scripts through which GCC and Clang reach it.
 constexpr const char* guard_variable = "_CUDA_PROVISION_GUARD";
+inline bool is_hook_folder(const std::string& folder) { return has_text(folder, "/.state/hooks/"); }
 
 }  // namespace provision

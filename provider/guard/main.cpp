@@ -61,14 +61,7 @@ std::string cmake_code(const Ownership& ownership) {
 
 std::string shell_code(const Ownership& ownership, const Strings& outputs) {
   const PinRules& rules = ownership.rules();
-  StringMap changes = pinned_environment(ownership, os::environment(), Occasion::commands);
-  // A CMake build that the command starts is pinned as a whole. In a cross build, it may be a
-  // tool's.
-  if (os::env("CMAKE_TOOLCHAIN_FILE").empty() && !rules.is_cross) {
-    changes["CMAKE_TOOLCHAIN_FILE"] =
-        (rules.folder.parent_path() / ".state" / "sub-build.cmake").string();
-    changes["_CUDA_PROVISION_PARENT"] = rules.folder.filename().string();
-  }
+  const StringMap changes = pinned_environment(ownership, os::environment(), Occasion::commands);
   std::string code;
   for (const auto& [name, value] : changes)
     code +=

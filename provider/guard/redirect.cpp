@@ -8,9 +8,15 @@
 namespace provision {
 namespace {
 
-Strings pins_include_flags(const PinRules& rules) {
-  Strings flags{"-isystem", rules.include.string()};
-  if (!rules.header_guards.empty()) append(flags, {"-isystem", rules.header_guards.string()});
+// A compiler searches every -I before any -isystem, and ignores a -I that is also an -isystem, as
+// the build may name the pin's. So before a -I goes the view.
+Strings pins_include_flags(const PinRules& rules, const std::string& rival_option) {
+  const bool is_system =
+      rival_option.starts_with("-isystem") || rival_option.starts_with("--system");
+  Strings flags = is_system ? Strings{"-isystem", rules.include.string()}
+                            : Strings{"-I" + rules.header_view.string()};
+  if (is_system && !rules.header_guards.empty())
+    append(flags, {"-isystem", rules.header_guards.string()});
   for (const std::string& name : rules.compile_definitions) flags.push_back("-D" + name);
   return flags;
 }
@@ -62,43 +68,42 @@ Strings redirected(const Ownership& ownership, const Strings& words, const StepS
     return ownership.is_foreign_library_folder(folder);
   };
   Strings result;
-  bool hid_headers = false;
+  // GCC has already turned LIBRARY_PATH into its linker's options.
+  bool lacks_pins_libraries = shape.tool == StepShape::Tool::linker;
   for (size_t at = 0; at < words.size(); ++at) {
-    const bool is_passed_on =
-        at > 0 && words[at - 1].starts_with("-X") && !has_text(words[at - 1], "=");
-    if (const auto option = include_option_at(words, at);
-        option && !is_passed_on && any_folder_of(*option, has_headers)) {
-      // A compiler searches every -I before any -isystem, and the build may name the pin's so.
-      if (!std::exchange(hid_headers, true)) append(result, pins_include_flags(rules));
-      append(result, {"-isystem", option->value});
-      at += option->words - 1;
-      continue;
-    }
-    if (const auto option = library_folder_option_at(words, at);
-        shape.links && option && !is_passed_on && any_folder_of(*option, has_libraries))
+    const std::string before = at == 0 ? "" : words[at - 1];
+    const bool is_a_value = before == "-o" || (before.starts_with("-X") && !has_text(before, "="));
+    const auto headers = is_a_value ? std::nullopt : include_option_at(words, at);
+    if (headers && any_folder_of(*headers, has_headers))
+      append(result, pins_include_flags(rules, words[at]));
+    const auto libraries =
+        is_a_value || !shape.links ? std::nullopt : library_folder_option_at(words, at);
+    if (libraries &&
+        (std::exchange(lacks_pins_libraries, false) || any_folder_of(*libraries, has_libraries)))
       append(result, pins_library_flags(rules));
-    result.push_back(at > 0 && words[at - 1] == "-o"
-                         ? words[at]
-                         : redirected_word(ownership, words[at], shape.links));
+    result.push_back(before == "-o" ? words[at]
+                                    : redirected_word(ownership, words[at], shape.links));
   }
-  // -MMD would leave out what we have just made system headers.
-  if (hid_headers)
-    std::replace(result.begin(), result.end(), std::string("-MMD"), std::string("-MD"));
   return result;
 }
 
-Strings with_pins_run_path(const PinRules& rules, const Strings& words) {
+Strings with_pins_run_path(const PinRules& rules, const Strings& words, const StepShape& shape) {
   Strings result = words;
-  const auto first_run_path =
+  // Spelled anew, as a linker drops a repeated folder, and CMake looks for its own at install time.
+  const std::string folder = (rules.runtime / ".").string();
+  if (shape.tool == StepShape::Tool::linker) {
+    result.insert(result.begin() + 1, "-rpath=" + folder);
+    result.emplace_back("--disable-new-dtags");
+    return result;
+  }
+  const auto first_for_the_linker =
       std::find_if(result.begin(), result.end(), [](const std::string& word) {
         return word.starts_with("-Wl,") || word.starts_with("-Xlinker");
       });
-  const bool is_nvcc = Path(words.front()).filename() == "nvcc";
-  // Spelled anew, as a linker drops a repeated folder, and CMake looks for its own at install time.
-  const std::string folder = (rules.runtime / ".").string();
   // nvcc hands these words to a shell.
-  result.insert(first_run_path,
-                {"-Xlinker", is_nvcc ? "-rpath=\"" + folder + "\"" : "-rpath=" + folder});
+  result.insert(first_for_the_linker,
+                {"-Xlinker", shape.tool == StepShape::Tool::nvcc ? "-rpath=\"" + folder + "\""
+                                                                 : "-rpath=" + folder});
   append(result, {"-Xlinker", "--disable-new-dtags"});
   return result;
 }

@@ -6,11 +6,17 @@ namespace provision {
 namespace {
 
 const std::map<std::string_view, Path PinRules::*> path_fields{
-    {"root", &PinRules::root},           {"include", &PinRules::include},
-    {"libraries", &PinRules::libraries}, {"runtime", &PinRules::runtime},
-    {"nvcc", &PinRules::nvcc},           {"host_compiler", &PinRules::host_compiler},
-    {"nvcc_host", &PinRules::nvcc_host}, {"header_guards", &PinRules::header_guards},
-    {"shims", &PinRules::shims}};
+    {"root", &PinRules::root},
+    {"include", &PinRules::include},
+    {"libraries", &PinRules::libraries},
+    {"runtime", &PinRules::runtime},
+    {"nvcc", &PinRules::nvcc},
+    {"host_compiler", &PinRules::host_compiler},
+    {"nvcc_host", &PinRules::nvcc_host},
+    {"header_guards", &PinRules::header_guards},
+    {"header_view", &PinRules::header_view},
+    {"gcc_hooks", &PinRules::gcc_hooks},
+    {"clang_shims", &PinRules::clang_shims}};
 const std::map<std::string_view, Strings PinRules::*> list_fields{
     {"root_variables", &PinRules::root_variables},
     {"cleared_variables", &PinRules::cleared_variables},

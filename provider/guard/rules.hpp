@@ -32,7 +32,9 @@ struct PinRules {
   Path host_compiler;  // empty if there is none
   Path nvcc_host;      // what a bare nvcc should run for it
   Path header_guards;  // empty unless compilers here find another toolkit's headers by themselves
-  Path shims;
+  Path header_view;    // links to the pin's headers, which a compiler takes for another folder
+  Path gcc_hooks;      // for COMPILER_PATH
+  Path clang_shims;    // for PATH; empty if there is no Clang
   bool is_cross = false;
   Strings root_variables{};
   Strings cleared_variables{};

@@ -31,11 +31,14 @@ void add_finding(Findings& findings, const std::optional<Finding>& finding) {
 // An nvcc tells the host compiler that it runs where and which it is.
 Findings judge_calling_nvcc(const Ownership& ownership, const Strings& words) {
   const Path nvcc = Path(os::env("_HERE_")) / "nvcc";
-  if (!contains(words, "-D__NVCC__") || !ownership.is_foreign_nvcc(nvcc)) return {};
+  if (!(contains(words, "-D__NVCC__") || contains(words, "__NVCC__")) ||
+      !ownership.is_foreign_nvcc(nvcc))
+    return {};
   return {{Finding::Kind::compiler, "it was started by " + nvcc.string(),
            "have the build run plain `nvcc` or $CUDACXX, or give it the pin's folder, which is in "
            "$CUDA_HOME, "
-           "as in `make NVCC=nvcc CUDA_PATH=$CUDA_HOME`"}};
+           "as in `make NVCC=nvcc CUDA_PATH=$CUDA_HOME`. If a sub-build remembers that nvcc, "
+           "delete its folder"}};
 }
 
 Findings judge_inputs(const Ownership& ownership, const Strings& words) {
@@ -106,15 +109,19 @@ class GuardedStep {
 
   int run() {
     refuse(judge_calling_nvcc(ownership_, expanded_));
-    if (shape_.links || shape_.archives) refuse(judge_inputs(ownership_, expanded_));
+    if (shape_.links || shape_.tool == StepShape::Tool::archiver)
+      refuse(judge_inputs(ownership_, expanded_));
     ask_for_dependencies();
+    // It could not be linked a second time.
+    if (shape_.links && contains(expanded_, "-"))
+      command_.words = with_pins_run_path(ownership_.rules(), command_.words, shape_);
     if (shape_.dependency_file.empty() && !shape_.links) return hand_over(command_);
     if (const int status = run_attached(command_); status != 0) return status;
     discard_and_refuse(judge_headers(ownership_, shape_.dependency_file));
     if (!shape_.links || !is_file(shape_.output)) return 0;
     // Only now is it known whether the output needs a toolkit's library at all.
     if (lacks_pins_run_path(ownership_, shape_.output)) {
-      command_.words = with_pins_run_path(ownership_.rules(), command_.words);
+      command_.words = with_pins_run_path(ownership_.rules(), command_.words, shape_);
       if (const int status = run_attached(command_); status != 0) return status;
     }
     discard_and_refuse(judge_loading(ownership_, shape_.output));
@@ -125,20 +132,29 @@ class GuardedStep {
   // A hand-written Makefile seldom does.
   void ask_for_dependencies() {
     std::error_code none;
-    if (!shape_.compiles || !shape_.takes_gcc_options || shape_.asks_for_dependencies) return;
+    const bool is_proper = shape_.tool == StepShape::Tool::compiler_proper;
+    if (shape_.sources == 0 || shape_.asks_for_dependencies ||
+        !(is_proper || shape_.tool == StepShape::Tool::gcc_or_clang))
+      return;
     const Path folder = fs::temp_directory_path(none);
     if (none || !os::can_write(folder)) return;
     shape_.dependency_file = own_dependency_file_ =
         folder / ("cuda-provision-" + random_id() + ".d");
-    append(command_.words, {"-MD", "-MF", own_dependency_file_.string()});
+    append(command_.words, is_proper ? Strings{"-MD"} : Strings{"-MD", "-MF"});
+    command_.words.push_back(own_dependency_file_.string());
   }
 
   void refuse(const Findings& findings) const {
     if (findings.empty()) return;
-    const std::string what =
-        shape_.output.empty()
-            ? "a run of " + Path(command_.words.front()).filename().string()
-            : (shape_.links ? "the link of " : "the compile of ") + shape_.output.string();
+    const bool has_named_output =
+        !shape_.output.empty() && shape_.tool != StepShape::Tool::compiler_proper;
+    const auto source = std::find_if(expanded_.begin(), expanded_.end(), is_source_file);
+    const std::string subject = has_named_output            ? shape_.output.string()
+                                : source != expanded_.end() ? *source
+                                                            : "";
+    const std::string what = subject.empty()
+                                 ? "a run of " + Path(command_.words.front()).filename().string()
+                                 : (shape_.links ? "the link of " : "the compile of ") + subject;
     refuse_findings(ownership_.rules(), what, findings);
   }
 
@@ -177,6 +193,8 @@ void judge_output(const Ownership& ownership, const Path& output) {
   if (!is_compiled || ownership.is_allowed(output) || ownership.is_pins_library(output)) return;
   Findings findings = judge_device_code(ownership, output);
   append(findings, judge_loading(ownership, output));
+  // A second try might find it up to date, and not touch it.
+  if (!findings.empty()) fs::remove(output);
   refuse_findings(ownership.rules(), "the command that makes " + output.string(), findings);
 }
 

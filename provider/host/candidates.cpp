@@ -4,13 +4,14 @@
 #include "base/hash.hpp"
 #include "base/process.hpp"
 #include "catalog/series.hpp"
+#include "guard/environment.hpp"
 
 namespace provision {
 namespace {
 
 bool is_launcher_shim(const Path& program) {
   std::error_code gone;
-  return program.parent_path().generic_string().ends_with("/.state/shims") ||
+  return is_hook_folder(program.parent_path().generic_string()) ||
          contains(Strings{"ccache", "sccache", "distcc", "icecc"},
                   fs::canonical(program, gone).stem().string());
 }

@@ -2,6 +2,7 @@
 
 #include "base/files.hpp"
 #include "catalog/components.hpp"
+#include "guard/environment.hpp"
 
 namespace provision {
 namespace {
@@ -45,7 +46,7 @@ std::vector<ToolkitVariable> toolkit_variables() {
 
 StringMap nvcc_environment() {
   // Relative, because with --threads nvcc trips over a space in the path.
-  StringMap changes{{"TMPDIR", "."}, {"LC_ALL", "C"}};
+  StringMap changes{{"TMPDIR", "."}, {"LC_ALL", "C"}, {guard_variable, ""}};
   for (const char* variable :
        {"CPATH", "CPLUS_INCLUDE_PATH", "C_INCLUDE_PATH", "NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS",
         "NVCC_CCBIN", "INCLUDES", "LIBRARIES"}) {

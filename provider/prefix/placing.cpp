@@ -16,7 +16,7 @@ bool is_text(const Path& file, const Record& record) {
 }
 
 void copy_sealed(const Path& from, const Path& to, const Record& record, int64_t date_ns) {
-  fs::copy_file(from, to);
+  copy_bytes(from, to);
   os::seal(to, is_program(record), date_ns);
 }
 

@@ -9,7 +9,7 @@
 namespace provision {
 
 std::string Wrapper::script() const {
-  std::string text = "#!/bin/sh\nhere=$(dirname \"$0\")\n";
+  std::string text = "#!/bin/sh\ncase $0 in */*) here=${0%/*} ;; *) here=. ;; esac\n";
   if (!library_folder.empty())
     text +=
         "export LD_LIBRARY_PATH=" + library_folder + "\"${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}\"\n";

@@ -39,7 +39,7 @@ def test_doctor_uses_no_network_and_names_what_fights_the_pin(machine, server):
         "cudnn_version": "8.9.7",
         "root": str(other),
     } in answer["toolkits"]
-    assert [v["name"] for v in answer["variables"] if v["stops_configure"]] == ["CPATH"]
+    assert {"name": "CPATH", "value": str(other / "include")} in answer["variables"]
     assert any(compiler["family"] == "gcc" for compiler in answer["host_compilers"])
 
 

@@ -31,13 +31,13 @@ def others_object(machine):
 @both_generators
 @pytest.mark.parametrize(
     "route",
-    "include_directories response_file full_path install_rpath no_rpath new_dtags".split(),
+    "include_directories response_file compiler_by_path full_path install_rpath no_rpath new_dtags".split(),
 )
 def test_pin_wins_over_the_projects_own_lines(builder, route, generator):
     configure(builder, route, generator=generator)
     builder.build()
     builder.check_program("app", "12.9")
-    assert audit(builder)["from_pin"]["headers"] > 0
+    assert audit(builder)["from_pin"]["libraries"]
     builder.run(builder.cmake, "--install", builder.build_folder, "--prefix", builder.root / "installed")
     if route == "install_rpath":
         assert "[$ORIGIN/../lib]" in builder.run("readelf", "-d", builder.root / "installed/bin/app").stdout
@@ -54,12 +54,57 @@ def test_nvcc_that_is_looked_for_at_build_time_is_the_pins(builder, route, gener
     assert not re.search("nvcc|Building|Linking", builder.run(builder.cmake, "--build", builder.build_folder).stdout)
 
 
-def test_sub_build_follows_a_change_of_the_pin(builder):
+def test_sub_build_that_remembers_the_old_pin_stops_until_it_is_deleted(builder):
     configure(builder, "external_project")
     builder.build()
     builder.configure("VERSION 13.0 ARCHITECTURES 80")
+    (builder.project / "main.cu").touch()
+    assert "If a sub-build remembers that nvcc, delete its folder" in builder.build(status=1).text
+    for name in ("inner", "inner-prefix"):
+        shutil.rmtree(builder.build_folder / name)
     builder.build()
     builder.check_program("inner/app", "13.0")
+
+
+def test_sub_build_with_a_pin_of_its_own_keeps_it(builder):
+    configure(builder, "external_project", "-DOWN_PIN=13.0")
+    builder.build()
+    builder.build_folder.joinpath("CMakeCache.txt").unlink()
+    builder.check_program("inner/app", "13.0", builder.project / "inner/.cuda")
+    builder.helper("audit", builder.build_folder / "inner")
+
+
+def test_other_headers_in_a_toolkits_folder_keep_their_order(builder):
+    env = toolkits.install_by_hand(builder.root / "env", "11.8.0")
+    toolkits.write_tree(builder.root, {"env/include/both.h": b"", "late/both.h": b"#error the later one\n"})
+    builder.copy_project("cxx_only")
+    builder.install()
+    builder.helper("exec -- g++ -I../env/include -I../late -include both.h -c host.cpp -MD")
+    assert str(env.name) + "/include/cuda" not in (builder.project / "host.d").read_text()
+
+
+@pytest.mark.parametrize("line", ["g++ -c bad.cpp host.cpp", "g++ -MMD -c bad.cpp", "/usr/bin/g++ bad.cpp host.cpp"])
+def test_every_source_of_a_command_is_judged(builder, line):
+    builder.copy_project("cxx_only")
+    builder.install()
+    (builder.project / "bad.cpp").write_text(f'#include "{builder.other}/include/cuda.h"\n')
+    assert "the compile of bad.cpp uses another toolkit" in builder.helper(f"exec -- {line}", status=1).stderr
+
+
+@pytest.mark.parametrize("compiler", ["g++", "clang++"])
+def test_source_from_a_pipe_is_linked_whole(builder, compiler):
+    if not shutil.which(compiler):
+        pytest.skip(f"no {compiler}")
+    builder.copy_project("cxx_only")
+    prefix = builder.install()
+    builder.helper("exec -- sh -c", f"{compiler} -I. -I{builder.other}/include -x c++ - -lcudart -o app < host.cpp")
+    builder.check_program(builder.project / "app", "12.9", prefix)
+
+
+def test_program_without_cuda_gets_nothing_of_the_pin(builder):
+    builder.install()
+    builder.helper("exec -- sh -c", "echo 'int main() {}' | g++ -x c++ - -o plain")
+    assert b".cuda" not in (builder.project / "plain").read_bytes()
 
 
 @both_generators
@@ -152,7 +197,7 @@ def test_audit_names_what_a_build_without_the_pin_took(builder):
     builder.install()
     made = builder.another_project("routes/made")
     shutil.copy(kernel, made)
-    flags = [f"-I{builder.other}/include", f"-L{builder.other}/lib64"]
+    flags = [f"-I{builder.other}/include", f"-I{builder.other}/include/cccl", f"-L{builder.other}/lib64"]
     builder.run("g++", *flags, "-MD", "-c", "../host.cpp", cwd=made)
     builder.run("g++", *flags, "host.o", "-lcudart", "-o", "shared", cwd=made)
     builder.run("g++", *flags, "host.o", "-lcudart_static", "-o", "static", cwd=made)
@@ -169,16 +214,15 @@ def test_audit_names_what_a_build_without_the_pin_took(builder):
     assert "no such file" in builder.refused("audit nowhere")
 
 
-@pytest.mark.parametrize("compiler", ["g++", "/usr/bin/g++", "g++ -I{0}/include -L{0}/lib64", "nvcc -cudart shared -I{0}/include"])
+@pytest.mark.parametrize("compiler", ["g++", "/usr/bin/g++ -I{0}/include -L{0}/lib64", "g++ -I{0}/include -L{0}/lib64", "nvcc -cudart shared -I{0}/include"])
 def test_exec_pins_the_host_compilers_and_the_linkers_search(builder, compiler):
     builder.copy_project("cxx_only")
     prefix = builder.install("--cuda 11.8 --cudnn 8.9" if builder.is_real else "--cuda 12.9 --cudnn 9")
     line = f"exec -- {compiler.format(builder.other)} -DWITH_CUDNN host.cpp -lcudart -lcudnn -o app"
     builder.helper(line)
     series = prefix.name[:4]
-    clean = {"LD_LIBRARY_PATH": None}
-    builder.check_program(builder.project / "app", series, prefix, ["cudart", "cudnn"], **clean)
-    builder.helper("audit app", **clean)
+    builder.check_program(builder.project / "app", series, prefix, ["cudart", "cudnn"])
+    builder.helper("audit app")
 
 
 def test_makefile_that_names_another_nvcc_stops_with_a_cure_that_works(builder):

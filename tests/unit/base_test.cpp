@@ -139,7 +139,7 @@ TEST_F(InFolder, LockExcludesUntilReleased) {
 
 TEST_F(InFolder, LockWhoseFileIsRemovedAfterwardsStillExcludes) {
   std::atomic<int> holders{0};
-  run_parallel(200, 4, [&](size_t /*turn*/) {
+  run_parallel(2000, 4, [&](size_t /*turn*/) {
     const FileLock lock(folder / "busy", "the test", FileLock::Afterwards::remove_file);
     EXPECT_EQ(++holders, 1);
     std::this_thread::yield();

@@ -103,7 +103,9 @@ TEST(CommandLine, KnowsACompileFromALink) {
   EXPECT_EQ(shape("x86_64-linux-gnu-gcc-12 a.c -lcudart").output, "a.out");
   EXPECT_FALSE(shape("g++ --version").links);
   EXPECT_FALSE(shape("cmake -E rm -f liba.a").links);
-  EXPECT_TRUE(shape("/usr/bin/gcc-ar-12 qc liba.a a.o").archives);
+  EXPECT_TRUE(shape("/usr/bin/gcc-ar-12 qc liba.a a.o").tool == StepShape::Tool::archiver);
+  EXPECT_EQ(shape("cc1plus -quiet -MD a.d a.cpp -o a.s").dependency_file, "a.d");
+  EXPECT_EQ(shape("gcc -oapp a.c").output, "app");
 }
 
 PinRules some_rules(const Path& folder) {
@@ -118,7 +120,9 @@ PinRules some_rules(const Path& folder) {
           .host_compiler = folder.parent_path() / "gcc-11-x" / "bin" / "g++",
           .nvcc_host = folder / "host" / "g++",
           .header_guards = {},
-          .shims = folder.parent_path() / ".state" / "shims",
+          .header_view = {},
+          .gcc_hooks = folder.parent_path() / ".state" / "hooks" / "gcc",
+          .clang_shims = {},
           .root_variables = {"CUDA_HOME"},
           .parts = {{"cudart", "", false, {}, {"cuda_runtime.h", "cuda_runtime_api.h"}, {"cudart"}},
                     {"nccl", "add nccl to COMPONENTS", true, {"nccl"}, {"nccl.h"}, {"nccl"}}}};

@@ -4,5 +4,7 @@
 _cuda_provision_step() {
   _cuda_provision_guard=$1
   shift
+  # Ninja runs all the lines of one command in one shell, and the first has seen to the output.
+  if [ -n "${_cuda_provision_code:-}" ]; then set --; fi
   _cuda_provision_code=$("$_cuda_provision_guard" commands "$@") && eval "$_cuda_provision_code"
 }

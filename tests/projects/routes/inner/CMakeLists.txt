@@ -1,4 +1,8 @@
 cmake_minimum_required(VERSION 3.24)
+if(OWN_PIN)
+  include(CudaProvision)
+  cuda_provision(VERSION ${OWN_PIN})
+endif()
 project(inner LANGUAGES CXX CUDA)
 find_package(CUDAToolkit REQUIRED)
 add_executable(app ../main.cu ../kernel.cu)
