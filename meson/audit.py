@@ -119,7 +119,10 @@ def guard_the_build(facts: Facts) -> None:
         if rule["name"] == "REGENERATE_BUILD":
             install = f"test -e {ninja_text([guard])} || {ninja_text(facts['install_command'])}"
             return f"{rule['start']}({install}) && {rule['command']}"
-        is_step = re.search("_(COMPILER|LINKER|PCH)", rule["name"]) and "/share/cuda-provision/" not in rule["command"]
+        is_step = (
+            re.search("_(COMPILER|LINKER|PCH)", rule["name"])
+            and "/share/cuda-provision/" not in rule["command"]
+        )
         removal, marker, command = rule["command"].rpartition("rm -f $out && ")
         return rule["start"] + removal + marker + (run if is_step else "") + command
 

@@ -104,7 +104,14 @@ def test_native_file_alone_turns_the_systems_dependency_into_the_pin(builder):
 def test_native_file_serves_a_cmake_subproject(machine):
     lists = "cmake_minimum_required(VERSION 3.24)\nproject(z CXX)\nadd_library(z STATIC z.cpp)\n"
     meson = "project('p', 'cpp')\nimport('cmake').subproject('z')\n"
-    write_tree(machine.project, {"meson.build": meson.encode(), "subprojects/z/CMakeLists.txt": lists.encode(), "subprojects/z/z.cpp": b""})
+    write_tree(
+        machine.project,
+        {
+            "meson.build": meson.encode(),
+            "subprojects/z/CMakeLists.txt": lists.encode(),
+            "subprojects/z/z.cpp": b"",
+        },
+    )
     machine.install()
     meson_setup(machine, "--native-file", ".cuda/cuda-12.9.ini")
     ninja(machine)

@@ -34,7 +34,9 @@ def test_lock_that_was_edited_to_another_version_is_refused(machine, claimed):
 @pytest.mark.parametrize("name", ["cuda_nvcc", "cuda_cudart", "libcublas", "cudnn"])
 def test_mirror_that_lists_other_files_is_refused(machine, mirror, name):
     if name == "cudnn":
-        mirror.add("9.14.0", name, toolkits.cudnn("9.10.2"), product=name, version="9.14.0.64", variant="cuda13")
+        mirror.add(
+            "9.14.0", name, toolkits.cudnn("9.10.2"), product=name, version="9.14.0.64", variant="cuda13"
+        )
     elif name == "libcublas":
         mirror.add("13.0.2", name, toolkits.library("cublas", "12.9.1.4") | {"include/cublas_v2.h": b""})
     else:
@@ -65,7 +67,9 @@ def test_one_more_component(machine):
     after, root = machine.lock.read_text(), machine.cached("CUDA_PROVISION_ROOT")
 
     changed = [line for line in difflib.ndiff(before.splitlines(), after.splitlines()) if line[0] in "+-"]
-    assert len(changed) < 35 and all(after.count(a["sha256"]) == 1 for a in json.loads(after)["archives"].values())
+    assert len(changed) < 35 and all(
+        after.count(a["sha256"]) == 1 for a in json.loads(after)["archives"].values()
+    )
     below = machine.another_project("cxx_only/build/deeper")
     assert {cuda_home(machine), cuda_home(machine, cwd=below), cuda_home(machine, "--cuda 12.9")} == {root}
     assert list(below.iterdir()) == []
@@ -121,7 +125,9 @@ def test_covered_request_asks_no_source_and_gets_no_more_than_it_names(machine, 
     lock = machine.lock.read_bytes()
     prefix = machine.install(f"--cuda 12.9 --components cublasLt {locked}", **NO_SERVER)
     assert {"cublas_v2.h", "cudnn.h", "curand.h"} & set(os.listdir(prefix / "include")) == {"cublas_v2.h"}
-    assert machine.json("gc --prefixes")["removed"] == [] and (machine.lock.read_bytes() == lock) == bool(locked)
+    assert machine.json("gc --prefixes")["removed"] == [] and (machine.lock.read_bytes() == lock) == bool(
+        locked
+    )
     assert machine.helper("lock --prune", **NO_SERVER).stdout.count("removed") == 1
     assert machine.install("--locked", **NO_SERVER) == prefix
 
@@ -157,7 +163,9 @@ def test_outage_neither_empties_the_lock_nor_lends_it_tools(clients, mirror):
     clients.helper("lock --cuda 11.8 --mirror", mirror.root)
     clients.install("--cuda 12.9")
     assert "no entry for --cuda 12.9" in clients.refused("lock --prune")
-    mirror.manifest("cuda", "12.9.1").write_text(mirror.manifest("cuda", "12.9.1").read_text().replace('"linux-x86_64"', '"gone"'))
+    mirror.manifest("cuda", "12.9.1").write_text(
+        mirror.manifest("cuda", "12.9.1").read_text().replace('"linux-x86_64"', '"gone"')
+    )
     clients.helper("lock --cuda 12.9 --platform linux-sbsa --mirror", mirror.root)
     clients.helper("lock --cuda 12 --platform linux-sbsa --prune")
     assert "conda" not in clients.lock.read_text()
@@ -179,7 +187,9 @@ def test_moved_project_finds_its_prefix_folder_without_the_store(machine):
 
 def test_edited_version_of_a_product_is_refused_though_its_prefix_is_there(machine, mirror):
     header = {"include/nccl.h": b"#define NCCL_MAJOR 2\n#define NCCL_MINOR 27\n"}
-    mirror.add("2.27.5", "libnccl", toolkits.plain("nccl", "nccl.h", "2") | header, product="nccl", variant="cuda12")
+    mirror.add(
+        "2.27.5", "libnccl", toolkits.plain("nccl", "nccl.h", "2") | header, product="nccl", variant="cuda12"
+    )
     machine.install("--cuda 12.9 --components nccl=2.27.5")
     machine.lock.write_text(machine.lock.read_text().replace("2.27.5", "2.18.1"))
     assert "they hold NCCL 2.27" in machine.refused("install --locked")
@@ -207,14 +217,20 @@ def test_entry_for_a_cross_build_has_the_build_machines_tools(machine, mirror, p
     shutil.rmtree(machine.store)
     prefix = machine.install("--platform linux-sbsa --locked --smoke off --mirror ../carried")
     tools = json.loads((prefix / "provision.json").read_text())["tools"]
-    assert (prefix / "include/arm.h").exists() and {a["relative_path"].split("/")[1] for a in tools} == {"linux-x86_64"}
+    assert (prefix / "include/arm.h").exists() and {a["relative_path"].split("/")[1] for a in tools} == {
+        "linux-x86_64"
+    }
     assert len(json.loads(machine.lock.read_text())["entries"]) == len(platforms.split(","))
 
 
 @pytest.mark.parametrize("components", ["cublasLt", "libcublas,cuda_nvrtc", "cudart_static", "all"])
 def test_toolchain_file_takes_every_spelling_of_a_component(machine, components):
     machine.copy_project("unaware")
-    extra = ["-DCUDA_PROVISION_CUDA=12.9", "-DCUDA_PROVISION_CUDNN=9", f"-DCUDA_PROVISION_COMPONENTS={components}"]
+    extra = [
+        "-DCUDA_PROVISION_CUDA=12.9",
+        "-DCUDA_PROVISION_CUDNN=9",
+        f"-DCUDA_PROVISION_COMPONENTS={components}",
+    ]
     machine.configure(None, "--toolchain", REPOSITORY / "toolchains/cuda.cmake", *extra)
 
 

@@ -50,7 +50,9 @@ def right_files(request):
     trees = [tree for name, tree in toolkits.components(release).items() if name in (*CORE, *more)]
     for tree in trees + ([toolkits.cudnn(cudnn)] if cudnn else []):
         for name, data in tree.items():
-            if not isinstance(data, Link) and not name.endswith((".profile", "cublas_static.a", "Lt_static.a")):
+            if not isinstance(data, Link) and not name.endswith(
+                (".profile", "cublas_static.a", "Lt_static.a")
+            ):
                 yield name, data.data if isinstance(data, Program) else data
 
 
@@ -60,10 +62,22 @@ class World:
         self.users = [users.as_user(machine, user) for user in (users.ALICE, users.BOB)] * 5
         self.users.append(users.as_user(machine, users.ROOT, umask=0o077))
         root = machine.root
-        for name in ("project", "second", "store", "locks", "shared", "carried", "project/.cuda", "second/.cuda"):
+        for name in (
+            "project",
+            "second",
+            "store",
+            "locks",
+            "shared",
+            "carried",
+            "project/.cuda",
+            "second/.cuda",
+        ):
             users.folder_of_the_group(root / name)
         prefix_flag = f"--prefix {root}/shared" if shares_prefixes else ""
-        self.projects = {root / "project": prefix_flag, root / "second": f"{prefix_flag} --lock-file {root}/locks/b"}
+        self.projects = {
+            root / "project": prefix_flag,
+            root / "second": f"{prefix_flag} --lock-file {root}/locks/b",
+        }
         self.prefix_folders = [root / "shared"] if shares_prefixes else [p / ".cuda" for p in self.projects]
         toolkits.install_by_hand(root / "by-hand", "11.8.0")
         shutil.copy(mirror.archive("libcurand", "13.0.2"), root / "curand.tar.xz")
@@ -85,13 +99,20 @@ class World:
         return path.read_bytes(), path.stat().st_mode, path.stat().st_mtime_ns
 
     def some_prefix(self):
-        prefixes = [p for folder in self.prefix_folders for p in sorted(folder.glob("1*")) if "0123456789ab" not in p.name]
+        prefixes = [
+            p
+            for folder in self.prefix_folders
+            for p in sorted(folder.glob("1*"))
+            if "0123456789ab" not in p.name
+        ]
         return self.chance.choice(prefixes) if prefixes else None
 
     def meddle(self, step):
         """What people do by hand."""
         prefix, store = self.some_prefix(), self.machine.store / "v1"
-        action = self.chance.choice(["add", "patch", "delete", "unlink", "facts", "spoil the store", "empty the store"])
+        action = self.chance.choice(
+            ["add", "patch", "delete", "unlink", "facts", "spoil the store", "empty the store"]
+        )
         text = f"// by hand, in step {step}\n".encode()
         if action in ("add", "patch") and prefix:
             file = prefix / "include" / (f"mine{step}.h" if action == "add" else "cuda.h")
@@ -114,7 +135,9 @@ class World:
     def run_a_command(self):
         command = self.chance.choice([c.strip() for line in COMMANDS.splitlines() for c in line.split(";")])
         user, project = self.chance.choice(self.users), self.chance.choice(list(self.projects))
-        line = command.replace("REQUEST", self.chance.choice(list(REQUESTS))).replace("USER", str(user.identity["user"]))
+        line = command.replace("REQUEST", self.chance.choice(list(REQUESTS))).replace(
+            "USER", str(user.identity["user"])
+        )
         is_killed, moment = self.chance.random() < 0.35, self.chance.random()
         had_users_file = self.store_has_users_file()
         began = time.monotonic()
@@ -137,7 +160,11 @@ class World:
         assert {path: self.state_of(path) for path in self.own_files} == self.own_files
         for text, path in self.handiwork.items():
             if not (path.is_file() and path.read_bytes() == text):
-                moved = (p for folder in self.prefix_folders for p in folder.glob(f"set-aside/*/*/include/{path.name}"))
+                moved = (
+                    p
+                    for folder in self.prefix_folders
+                    for p in folder.glob(f"set-aside/*/*/include/{path.name}")
+                )
                 self.handiwork[text] = next((p for p in moved if p.read_bytes() == text), None)
                 assert self.handiwork[text], f"{path} is lost"
 

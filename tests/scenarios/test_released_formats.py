@@ -43,9 +43,27 @@ def test_old_lock_and_store_give_the_same_prefixes_and_stay_as_they_are(released
 
 def test_first_change_moves_the_whole_lock_to_the_new_format(released):
     def pins(entries):
-        keys = ("source", "name", "version", "sha256", "size", "file", "relative_path", "build", "distribution")
+        keys = (
+            "source",
+            "name",
+            "version",
+            "sha256",
+            "size",
+            "file",
+            "relative_path",
+            "build",
+            "distribution",
+        )
         return sorted(
-            repr((e["platform"], e["cuda_version"], e["cudnn_version"], e["components"], [[a.get(k) for k in keys] for a in e["archives"]]))
+            repr(
+                (
+                    e["platform"],
+                    e["cuda_version"],
+                    e["cudnn_version"],
+                    e["components"],
+                    [[a.get(k) for k in keys] for a in e["archives"]],
+                )
+            )
             for e in entries
         )
 

@@ -125,7 +125,9 @@ def test_late_waiter_on_a_stale_lock_does_not_take_it_from_the_early_one(machine
     source = SLOW_AND_WITHOUT_LOCKS.replace(b'".held"', f'"{sha256}.held"'.encode())
     (machine.root / "nfs.so").write_bytes(toolkits.compiled(source, "-shared"))
     waiters = [
-        machine.start(HELPER, "install", "--cuda=12.9", cwd=machine.another_project(pause), PAUSE=pause, **nfs)
+        machine.start(
+            HELPER, "install", "--cuda=12.9", cwd=machine.another_project(pause), PAUSE=pause, **nfs
+        )
         for pause in ("500000", "1500000")
     ]
     assert [waiter.wait() for waiter in waiters] == [0, 0]
@@ -134,10 +136,15 @@ def test_late_waiter_on_a_stale_lock_does_not_take_it_from_the_early_one(machine
 
 def leave_out_by_other_rules(machine, name):
     """Makes the store and the prefixes look as if a release that did not keep that file filled them."""
-    for inventory in [*machine.store.glob("v1/trees/*/inventory"), *machine.project.glob(".cuda/*/.inventory")]:
+    for inventory in [
+        *machine.store.glob("v1/trees/*/inventory"),
+        *machine.project.glob(".cuda/*/.inventory"),
+    ]:
         head, *lines = inventory.read_text().splitlines(keepends=True)
         if any(name in line for line in lines):
-            inventory.write_text("".join(["cuda-provision inventory 0\n", *(x for x in lines if name not in x)]))
+            inventory.write_text(
+                "".join(["cuda-provision inventory 0\n", *(x for x in lines if name not in x)])
+            )
             next(inventory.parent.rglob(name)).unlink()
 
 

@@ -55,7 +55,9 @@ def install_from_a_file(machine, mirror):
 @pytest.mark.parametrize("lacking", ["original", "network"])
 def test_repair_takes_nothing_before_it_has_the_replacement(machine, mirror, lacking):
     prefix, file = install_from_a_file(machine, mirror)
-    overwrite((prefix / ("lib64/libcurand.so" if lacking == "original" else "lib64/libcudart.so")).resolve(), b"x")
+    overwrite(
+        (prefix / ("lib64/libcurand.so" if lacking == "original" else "lib64/libcudart.so")).resolve(), b"x"
+    )
     file.rename(machine.root / "away")
     before = snapshot(machine.store / "v1/trees", prefix)
     assert "stays as it is" in machine.refused("verify --repair --offline")

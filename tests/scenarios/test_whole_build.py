@@ -8,7 +8,9 @@ import pytest
 from support import toolkits
 
 PIN = "VERSION 12.9 ARCHITECTURES 80"
-both_generators = pytest.mark.parametrize("generator", ["Ninja", pytest.param("Unix Makefiles", marks=pytest.mark.large)])
+both_generators = pytest.mark.parametrize(
+    "generator", ["Ninja", pytest.param("Unix Makefiles", marks=pytest.mark.large)]
+)
 
 
 def configure(machine, route, *flags, **options):
@@ -24,7 +26,9 @@ def audit(machine, *paths, **options):
 def others_object(machine):
     """A kernel that the other toolkit compiled."""
     machine.copy_project("routes")
-    machine.run(machine.other / "bin/nvcc", "-Xcompiler=-fPIC", "-c", "kernel.cu", "-o", machine.root / "other.o")
+    machine.run(
+        machine.other / "bin/nvcc", "-Xcompiler=-fPIC", "-c", "kernel.cu", "-o", machine.root / "other.o"
+    )
     return machine.root / "other.o"
 
 
@@ -51,7 +55,9 @@ def test_nvcc_that_is_looked_for_at_build_time_is_the_pins(builder, route, gener
     builder.check_program("inner/app" if route == "external_project" else "app", "12.9")
     if route != "own_launcher":
         assert audit(builder)["from_pin"]["device_code"]
-    assert not re.search("nvcc|Building|Linking", builder.run(builder.cmake, "--build", builder.build_folder).stdout)
+    assert not re.search(
+        "nvcc|Building|Linking", builder.run(builder.cmake, "--build", builder.build_folder).stdout
+    )
 
 
 def test_sub_build_that_remembers_the_old_pin_stops_until_it_is_deleted(builder):
@@ -83,7 +89,9 @@ def test_other_headers_in_a_toolkits_folder_keep_their_order(builder):
     assert str(env.name) + "/include/cuda" not in (builder.project / "host.d").read_text()
 
 
-@pytest.mark.parametrize("line", ["g++ -c bad.cpp host.cpp", "g++ -MMD -c bad.cpp", "/usr/bin/g++ bad.cpp host.cpp"])
+@pytest.mark.parametrize(
+    "line", ["g++ -c bad.cpp host.cpp", "g++ -MMD -c bad.cpp", "/usr/bin/g++ bad.cpp host.cpp"]
+)
 def test_every_source_of_a_command_is_judged(builder, line):
     builder.copy_project("cxx_only")
     builder.install()
@@ -97,7 +105,9 @@ def test_source_from_a_pipe_is_linked_whole(builder, compiler):
         pytest.skip(f"no {compiler}")
     builder.copy_project("cxx_only")
     prefix = builder.install()
-    builder.helper("exec -- sh -c", f"{compiler} -I. -I{builder.other}/include -x c++ - -lcudart -o app < host.cpp")
+    builder.helper(
+        "exec -- sh -c", f"{compiler} -I. -I{builder.other}/include -x c++ - -lcudart -o app < host.cpp"
+    )
     builder.check_program(builder.project / "app", "12.9", prefix)
 
 
@@ -126,7 +136,10 @@ def test_conda_like_environment_gives_all_but_its_cuda(builder, generator):
     toolkits.write_tree(env, {"include/extra.h": b'extern "C" int extra();\n', "conda-meta/history": b""})
     toolkits.write_tree(env, toolkits.library("extra", "1.0", b'extern "C" int extra() { return 0; }'))
     flags = f"-isystem {env}/include -I{env}/include"
-    builder.env |= {"CXXFLAGS": flags, "LDFLAGS": f"-L{env}/lib64 -L{env}/lib -Wl,-rpath,{env}/lib:{env}/lib64"}
+    builder.env |= {
+        "CXXFLAGS": flags,
+        "LDFLAGS": f"-L{env}/lib64 -L{env}/lib -Wl,-rpath,{env}/lib:{env}/lib64",
+    }
     builder.env |= {"NVCC_PREPEND_FLAGS": f"-ccbin=/bin/false -I{env}/include", "CONDA_PREFIX": env}
     builder.copy_project("basic")
     for name in ("main.cu", "host.cpp"):
@@ -183,7 +196,9 @@ def test_absent_library_behind_a_generator_expression_is_named_at_the_link(build
 
 def test_projects_own_headers_with_nvidias_names_are_its_own(builder):
     builder.copy_project("routes")
-    wrappers = dict.fromkeys(["own/cudnn.h", "own/cuda_runtime.h", "own/nvml.h", "own/thrust/x.h", "own/cublas_v2.h"], b"")
+    wrappers = dict.fromkeys(
+        ["own/cudnn.h", "own/cuda_runtime.h", "own/nvml.h", "own/thrust/x.h", "own/cublas_v2.h"], b""
+    )
     toolkits.write_tree(builder.project, {name: f"// {name}".encode() for name in wrappers})
     source = builder.project / "host.cpp"
     source.write_text("".join(f'#include "{name}"\n' for name in wrappers) + source.read_text())
@@ -202,7 +217,11 @@ def test_audit_names_what_a_build_without_the_pin_took(builder):
     builder.run("g++", *flags, "host.o", "-lcudart", "-o", "shared", cwd=made)
     builder.run("g++", *flags, "host.o", "-lcudart_static", "-o", "static", cwd=made)
     found = {(f["kind"], f["used_by"].rpartition("/")[2]) for f in audit(builder, made, status=1)["foreign"]}
-    assert found - {("library", "static")} == {("header", "host.o"), ("compiler", "other.o"), ("library", "shared")}
+    assert found - {("library", "static")} == {
+        ("header", "host.o"),
+        ("compiler", "other.o"),
+        ("library", "shared"),
+    }
     assert (("library", "static") in found) == builder.is_real
     (made / "host.d").unlink()
     assert audit(builder, made / "host.o")["objects_without_dependencies"] == 1
@@ -214,7 +233,15 @@ def test_audit_names_what_a_build_without_the_pin_took(builder):
     assert "no such file" in builder.refused("audit nowhere")
 
 
-@pytest.mark.parametrize("compiler", ["g++", "/usr/bin/g++ -I{0}/include -L{0}/lib64", "g++ -I{0}/include -L{0}/lib64", "nvcc -cudart shared -I{0}/include"])
+@pytest.mark.parametrize(
+    "compiler",
+    [
+        "g++",
+        "/usr/bin/g++ -I{0}/include -L{0}/lib64",
+        "g++ -I{0}/include -L{0}/lib64",
+        "nvcc -cudart shared -I{0}/include",
+    ],
+)
 def test_exec_pins_the_host_compilers_and_the_linkers_search(builder, compiler):
     builder.copy_project("cxx_only")
     prefix = builder.install("--cuda 11.8 --cudnn 8.9" if builder.is_real else "--cuda 12.9 --cudnn 9")
@@ -228,7 +255,9 @@ def test_exec_pins_the_host_compilers_and_the_linkers_search(builder, compiler):
 def test_makefile_that_names_another_nvcc_stops_with_a_cure_that_works(builder):
     builder.copy_project("cxx_only")
     builder.install()
-    (builder.project / "Makefile").write_text(f"NVCC = {builder.other}/bin/nvcc\nkernel.o:\n\t$(NVCC) -c kernel.cu -o $@\n")
+    (builder.project / "Makefile").write_text(
+        f"NVCC = {builder.other}/bin/nvcc\nkernel.o:\n\t$(NVCC) -c kernel.cu -o $@\n"
+    )
     assert "make NVCC=nvcc" in builder.helper("exec -- make", status=2).stderr
     builder.helper("exec -- make NVCC=nvcc")
     assert audit(builder, builder.project)["from_pin"]["device_code"]
@@ -237,6 +266,8 @@ def test_makefile_that_names_another_nvcc_stops_with_a_cure_that_works(builder):
 def test_cmake_under_exec_keeps_the_pin_for_a_later_plain_build(builder):
     builder.copy_project("unaware")
     prefix = builder.install("--cuda 12.9 --cudnn 9" if not builder.is_real else "--cuda 11.8 --cudnn 8.9")
-    builder.helper("exec --", builder.cmake, "-B", builder.build_folder, "-GNinja", "-DCMAKE_CUDA_ARCHITECTURES=80")
+    builder.helper(
+        "exec --", builder.cmake, "-B", builder.build_folder, "-GNinja", "-DCMAKE_CUDA_ARCHITECTURES=80"
+    )
     builder.build()
     assert audit(builder, LD_LIBRARY_PATH=None)["prefix"] == str(prefix)

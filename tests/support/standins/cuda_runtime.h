@@ -13,10 +13,11 @@
 #ifdef __CUDACC_VER_MAJOR__
 // A fat binary with one cubin, whose ELF header tells which CUDA compiled it.
 #define STANDIN_TEXT(number) #number
-#define STANDIN_FATBIN(major, minor)                                                     \
-  __asm__(".pushsection .nv_fatbin, \"a\"; .long 0xBA55ED50, 0x100001; .quad 128;"      \
-          ".long 2, 64; .quad 64; .zero 48; .ascii \"\\177ELF\"; .zero 14; .short 190;" \
-          ".long 10 * " STANDIN_TEXT(major) " + " STANDIN_TEXT(minor) "; .zero 40; .popsection")
+#define STANDIN_FATBIN(major, minor)                                                \
+  __asm__(                                                                          \
+      ".pushsection .nv_fatbin, \"a\"; .long 0xBA55ED50, 0x100001; .quad 128;"      \
+      ".long 2, 64; .quad 64; .zero 48; .ascii \"\\177ELF\"; .zero 14; .short 190;" \
+      ".long 10 * " STANDIN_TEXT(major) " + " STANDIN_TEXT(minor) "; .zero 40; .popsection")
 STANDIN_FATBIN(__CUDACC_VER_MAJOR__, __CUDACC_VER_MINOR__);
 #endif
 
