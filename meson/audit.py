@@ -35,6 +35,15 @@ MESON = shlex.split(os.environ["MESONINTROSPECT"])[:-1]
 STOP_FILE = "meson-private/cuda-provision.stopped"
 
 
+def advice_for_module(facts: Facts, module: str) -> str:
+    if Path(facts["libraries"][0], f"lib{module}.a").exists():
+        return f"use find_library('{module}', dirs: pin.get_variable('root') / 'lib64') of your compiler"
+    owner = facts.get(f"owner.{module}", [""])[0] + ("_static" if "_static" in module else "")
+    if owner in ("", "_static", *facts["components"]):
+        return "take it out, as no component brings it here; the pin has " + ", ".join(facts["modules"])
+    return f"add {owner} to the subproject's option components"
+
+
 def check_modules(facts: Facts) -> None:
     log = setup_log(BUILD)
     names = "|".join(["cuda", *facts["known_products"]])
@@ -47,11 +56,10 @@ def check_modules(facts: Facts) -> None:
     for listed in re.findall(r"(?im)^Dependency cuda \(modules: ([^)]*)\).*found: YES", log):
         for module in listed.split(", "):
             if module not in facts["modules"]:
-                component = facts.get(f"owner.{module}", [module])[0]
                 stop(
                     f"dependency('cuda') names the module {module}",
                     "the pinned toolkit does not have it, or Meson cannot link it from there",
-                    f"add {component} to the subproject's option components",
+                    advice_for_module(facts, module),
                 )
 
 
@@ -128,7 +136,7 @@ def guard_the_build(facts: Facts) -> None:
 
     text = file.read_text(encoding="utf-8")
     text = re.sub(r"(?m)^(?P<start>rule (?P<name>\w+)\n command = )(?P<command>.*)", guarded, text)
-    # When the prefix has gone, setup runs again. Meson would not find its machine file, so that is made first.
+    # When the prefix has gone, setup runs again. It needs the machine file, so that is made first.
     text = re.sub(r"(?m)^(build build\.ninja: \w+)", lambda edge: f"{edge[1]} {ninja_path(guard)}", text)
     file.write_text(f"{text}build {ninja_path(guard)}: phony\n", encoding="utf-8")
 

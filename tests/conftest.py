@@ -15,6 +15,13 @@ from support.server import Server
 REAL_MIRROR = os.environ.get("CUDA_PROVISION_TEST_MIRROR")
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if item.get_closest_marker("slow_if_real") and item.get_closest_marker("real"):
+            item.add_marker(pytest.mark.large)
+
+
 @pytest.fixture(scope="session")
 def filled_mirror(tmp_path_factory):
     return Mirror(tmp_path_factory.mktemp("mirror")).fill()

@@ -21,7 +21,7 @@ function(_cuda_provision_make_executable file)
 endfunction()
 
 function(_cuda_provision_source_key home result)
-  string(REGEX REPLACE "([][*?])" "[\\1]" pattern "${home}")
+  _cuda_provision_glob_literal("${home}" pattern)
   file(GLOB_RECURSE files RELATIVE "${home}" "${pattern}/provider/*" "${pattern}/toolchains/pin/*"
     "${pattern}/toolchains/templates/*")
   cmake_host_system_information(RESULT facts QUERY OS_PLATFORM DISTRIB_ID DISTRIB_VERSION_ID)

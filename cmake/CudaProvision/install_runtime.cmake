@@ -1,15 +1,16 @@
 # cuda_provision_install_runtime([TARGETS <target>...] [DESTINATION <folder>] [FROM <folder>]
-#                                [COMPONENT <install component>])
+#                                [HEADERS <folder>] [COMPONENT <install component>])
 #
 # Installs the pinned run-time libraries and their licences into DESTINATION (default: lib, or bin
 # on Windows), and gives the targets (default: all) a relative run path to it. FROM is where the
-# project installs those targets (default: bin for programs, lib for libraries).
+# project installs those targets (default: bin for programs, lib for libraries). HEADERS gets the
+# pinned headers, for code that NVRTC compiles at run time.
 function(cuda_provision_install_runtime)
-  cmake_parse_arguments(arg "" "DESTINATION;FROM;COMPONENT" "TARGETS" ${ARGN})
-  _cuda_provision_load(ROOT RUNTIME RUNTIME_FILES SYSTEM LOADED_BY_FULL_VERSION)
-  if(NOT ROOT OR arg_UNPARSED_ARGUMENTS)
+  cmake_parse_arguments(arg "" "DESTINATION;FROM;HEADERS;COMPONENT" "TARGETS" ${ARGN})
+  _cuda_provision_load(ROOT INCLUDE RUNTIME_FILES SYSTEM)
+  if(NOT ROOT OR arg_UNPARSED_ARGUMENTS OR "HEADERS" IN_LIST arg_KEYWORDS_MISSING_VALUES)
     _cuda_provision_fail("wrong use of cuda_provision_install_runtime()"
-      "it comes after cuda_provision(), and takes TARGETS, DESTINATION, FROM and COMPONENT"
+      "it comes after cuda_provision(), and takes TARGETS, DESTINATION, FROM, HEADERS and COMPONENT"
       "write it as in cuda_provision_install_runtime(TARGETS app)")
   endif()
   if(NOT RUNTIME_FILES)
@@ -31,19 +32,13 @@ function(cuda_provision_install_runtime)
     set(component COMPONENT "${arg_COMPONENT}")
   endif()
 
-  list(JOIN LOADED_BY_FULL_VERSION "|" by_full_version)
-  foreach(name IN LISTS RUNTIME_FILES)
-    file(REAL_PATH "${RUNTIME}/${name}" real)
-    # Some libraries look for their parts by their full version first. A wheel cannot hold links.
-    if(name MATCHES "^(lib(${by_full_version}).*\\.so)" AND NOT SKBUILD)
-      file(GLOB names "${RUNTIME}/${CMAKE_MATCH_1}.*")
-      install(FILES ${names} DESTINATION "${arg_DESTINATION}" ${component})
-    else()
-      install(FILES "${real}" RENAME "${name}" DESTINATION "${arg_DESTINATION}" ${component})
-    endif()
-  endforeach()
-  if(EXISTS "${RUNTIME}/stubs/libnvrtc-alias.so")
-    install(FILES "${RUNTIME}/libnvrtc.so" DESTINATION "${arg_DESTINATION}" ${component})
+  if(SKBUILD)
+    _cuda_provision_install_libraries_without_links("${arg_DESTINATION}" ${component})
+  else()
+    _cuda_provision_install_libraries("${arg_DESTINATION}" ${component})
+  endif()
+  if(arg_HEADERS)
+    install(DIRECTORY "${INCLUDE}/" DESTINATION "${arg_HEADERS}" ${component})
   endif()
   install(DIRECTORY "${ROOT}/licenses/" DESTINATION "${arg_DESTINATION}/cuda-licenses" OPTIONAL ${component})
 
@@ -61,7 +56,51 @@ function(cuda_provision_install_runtime)
     "cmake_language(DEFER DIRECTORY \"\${CMAKE_SOURCE_DIR}\" CALL _cuda_provision_set_install_run_paths ${count})")
 endfunction()
 
+function(_cuda_provision_install_as file name destination)
+  file(REAL_PATH "${file}" real)
+  install(FILES "${real}" RENAME "${name}" DESTINATION "${destination}" ${ARGN})
+endfunction()
+
+# The tiny libraries of preload/ come along, so that the real ones load each other, whatever
+# LD_LIBRARY_PATH says. Each reaches its real one by the name that has no version, as CUDA 11's
+# libraries do NVRTC.
+function(_cuda_provision_install_libraries destination)
+  _cuda_provision_load(ROOT RUNTIME RUNTIME_FILES RUNTIME_LINKS)
+  foreach(name IN LISTS RUNTIME_FILES)
+    if(NOT name IN_LIST RUNTIME_LINKS)
+      _cuda_provision_install_as("${RUNTIME}/${name}" "${name}" "${destination}" ${ARGN})
+    endif()
+    if(EXISTS "${ROOT}/preload/lib64/${name}")
+      install(FILES "${ROOT}/preload/lib64/${name}" DESTINATION "${destination}/cuda-preload" ${ARGN})
+      _cuda_provision_facts(INSTALLS_PRELOAD ON)
+    endif()
+    if(EXISTS "${ROOT}/preload/lib64/${name}" OR name MATCHES "^libnvrtc[.]so")
+      string(REGEX REPLACE "[.]so[.].*" ".so" link "${name}")
+      install(FILES "${RUNTIME}/${link}" DESTINATION "${destination}" ${ARGN})
+    endif()
+  endforeach()
+  # Some libraries look for their parts by their full version first.
+  foreach(name IN LISTS RUNTIME_LINKS)
+    install(FILES "${RUNTIME}/${name}" DESTINATION "${destination}" ${ARGN})
+  endforeach()
+endfunction()
+
+# A wheel cannot hold links. There a real library leaves its soname to the tiny one.
+function(_cuda_provision_install_libraries_without_links destination)
+  _cuda_provision_load(ROOT RUNTIME RUNTIME_FILES)
+  install(FILES "${ROOT}/share/cuda-provision/libnvrtc.so" DESTINATION "${destination}" OPTIONAL ${ARGN})
+  foreach(name IN LISTS RUNTIME_FILES)
+    set(installed_name "${name}")
+    if(EXISTS "${ROOT}/preload/lib64/${name}")
+      install(FILES "${ROOT}/preload/lib64/${name}" DESTINATION "${destination}" ${ARGN})
+      string(REGEX REPLACE "[.]so[.].*" ".so" installed_name "${name}")
+    endif()
+    _cuda_provision_install_as("${RUNTIME}/${name}" "${installed_name}" "${destination}" ${ARGN})
+  endforeach()
+endfunction()
+
 function(_cuda_provision_set_install_run_paths call)
+  _cuda_provision_load(INSTALLS_PRELOAD)
   get_property(targets GLOBAL PROPERTY _CUDA_PROVISION_TARGETS${call})
   get_property(folders GLOBAL PROPERTY _CUDA_PROVISION_FOLDERS${call})
   list(POP_FRONT folders destination from_programs from_libraries)
@@ -80,6 +119,9 @@ function(_cuda_provision_set_install_run_paths call)
     endif()
     cmake_path(ABSOLUTE_PATH from BASE_DIRECTORY "${CMAKE_INSTALL_PREFIX}" NORMALIZE)
     cmake_path(RELATIVE_PATH destination BASE_DIRECTORY "${from}" OUTPUT_VARIABLE relative)
+    if(INSTALLS_PRELOAD)
+      set_property(TARGET ${target} APPEND PROPERTY INSTALL_RPATH "$ORIGIN/${relative}/cuda-preload")
+    endif()
     set_property(TARGET ${target} APPEND PROPERTY INSTALL_RPATH "$ORIGIN/${relative}")
     set_property(TARGET ${target} PROPERTY INSTALL_RPATH_USE_LINK_PATH OFF)
   endforeach()

@@ -1,10 +1,15 @@
 # dependency('cuda'), with and without `modules:`, and one for each product.
 
 libraries = pin['libraries'][0]
+# Meson gives a library that it found a run path in the build tree, and none once installed.
+found_libraries = []
+if import('fs').is_dir(pin['preload'][0])
+  found_libraries += cpp.find_library('preload', dirs: pin['preload'][0])
+endif
+found_libraries += cpp.find_library('cudart', dirs: libraries)
 base = declare_dependency(
-  compile_args: ['-I' + pin['include'][0], pin['guard_flags']],
-  # Meson gives a library that it found a run path in the build tree, and none once installed.
-  dependencies: cpp.find_library('cudart', dirs: libraries),
+  compile_args: '-I' + pin['include'][0],
+  dependencies: found_libraries,
   # DT_RPATH wins over LD_LIBRARY_PATH, and DT_RUNPATH does not.
   link_args: windows ? [] : ['-Wl,--disable-new-dtags', '-L' + libraries, '-L' + libraries / 'stubs'],
   variables: {'prefix': root, 'nvcc': pin['nvcc'][0]},
@@ -17,11 +22,6 @@ foreach component : pin['toolkit_components'] + pin['products']
   foreach file : pin['links.' + component]
     flags += windows ? libraries / file : '-l:' + file
   endforeach
-  # A program must name these itself, or their users would look in LD_LIBRARY_PATH first.
-  companions = pin['companions.' + component]
-  if companions.length() != 0 and not windows
-    flags += '-Wl,--push-state,--no-as-needed,-l:' + ',-l:'.join(companions) + ',--pop-state'
-  endif
   link_flags += {component: flags}
 endforeach
 

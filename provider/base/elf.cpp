@@ -31,7 +31,9 @@ class ElfImage {
     strings_size = 10,
     soname = 14,
     rpath = 15,
-    runpath = 29
+    runpath = 29,
+    versions = 0x6FFFFFFC,
+    version_count = 0x6FFFFFFD
   };
 
   [[nodiscard]] bool valid() const {
@@ -61,6 +63,12 @@ class ElfImage {
       }
     }
     return {};
+  }
+
+  // From the table of strings.
+  [[nodiscard]] std::string text(uint64_t offset) const {
+    const std::string bytes = at_address(value(strings) + offset, size_t{64} << 10);
+    return bytes.substr(0, bytes.find('\0'));
   }
 
  private:
@@ -94,18 +102,13 @@ uint64_t little_endian(std::string_view bytes, size_t offset, size_t width) {
 
 ElfNeeds read_elf_needs(Blob& file) {
   const ElfImage image(file);
-  const auto text_of_tag = [&](uint64_t offset) {
-    const std::string text =
-        image.at_address(image.value(ElfImage::strings) + offset, size_t{64} << 10);
-    return text.substr(0, text.find('\0'));
-  };
   ElfNeeds needs;
   for (const uint64_t offset : image.values(ElfImage::needed))
-    needs.libraries.push_back(text_of_tag(offset));
+    needs.libraries.push_back(image.text(offset));
   needs.yields_to_environment = !image.values(ElfImage::runpath).empty();
   for (const uint64_t offset :
        image.values(needs.yields_to_environment ? ElfImage::runpath : ElfImage::rpath))
-    needs.run_path = text_of_tag(offset);
+    needs.run_path = image.text(offset);
   return needs;
 }
 
@@ -144,34 +147,18 @@ std::optional<uint32_t> elf_constant_function(Blob& file, std::string_view name)
   return std::nullopt;
 }
 
-std::string empty_elf_library(const std::string& soname, int machine) {
-  std::string bytes("\177ELF\2\1\1\0\0\0\0\0\0\0\0\0", 16);
-  const auto put = [&](size_t width, std::initializer_list<uint64_t> values) {
-    for (const uint64_t value : values) {
-      for (size_t i = 0; i < width; ++i) bytes += static_cast<char>(value >> (8 * i));
-    }
-  };
-  // The header, four section headers, then .dynamic, .dynsym and the strings of all.
-  const std::string strings = std::string("\0.dynamic\0.dynsym\0.dynstr\0", 26) + soname + '\0';
-  constexpr uint64_t dynamic_at = 64 + 4 * 64;
-  constexpr uint64_t symbols_at = dynamic_at + 32;
-  constexpr uint64_t strings_at = symbols_at + 24;
-  const auto section = [&](uint64_t name, uint64_t type, uint64_t offset, uint64_t size,
-                           uint64_t entry_size) {
-    put(4, {name, type});
-    put(8, {2, offset, offset, size});
-    put(4, {entry_size == 0 ? 0U : 3U, type == 11 ? 1U : 0U});
-    put(8, {1, entry_size});
-  };
-  put(2, {3, static_cast<uint64_t>(machine), 1, 0});
-  put(8, {0, 0, 64});
-  put(2, {0, 0, 64, 56, 0, 64, 4, 3});
-  bytes.append(64, '\0');
-  section(1, 6, dynamic_at, 32, 16);
-  section(10, 11, symbols_at, 24, 24);
-  section(18, 3, strings_at, strings.size(), 0);
-  put(8, {ElfImage::soname, 26, 0, 0, 0, 0, 0});
-  return bytes + strings;
+Strings read_elf_versions(Blob& file) {
+  constexpr size_t most_versions = 1024;
+  const ElfImage image(file);
+  const std::string table = image.at_address(image.value(ElfImage::versions), size_t{64} << 10);
+  Strings names;
+  for (size_t at = 0, left = std::min<size_t>(image.value(ElfImage::version_count), most_versions);
+       left > 0; --left, at += little_endian(table, at + 16, 4)) {
+    const bool is_the_files_name = (little_endian(table, at + 2, 2) & 1) != 0;
+    if (!is_the_files_name)
+      names.push_back(image.text(little_endian(table, at + little_endian(table, at + 12, 4), 4)));
+  }
+  return names;
 }
 
 }  // namespace provision

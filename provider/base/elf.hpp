@@ -26,13 +26,13 @@ struct ElfNeeds {
 // Empty for any other file.
 ElfNeeds read_elf_needs(Blob& file);
 
+// The symbol versions that a shared library defines.
+Strings read_elf_versions(Blob& file);
+
 // A number of that many bytes. Zero past the end, so that a cut or lying file reads as empty.
 uint64_t little_endian(std::string_view bytes, size_t offset, size_t width);
 
 // The number that an exported x86-64 function returns, if it does nothing else.
 std::optional<uint32_t> elf_constant_function(Blob& file, std::string_view name);
-
-// A shared library for the linker's eyes only: it has a soname and nothing else.
-std::string empty_elf_library(const std::string& soname, int machine);
 
 }  // namespace provision

@@ -55,6 +55,12 @@ void refresh_file(const Path& file, std::string_view text, bool executable) {
   replace_file(file, text, executable, false);
 }
 
+void refresh_link(const Path& link, const Path& target) {
+  if (os::info(link).kind == os::FileInfo::Kind::link) return;
+  remove_tree(link);
+  fs::create_symlink(target, link);
+}
+
 void copy_bytes(const Path& from, const Path& to) {
   FileBlob source(from);
   const os::File copy(to, os::File::Mode::replace);

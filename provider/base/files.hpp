@@ -19,6 +19,9 @@ void write_file(const Path& file, std::string_view text, bool executable = false
 // The same with no flush, for a file that each run checks or can do without.
 void refresh_file(const Path& file, std::string_view text, bool executable = false);
 
+// Makes a link of ours unless it is there. A copy of the project may have turned it into a file.
+void refresh_link(const Path& link, const Path& target);
+
 // To a new file. fs::copy_file reports a disk that fills up as an I/O error.
 void copy_bytes(const Path& from, const Path& to);
 

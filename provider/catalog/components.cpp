@@ -13,6 +13,7 @@ Component read_component(const std::string& name, const Json& row) {
                                                      {"tool", Component::Role::tool},
                                                      {"product", Component::Role::product}};
   const Json dll = row.value("foreign_dll", Json::object());
+  const Json retired = row.value("retired", Json::object());
   Component component{
       .name = name,
       .title = row.value("title", name),
@@ -49,6 +50,8 @@ Component read_component(const std::string& name, const Json& row) {
       .part_variables = list("part_variables"),
       .foreign_dll = {text_at(dll, "file"), Version::leading(text_at(dll, "from")),
                       Version::leading(text_at(dll, "before"))},
+      .retired = {text_at(retired, "library"), Version::leading(text_at(retired, "from")),
+                  text_at(retired, "advice")},
   };
   for (const auto& [needed, since] : row.value("needs", StringMap())) {
     component.needs[needed] = Version::leading(since);

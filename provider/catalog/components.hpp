@@ -20,6 +20,13 @@ struct Component {
     Version before;
   };
 
+  // A library that CUDA has dropped, so that no component can bring it.
+  struct Retired {
+    std::string library;
+    Version from;
+    std::string advice;
+  };
+
   std::string name;
   std::string title;
   Role role = Role::library;
@@ -54,6 +61,7 @@ struct Component {
   Strings root_variables;
   Strings part_variables;
   ForeignDll foreign_dll;
+  Retired retired;
 
   [[nodiscard]] bool is_product() const { return role == Role::product; }
   // What to write in a request to get it, as in "add cublas to COMPONENTS".

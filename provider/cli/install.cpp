@@ -17,7 +17,7 @@ std::string source_summary(const Installation& installation) {
   return sources.empty() ? "CUDA_PROVISION_USE" : join(sources);
 }
 
-std::string install_summary(const Installed& installed) {
+std::string install_summary(const Installed& installed, bool project_may_choose) {
   const Installation& installation = installed.installation;
   const HostCompiler& compiler = installation.compiler;
   std::string text =
@@ -31,7 +31,8 @@ std::string install_summary(const Installed& installed) {
            ? "none"
            : fmt::format("{} ({})", compiler.title(),
                          compiler.supplied_folder.empty() ? compiler.path.string() : "supplied"));
-  line("architectures", join(architecture_names(installation.architectures), " "));
+  line("architectures", join(architecture_names(installation.architectures), " ") +
+                            (project_may_choose ? ", unless the project chooses" : ""));
   if (installed.verdict.support != Verdict::Support::unknown)
     line("driver", installed.verdict.name());
   line(
@@ -47,10 +48,12 @@ std::string install_summary(const Installed& installed) {
 Answer install_command(const Arguments& arguments) {
   Workspace workspace(arguments.settings);
   const Request request = one_request(arguments, workspace.pins, Asker::project);
-  const Installed installed = install(workspace, install_options(arguments, request));
+  const InstallOptions options = install_options(arguments, request);
+  const Installed installed = install(workspace, options);
   const Installation& installation = installed.installation;
 
-  const std::string summary = install_summary(installed);
+  const std::string summary =
+      install_summary(installed, arguments.caller == "cmake" && options.architectures.empty());
   Answer answer{{{"prefix", installation.toolkit.root.generic_string()},
                  {"folder", installation.folder.generic_string()},
                  {"platform", installation.platform().name},

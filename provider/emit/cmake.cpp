@@ -29,24 +29,27 @@ std::string component_lines(const Installation& installation) {
   std::string lines;
   for (const Component& component : components()) {
     if (component.role == Component::Role::core || component.stems.empty()) continue;
+    const Component::Retired& retired = component.retired;
+    const bool has_retired = !retired.library.empty() && installation.pin().cuda >= retired.from &&
+                             installation.toolkit.shared_libraries(retired.library).empty();
     Strings absent;
     for (const std::string& name : component.cmake) {
-      if (!installation.is_external() && !has_cmake_library(installation, component, name))
+      if ((has_retired && name == retired.library) ||
+          (!installation.is_external() && !has_cmake_library(installation, component, name)))
         absent.push_back(name);
     }
+    if (has_retired)
+      lines += fmt::format("  _cuda_provision_facts(ADVICE_{} {})\n", retired.library,
+                           cmake_quote(retired.advice));
     const bool present = installation.pin().has(component.name);
-    Strings companions;
-    for (const std::string& file : present ? companions_of(installation, component) : Strings())
-      companions.push_back(cmake_quote(file));
     const bool has_target = present && component.role == Component::Role::product;
     if (component.library.empty() && component.cmake.empty()) continue;
     // CMake 3.31 and later warn of a keyword with an empty value.
     const std::string library = component.library.empty() ? "" : "LIBRARY " + component.library;
-    lines += fmt::format(
-        "  _cuda_provision_component({} {} {} {} REMEDY {}\n    ABSENT {}\n    COMPANIONS {})\n",
-        component.name, present || installation.is_external() ? "PRESENT" : "", library,
-        has_target ? "PRODUCT" : "", cmake_quote(component.how_to_ask()), join(absent, " "),
-        join(companions, " "));
+    lines += fmt::format("  _cuda_provision_component({} {} {} {} REMEDY {}\n    ABSENT {})\n",
+                         component.name, present || installation.is_external() ? "PRESENT" : "",
+                         library, has_target ? "PRODUCT" : "", cmake_quote(component.how_to_ask()),
+                         join(absent, " "));
   }
   return lines;
 }
@@ -85,16 +88,24 @@ Strings provided_words(const LockEntry& entry) {
   return words;
 }
 
+// Every versioned name of the libraries that look for their parts by their full version first.
+Strings full_version_names(const Installation& installation) {
+  Strings names = installation.is_external() ? Strings() : installation.toolkit.runtime_files;
+  std::erase_if(names, [](const std::string& name) {
+    const Component* owner = owner_of("lib64/" + name);
+    return !has_text(name, ".so.") || owner == nullptr || !owner->loads_by_full_version;
+  });
+  return names;
+}
+
 // What the files of toolchains/pin/ know of products, as pairs of a name and a value.
 std::string product_facts(const Pin& pin) {
-  std::map<std::string, Strings> facts{
-      {"ROOT_VARIABLES", {}}, {"CLEARED_VARIABLES", {}}, {"LOADED_BY_FULL_VERSION", {}}};
+  std::map<std::string, Strings> facts{{"ROOT_VARIABLES", {}}, {"CLEARED_VARIABLES", {}}};
   for (const Component* product : products()) {
     facts["NAMESPACES"].push_back(upper(product->name));
     append(facts[pin.has(product->name) ? "ROOT_VARIABLES" : "CLEARED_VARIABLES"],
            product->root_variables);
     append(facts["CLEARED_VARIABLES"], product->part_variables);
-    if (product->loads_by_full_version) facts["LOADED_BY_FULL_VERSION"].push_back(product->library);
     if (product->keyword.empty()) continue;
     facts["KEYWORDS"].push_back(product->keyword);
     facts["VERSION_" + product->keyword] = {pin.product_version(product->name).str()};
@@ -107,7 +118,7 @@ std::string product_facts(const Pin& pin) {
 
 }  // namespace
 
-std::string cmake_toolchain_text(const Installation& installation, const Path& guards) {
+std::string cmake_toolchain_text(const Installation& installation) {
   const Toolkit& toolkit = installation.toolkit;
   const Platform& platform = installation.platform();
   const auto path = [&](const Path& value) { return cmake_path(installation, value); };
@@ -132,8 +143,10 @@ std::string cmake_toolchain_text(const Installation& installation, const Path& g
         cmake_quote(installation.compiler.family == CompilerFamily::msvc
                         ? fmt::format("14.{:02}", installation.compiler.version.part(1))
                         : "")},
-       {"GUARDS", path(guards)},
-       {"DEFINITIONS", cmake_quote(join(guard_definitions(installation, guards), ";"))},
+       {"HOST_COMPILER_VERSION", cmake_quote(installation.compiler.version.str())},
+       {"RUNTIME_LINKS", cmake_list(full_version_names(installation))},
+       {"DEFAULT_ARCHITECTURES",
+        cmake_list(architecture_names(resolve_architectures({}, installation.pin().cuda, {})))},
        {"VERSION", installation.pin().cuda.str()},
        {"ARCHITECTURES", cmake_quote(join(architecture_names(installation.architectures), ";"))},
        {"SYSTEM", platform.windows() ? "Windows" : "Linux"},

@@ -5,6 +5,6 @@
 namespace provision {
 
 // toolchain.cmake: the facts of one installation, which the files of toolchains/pin/ apply.
-std::string cmake_toolchain_text(const Installation& installation, const Path& guards);
+std::string cmake_toolchain_text(const Installation& installation);
 
 }  // namespace provision

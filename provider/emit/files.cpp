@@ -2,12 +2,13 @@
 
 #include <fmt/format.h>
 
-#include "base/elf.hpp"
 #include "base/files.hpp"
 #include "base/resource.hpp"
 #include "emit/cmake.hpp"
+#include "emit/finders.hpp"
 #include "emit/guard.hpp"
 #include "emit/meson.hpp"
+#include "emit/preload.hpp"
 #include "emit/template.hpp"
 #include "emit/usage.hpp"
 #include "prefix/generated.hpp"
@@ -25,15 +26,16 @@ void write_pkg_config_files(const Installation& installation, const Path& into) 
                  fill_template("library.pc",
                                {{"NAME", name}, {"VERSION", version}, {"LIBRARIES", libraries}}));
   };
-  for (const Component* component : linkable_components(installation)) {
-    std::string libraries = "-l" + component->library;
-    const Strings companions = companions_of(installation, *component);
-    if (!companions.empty())
-      libraries +=
-          " -Wl,--push-state,--no-as-needed,-l:" + join(companions, ",-l:") + ",--pop-state";
-    write(component->name, pin.version_of(component->name).str(), libraries);
-  }
+  for (const Component* component : linkable_components(installation))
+    write(component->name, pin.version_of(component->name).str(), "-l" + component->library);
   write("cuda", pin.cuda.str(), "-lcuda");
+}
+
+// Wheels and Debian's packages have libnvvm among the other libraries. nvlink looks only in nvvm/.
+void link_nvvm_for_nvlink(const Installation& installation, const Path& into) {
+  if (!installation.is_external() && is_file(into / "lib64" / "libnvvm.so") &&
+      !is_folder(into / "nvvm" / "lib64"))
+    refresh_link(into / "nvvm" / "lib64", "../lib64");
 }
 
 }  // namespace
@@ -57,20 +59,20 @@ void write_generated_files(const Installation& installation, const Path& into) {
                       : compiler.path.lexically_relative(installation.folder));
   }
   write_guard(pin_rules_of(installation, guards), into);
-  refresh_file(into / "toolchain.cmake", cmake_toolchain_text(installation, guards));
+  refresh_file(into / "toolchain.cmake", cmake_toolchain_text(installation));
   constexpr std::string_view logic_folder = "toolchains/pin/";
   for (const auto& [name, text] : resources()) {
     if (name.starts_with(logic_folder))
       refresh_file(into / "share" / "cuda-provision" / name.substr(logic_folder.size()), text);
   }
   refresh_file(into / meson_machine_file(installation).filename(),
-               meson_machine_text(installation, guards));
+               meson_machine_text(installation));
   for (const auto& [name, script] : meson_compiler_scripts(installation))
     refresh_file(guard_program(into).parent_path() / name, script, true);
   write_pkg_config_files(installation, into);
-  if (needs_nvrtc_alias(installation))
-    refresh_file(into / "lib64" / "stubs" / nvrtc_alias,
-                 empty_elf_library("libnvrtc.so", installation.platform().elf_machine));
+  write_preload_folder(installation, into);
+  write_product_finders(installation, into);
+  link_nvvm_for_nvlink(installation, into);
   // Two requests may share one prefix, and the first one's record serves both.
   if (!Installation::read(into)) refresh_file(into / "provision.json", installation.record_text());
   record_generated_files(into);

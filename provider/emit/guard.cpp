@@ -1,5 +1,6 @@
 #include "emit/guard.hpp"
 
+#include "base/elf.hpp"
 #include "base/files.hpp"
 #include "base/hash.hpp"
 #include "base/resource.hpp"
@@ -71,11 +72,20 @@ void write_header_view(const PinRules& rules, const Path& headers) {
   make_folders(rules.header_view);
   const Path target =
       rules.is_external() ? rules.include : rules.include.lexically_relative(rules.header_view);
-  for (const Path& name : os::names_in(headers)) {
-    const Path link = rules.header_view / name;
-    if (os::info(link).kind == os::FileInfo::Kind::link) continue;
-    remove_tree(link);  // a copy of the project may have turned it into a file
-    fs::create_symlink(target / name, link);
+  for (const Path& name : os::names_in(headers))
+    refresh_link(rules.header_view / name, target / name);
+}
+
+// Outside the prefix, so that no run path and no LD_LIBRARY_PATH can lead to them.
+void write_driver_stubs(const PinRules& rules, const Path& libraries) {
+  make_folders(rules.driver_stubs);
+  for (const Path& stub : list_folder(libraries / "stubs")) {
+    if (!is_driver_library(stub.filename().string()) || !is_file(stub)) continue;
+    const std::string soname = read_elf(stub).value_or(ElfInfo()).soname;
+    const Path target = rules.libraries / "stubs" / stub.filename();
+    if (!soname.empty())
+      refresh_link(rules.driver_stubs / soname,
+                   rules.is_external() ? target : target.lexically_relative(rules.driver_stubs));
   }
 }
 
@@ -107,10 +117,10 @@ PinRules pin_rules_of(const Installation& installation, const Path& header_guard
   rules.nvcc_host = has_host_scripts ? installation.folder / "host" / "g++" : compiler.path;
   rules.header_guards = header_guards;
   rules.is_cross = !installation.runs_here();
-  rules.compile_definitions = definitions_against_absent_headers(installation);
   if (os::windows) return rules;
   const Path state = state_folder(installation.folder.parent_path());
   rules.header_view = state / "views" / installation.folder.filename();
+  rules.driver_stubs = driver_stubs_folder(installation);
   rules.gcc_hooks = state / "hooks" / "gcc";
   // A build may remember a shim's path, and ccache goes by it, so it stands for one Clang for good.
   Strings identities;
@@ -130,6 +140,7 @@ void write_guard(const PinRules& rules, const Path& into) {
        rules.clang_shims.empty() ? std::map<Path, Path>() : clangs_on_path())
     refresh_file(rules.clang_shims / name,
                  fill_template("clang-shim.sh", {{"CLANG", shell_quote(clang.string())}}), true);
+  write_driver_stubs(rules, rules.is_external() ? rules.libraries : into / "lib64");
   if (!rules.is_the_systems())
     write_header_view(rules, rules.is_external() ? rules.include : into / "include");
 }

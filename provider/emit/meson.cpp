@@ -3,26 +3,17 @@
 #include <fmt/format.h>
 
 #include "base/files.hpp"
+#include "catalog/components.hpp"
 #include "emit/template.hpp"
-#include "emit/usage.hpp"
 #include "guard/rules.hpp"
 #include "prefix/profile.hpp"
 
 namespace provision {
 namespace {
 
-Strings guard_flags(const Installation& installation, const Path& guards) {
-  if (guards.empty()) return {};
-  Strings flags{"-I" + guards.generic_string()};
-  for (const std::string& name : guard_definitions(installation, guards))
-    flags.push_back("-D" + name);
-  return flags;
-}
-
-Strings nvcc_compile_flags(const Installation& installation, const Path& guards) {
+Strings nvcc_compile_flags(const Installation& installation) {
   Strings flags = architecture_flags(installation.architectures);
   flags.emplace_back("-Wno-deprecated-gpu-targets");
-  append(flags, guard_flags(installation, guards));
   return flags;
 }
 
@@ -60,9 +51,10 @@ StringMap meson_compiler_scripts(const Installation& installation) {
                                   : Strings{"run", installation.platform().triplet + "-gcc"})}};
 }
 
-std::string meson_machine_text(const Installation& installation, const Path& guards) {
+std::string meson_machine_text(const Installation& installation) {
   const Platform& platform = installation.platform();
-  const std::string runtime = installation.toolkit.runtime.generic_string();
+  const std::string runtime = (installation.folder / preload_folder).generic_string() + ":" +
+                              installation.toolkit.runtime.generic_string();
   Strings cuda_link = architecture_flags(installation.architectures);
   cuda_link.emplace_back("-Wno-deprecated-gpu-targets");
   // nvcc hands its -Xlinker words to a shell.
@@ -74,20 +66,18 @@ std::string meson_machine_text(const Installation& installation, const Path& gua
       "cross.ini", {{"SYSTEM", platform.windows() ? "windows" : "linux"},
                     {"FAMILY", platform.processor == "ppc64le" ? "ppc64" : platform.processor},
                     {"PROCESSOR", platform.processor}});
-  return fill_template("native.ini",
-                       {{"TITLE", installation.pin().title()},
-                        {"COMPILERS", compiler_lines(installation)},
-                        {"HOST_COMPILER", compiler},
-                        {"CUDA_ARGS", meson_list(nvcc_compile_flags(installation, guards))},
-                        {"CUDA_LINK_ARGS", meson_list(cuda_link)},
-                        {"CROSS", installation.runs_here() ? "" : cross}});
+  return fill_template("native.ini", {{"TITLE", installation.pin().title()},
+                                      {"COMPILERS", compiler_lines(installation)},
+                                      {"HOST_COMPILER", compiler},
+                                      {"CUDA_ARGS", meson_list(nvcc_compile_flags(installation))},
+                                      {"CUDA_LINK_ARGS", meson_list(cuda_link)},
+                                      {"CROSS", installation.runs_here() ? "" : cross}});
 }
 
 Json meson_facts(const Installation& installation) {
   const Toolkit& toolkit = installation.toolkit;
   const Pin& pin = installation.pin();
   const bool windows = installation.platform().windows();
-  const Path guards = write_header_guards(installation);
   const auto one = [](const Path& path) { return Strings{path.generic_string()}; };
   std::map<std::string, Strings> facts{{"root", one(toolkit.root)},
                                        {"folder", one(installation.folder)},
@@ -97,32 +87,35 @@ Json meson_facts(const Installation& installation) {
                                        {"guard", one(guard_program(installation.folder))},
                                        {"nvcc", one(toolkit.nvcc)},
                                        {"host_compiler", one(installation.compiler.path)},
-                                       {"nvcc_flags", nvcc_compile_flags(installation, guards)},
-                                       {"guard_flags", guard_flags(installation, guards)},
+                                       {"nvcc_flags", nvcc_compile_flags(installation)},
+                                       {"preload", one(installation.folder / preload_folder)},
+                                       {"components", pin.components},
                                        {"cuda_version", {pin.cuda.str()}},
                                        {"modules", {"cudart", "cudart_static"}},
                                        {"driver_flags", {}},
                                        {"products", {}}};
-  if (is_file(toolkit.libraries / "stubs" / "libcuda.so")) {
-    facts["modules"].emplace_back("cuda");
-    facts["driver_flags"].emplace_back("-lcuda");
+  for (const Path& stub : list_folder(toolkit.libraries / "stubs")) {
+    if (!is_driver_library(stub.filename().string()) || stub.extension() != ".so") continue;
+    const std::string name = stub.stem().string().substr(std::string_view("lib").size());
+    facts["modules"].push_back(name);
+    facts["driver_flags"].push_back("-l" + name);
   }
   for (const Component* product : products()) facts["known_products"].push_back(product->name);
   for (const Component& component : components()) {
-    for (const std::string& library : component.cmake) facts["owner." + library] = {component.name};
-  }
-  for (const Component* component : linkable_components(installation)) {
-    const bool is_product = component->role == Component::Role::product;
-    facts[is_product ? "products" : "toolkit_components"].push_back(component->name);
-    facts["version." + component->name] = {pin.version_of(component->name).str()};
-    facts["companions." + component->name] = companions_of(installation, *component);
-    Strings libraries = component->cmake;
-    add_once(libraries, component->library);
-    Strings& links = facts["links." + component->name];
+    for (const Strings* names : {&component.cmake, &component.stems}) {
+      for (const std::string& library : *names) facts["owner." + library] = {component.name};
+    }
+    if (!pin.has(component.name) || (component.library.empty() && component.cmake.empty()))
+      continue;
+    facts[component.is_product() ? "products" : "toolkit_components"].push_back(component.name);
+    facts["version." + component.name] = {pin.version_of(component.name).str()};
+    Strings libraries = component.cmake;
+    if (!component.library.empty()) add_once(libraries, component.library);
+    Strings& links = facts["links." + component.name];
     for (const std::string& library : libraries) {
       const Strings files = toolkit.shared_libraries(library);
       append(links, windows && !files.empty() ? Strings{library + ".lib"} : files);
-      if (!files.empty() && !is_product) facts["modules"].push_back(library);
+      if (!files.empty() && !component.is_product()) facts["modules"].push_back(library);
     }
   }
   return facts;

@@ -5,7 +5,7 @@
 namespace provision {
 
 // The native or cross file for Meson's own cuda language.
-std::string meson_machine_text(const Installation& installation, const Path& guards);
+std::string meson_machine_text(const Installation& installation);
 
 // The scripts that this file names as compilers, by their names beside the guard.
 StringMap meson_compiler_scripts(const Installation& installation);

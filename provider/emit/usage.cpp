@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "base/files.hpp"
+#include "emit/template.hpp"
 #include "prefix/folder.hpp"
 
 namespace provision {
@@ -14,36 +15,6 @@ std::vector<const Component*> linkable_components(const Installation& installati
       linkable.push_back(&component);
   }
   return linkable;
-}
-
-bool needs_nvrtc_alias(const Installation& installation) {
-  const Pin& pin = installation.pin();
-  const auto loads_plain_name = [&](const Component& component) {
-    return pin.has(component.name) &&
-           pin.version_of(component.name) < component.loads_plain_nvrtc_before;
-  };
-  return pin.has("nvrtc") &&
-         std::any_of(components().begin(), components().end(), loads_plain_name) &&
-         !installation.is_external() && !installation.platform().windows();
-}
-
-Strings companions_of(const Installation& installation, const Component& component) {
-  Strings files;
-  Strings names =
-      with_dependencies({component.name}, installation.pin().cuda, installation.platform());
-  for (const std::string& name : loaded_by(names)) {
-    if (installation.pin().has(name)) add_once(names, name);
-  }
-  if (component.name != "nvrtc" && contains(names, "nvrtc") && needs_nvrtc_alias(installation))
-    files.emplace_back(nvrtc_alias);
-  for (const std::string& name : names) {
-    const Component* part = find_component(name);
-    if (part == nullptr || part->role == Component::Role::core) continue;
-    if (part != &component) append(files, installation.toolkit.shared_libraries(part->library));
-    for (const std::string& pattern : part->companions)
-      append(files, installation.toolkit.shared_libraries(pattern));
-  }
-  return files;
 }
 
 Path write_header_guards(const Installation& installation) {
@@ -69,6 +40,9 @@ Path write_header_guards(const Installation& installation) {
       }
     }
   }
+  // CCCL includes this one wherever it sees NVTX.
+  if (const auto header = guards.find("nvtx3/nvToolsExt.h"); header != guards.end())
+    guards["nvtx3/nvtx3.hpp"] = fill_template("absent-nvtx3.hpp.in", {{"ERROR", header->second}});
   Path folder =
       state_folder(installation.folder.parent_path()) / "guards" / installation.folder.filename();
   if (guards.empty() && !any_foreign) {
@@ -83,18 +57,6 @@ Path write_header_guards(const Installation& installation) {
   make_folders(folder);
   for (const auto& [path, text] : guards) refresh_file(folder / path, text);
   return folder;
-}
-
-Strings definitions_against_absent_headers(const Installation& installation) {
-  const Pin& pin = installation.pin();
-  if (installation.is_external() || pin.has("nvtx") || pin.cuda < Version({12, 5})) return {};
-  return {pin.cuda < Version({12, 8}) ? "NVTX_DISABLE" : "CCCL_DISABLE_NVTX"};
-}
-
-Strings guard_definitions(const Installation& installation, const Path& guards) {
-  return guards.empty() || !is_folder(guards / "nvtx3")
-             ? Strings()
-             : definitions_against_absent_headers(installation);
 }
 
 }  // namespace provision

@@ -2,12 +2,15 @@
 
 #include <fmt/format.h>
 
+#include <future>
+
 #include "base/elf.hpp"
 #include "base/files.hpp"
 #include "base/hash.hpp"
 #include "base/report.hpp"
 #include "base/resource.hpp"
 #include "catalog/components.hpp"
+#include "guard/rules.hpp"
 #include "host/trial.hpp"
 #include "prefix/folder.hpp"
 
@@ -30,6 +33,54 @@ SmokeReport toolkit_fault(SmokeReport report, const std::string& cause,
 }
 
 // Empty on success.
+std::string nvcc_complaint(const Installation& installation, const std::vector<Strings>& steps,
+                           const Path& folder) {
+  for (const Strings& words : steps) {
+    const Outcome outcome =
+        run_nvcc(installation.toolkit, installation.compiler.path, words, folder);
+    if (!outcome.ok()) return outcome.complaint();
+  }
+  return {};
+}
+
+// The flags of a user's link: the libraries by name, and what the guard adds for those that they
+// need.
+Strings smoke_link_flags(const Installation& installation) {
+  Strings flags{"-cudart", "shared"};
+  if (installation.is_external()) flags.push_back("-L" + installation.toolkit.libraries.string());
+  for (const Component& component : components()) {
+    if (component.has_smoke_check && installation.pin().has(component.name))
+      flags.push_back("-l" + component.library);
+  }
+  if (installation.platform().windows()) return flags;
+  // conda's GCC adds its environment as a run path, which must yield to the folders that we name.
+  append(flags, {"-ldl", "-Xlinker", "--enable-new-dtags", "-Xlinker",
+                 fmt::format("-rpath-link=\"{}:{}\"", installation.toolkit.runtime.string(),
+                             driver_stubs_folder(installation).string())});
+  // What the target's libraries need in turn is not on the build machine.
+  if (!installation.runs_here()) append(flags, {"-Xlinker", "--allow-shlib-undefined"});
+  return flags;
+}
+
+std::string check_device_lto(const Installation& installation, const Path& folder) {
+  if (installation.pin().cuda < Version({11, 2}) || installation.is_external()) return {};
+  write_file(folder / "lto.cu", resource("provider/gpu/smoke_lto.cu"));
+  const std::string gpu = fmt::format("-arch=sm_{}", installation.architectures.front().number);
+  std::string complaint = nvcc_complaint(installation,
+                                         {{gpu, "-dlto", "-dc", "lto.cu", "-o", "lto.o"},
+                                          {gpu, "-dlto", "-dlink", "lto.o", "-o", "linked.o"}},
+                                         folder);
+  const Path nvvm = installation.toolkit.root / "nvvm";
+  if (complaint.empty() || is_folder(nvvm / "lib64") || installation.platform().windows())
+    return complaint;
+  // All else works with such a lock, and we may not change it.
+  report::warn(
+      "device LTO will not link, as the locked archives have no libnvvm; `cuda-provision "
+      "lock --update` adds it where the source has it");
+  return {};
+}
+
+// Empty on success.
 std::string build_smoke_program(const Installation& installation, const Path& program) {
   const report::Task task("Compiling the smoke test");
   const Scratch scratch(state_folder(installation.folder.parent_path()) / "tmp");
@@ -41,25 +92,20 @@ std::string build_smoke_program(const Installation& installation, const Path& pr
   Strings compile = architecture_flags(installation.architectures);
   Strings link = compile;
   append(compile, {"-c", "smoke.cu", "-o", windows ? "smoke.obj" : "smoke.o"});
-  append(link, {compile.back(), "-o", built, "-cudart", "shared"});
+  append(link, {compile.back(), "-o", built});
+  append(link, smoke_link_flags(installation));
   if (pin.cuda >= Version({11, 2})) append(compile, {"--threads", std::to_string(os::cores())});
   if (!windows && pin.cuda.part(0) < 11) compile.emplace_back("-std=c++11");
-  // conda's GCC adds its environment as a run path, which must yield to the folder that we name.
-  if (!windows) append(link, {"-ldl", "-Xlinker", "--enable-new-dtags"});
-  if (installation.is_external()) link.push_back("-L" + installation.toolkit.libraries.string());
   for (const Component& component : components()) {
-    if (!component.has_smoke_check || !pin.has(component.name)) continue;
-    compile.push_back("-DSMOKE_" + upper(component.name));
-    link.push_back("-l" + component.library);
+    if (component.has_smoke_check && pin.has(component.name))
+      compile.push_back("-DSMOKE_" + upper(component.name));
   }
-  // What the target's libraries need in turn is not on the build machine.
-  if (!installation.runs_here()) append(link, {"-Xlinker", "--allow-shlib-undefined"});
-  Outcome outcome =
-      run_nvcc(installation.toolkit, installation.compiler.path, compile, scratch.path());
-  if (outcome.ok())
-    outcome = run_nvcc(installation.toolkit, installation.compiler.path, link, scratch.path());
-  if (!outcome.ok() || !is_file(scratch.path() / built))
-    return outcome.ok() ? "nvcc wrote no program" : outcome.complaint();
+  auto lto =
+      std::async(std::launch::async, check_device_lto, std::cref(installation), scratch.path());
+  std::string complaint = nvcc_complaint(installation, {compile, link}, scratch.path());
+  if (complaint.empty()) complaint = lto.get();
+  if (!complaint.empty()) return complaint;
+  if (!is_file(scratch.path() / built)) return "nvcc wrote no program";
   write_file(program, read_file(scratch.path() / built), true);
   return {};
 }
@@ -90,7 +136,10 @@ SmokeReport run_smoke_program(const Installation& installation, const Path& prog
   Strings words{program.string(), mode};
   append(words, libraries_to_load(installation));
   const std::string inherited = os::env(os::library_path_variable);
-  const std::string search_path = installation.toolkit.runtime.string() +
+  // In the order of a program's run path.
+  const Path preload = installation.folder / preload_folder;
+  const std::string search_path = preload.string() + os::path_separator +
+                                  installation.toolkit.runtime.string() +
                                   (inherited.empty() ? "" : os::path_separator + inherited);
   const Outcome outcome =
       run({words,
@@ -99,13 +148,13 @@ SmokeReport run_smoke_program(const Installation& installation, const Path& prog
            driver_time_limit() * 10});
 
   SmokeReport report = SmokeReport::parse(outcome.out);
-  std::erase_if(report.libraries, [](const std::string& path) {
-    return !is_toolkit_library(Path(path).filename().string());
+  std::erase_if(report.libraries, [&](const std::string& path) {
+    return !is_toolkit_library(Path(path).filename().string()) ||
+           Path(path).parent_path() == preload;
   });
+  for (std::string& path : report.libraries) path = normal_path(path).string();
   // Some libraries link to the driver, which a build machine need not have.
-  std::erase_if(report.unloadable, [](const auto& item) {
-    return glob_match_any({"libcuda.so*", "libnvidia-*"}, item.second);
-  });
+  std::erase_if(report.unloadable, [](const auto& item) { return is_driver_library(item.second); });
   if (!report.unloadable.empty()) {
     const auto& [name, why] = *report.unloadable.begin();
     return toolkit_fault(
@@ -175,6 +224,7 @@ SmokeReport run_smoke_test(const Installation& installation, const Driver& drive
                        {"there is no host compiler for " + installation.platform().name, ""});
   const std::string key = "smoke-" + short_id({installation.folder.filename().string(),
                                                std::string(resource("provider/gpu/smoke.cu")),
+                                               std::string(resource("provider/gpu/smoke_lto.cu")),
                                                os::glibc_version(), PROVISION_VERSION});
   const std::string pass_key = key + "-pass-" + short_id({driver.json().dump()});
   const bool brief = depth == SmokeDepth::brief;

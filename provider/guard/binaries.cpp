@@ -70,6 +70,10 @@ class LoaderSearch {
     return found;
   }
 
+  [[nodiscard]] bool met_the_driver() const {
+    return std::any_of(seen_.begin(), seen_.end(), is_driver_library);
+  }
+
  private:
   NeededLibrary locate(const std::string& soname, const Path& needed_by,
                        const Strings& before_environment, const Strings& after) {
@@ -130,6 +134,14 @@ Findings judge_static_runtime(const Ownership& ownership, const Path& file) {
 std::vector<NeededLibrary> toolkit_libraries_needed_by(const Ownership& ownership,
                                                        const Path& file) {
   return LoaderSearch(ownership).from(file);
+}
+
+bool any_needs_cuda(const Ownership& ownership, const std::vector<Path>& files) {
+  LoaderSearch search(ownership);
+  return std::any_of(files.begin(), files.end(), [&](const Path& file) {
+    return has_text(file.filename().string(), ".so") && is_file(file) &&
+           (!search.from(file).empty() || search.met_the_driver());
+  });
 }
 
 std::optional<Finding> judge_needed_library(const Ownership& ownership,

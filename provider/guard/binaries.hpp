@@ -23,6 +23,10 @@ struct NeededLibrary {
 std::vector<NeededLibrary> toolkit_libraries_needed_by(const Ownership& ownership,
                                                        const Path& file);
 
+// Whether one of these files needs a library of a toolkit or of the driver, itself or through
+// others.
+bool any_needs_cuda(const Ownership& ownership, const std::vector<Path>& files);
+
 // Nothing if it is the pin's, or none that can be found while the pin has it.
 std::optional<Finding> judge_needed_library(const Ownership& ownership,
                                             const NeededLibrary& library);

@@ -148,6 +148,8 @@ class EnvironmentPinner {
     } else {
       // What a guarded step starts is not guarded again.
       for (const char* name : {"PATH", "COMPILER_PATH"}) take_out(name, is_hook_folder);
+      // nvcc has put these first. The compiler that they start may itself look for a gcc.
+      take_out("PATH", [](const std::string& folder) { return folder.ends_with("/bin/../host"); });
       set(guard_variable, "");
     }
     prepend("PATH", folders);

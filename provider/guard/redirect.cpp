@@ -17,7 +17,6 @@ Strings pins_include_flags(const PinRules& rules, const std::string& rival_optio
                             : Strings{"-I" + rules.header_view.string()};
   if (is_system && !rules.header_guards.empty())
     append(flags, {"-isystem", rules.header_guards.string()});
-  for (const std::string& name : rules.compile_definitions) flags.push_back("-D" + name);
   return flags;
 }
 
@@ -56,6 +55,23 @@ Path find_library(const std::string& option_value, const std::vector<Path>& fold
   return "/" + (has_text(option_value, "_static") ? names.back() : names.front());
 }
 
+bool is_for_linker(const std::string& word) {
+  return word.starts_with("-Wl,") || word.starts_with("-Xlinker");
+}
+
+Strings with_first_linker_option(Strings words, const StepShape& shape, const std::string& option,
+                                 const std::string& value) {
+  if (shape.tool == StepShape::Tool::linker) {
+    words.insert(words.begin() + 1, option + value);
+    return words;
+  }
+  // nvcc hands these words to a shell.
+  const std::string quote = shape.tool == StepShape::Tool::nvcc ? "\"" : "";
+  words.insert(std::find_if(words.begin(), words.end(), is_for_linker),
+               {"-Xlinker", option + quote + value + quote});
+  return words;
+}
+
 }  // namespace
 
 Strings redirected(const Ownership& ownership, const Strings& words, const StepShape& shape) {
@@ -87,25 +103,43 @@ Strings redirected(const Ownership& ownership, const Strings& words, const StepS
   return result;
 }
 
-Strings with_pins_run_path(const PinRules& rules, const Strings& words, const StepShape& shape) {
-  Strings result = words;
-  // Spelled anew, as a linker drops a repeated folder, and CMake looks for its own at install time.
-  const std::string folder = (rules.runtime / ".").string();
-  if (shape.tool == StepShape::Tool::linker) {
-    result.insert(result.begin() + 1, "-rpath=" + folder);
-    result.emplace_back("--disable-new-dtags");
-    return result;
+Strings with_paths_apart(const PinRules& rules, const Strings& words) {
+  if (std::find(words.begin() + 1, words.end(), rules.nvcc.string()) == words.end()) return words;
+  Strings result;
+  for (const std::string& word : words) {
+    const std::string path = text_after(word, "=", "");
+    if (glob_match_any({"-isystem=*", "-ccbin=*"}, word) &&
+        is_inside(path, rules.folder.parent_path())) {
+      append(result, {word.substr(0, word.find('=')), path});
+    } else {
+      result.push_back(word);
+    }
   }
-  const auto first_for_the_linker =
-      std::find_if(result.begin(), result.end(), [](const std::string& word) {
-        return word.starts_with("-Wl,") || word.starts_with("-Xlinker");
-      });
-  // nvcc hands these words to a shell.
-  result.insert(first_for_the_linker,
-                {"-Xlinker", shape.tool == StepShape::Tool::nvcc ? "-rpath=\"" + folder + "\""
-                                                                 : "-rpath=" + folder});
-  append(result, {"-Xlinker", "--disable-new-dtags"});
   return result;
+}
+
+Strings with_pins_run_path(const PinRules& rules, const Strings& words, const StepShape& shape) {
+  // Spelled anew, as a linker drops a repeated folder, and CMake looks for its own at install time.
+  const std::string folders =
+      (rules.folder / preload_folder).string() + ":" + (rules.runtime / ".").string();
+  return with_unyielding_run_path(with_first_linker_option(words, shape, "-rpath=", folders),
+                                  shape);
+}
+
+Strings with_unyielding_run_path(Strings words, const StepShape& shape) {
+  if (shape.tool != StepShape::Tool::linker) words.emplace_back("-Xlinker");
+  words.emplace_back("--disable-new-dtags");
+  return words;
+}
+
+Strings with_pins_indirect_libraries(const PinRules& rules, const Strings& words,
+                                     const StepShape& shape) {
+  const bool takes_linker_options = shape.tool != StepShape::Tool::other ||
+                                    std::any_of(words.begin(), words.end(), is_for_linker);
+  if (!takes_linker_options) return words;
+  const std::string folders =
+      (rules.is_the_systems() ? "" : rules.runtime.string() + ":") + rules.driver_stubs.string();
+  return with_first_linker_option(words, shape, "-rpath-link=", folders);
 }
 
 std::vector<Path> linked_files(const Ownership& ownership, const Strings& words) {

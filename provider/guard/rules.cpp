@@ -15,12 +15,12 @@ const std::map<std::string_view, Path PinRules::*> path_fields{
     {"nvcc_host", &PinRules::nvcc_host},
     {"header_guards", &PinRules::header_guards},
     {"header_view", &PinRules::header_view},
+    {"driver_stubs", &PinRules::driver_stubs},
     {"gcc_hooks", &PinRules::gcc_hooks},
     {"clang_shims", &PinRules::clang_shims}};
 const std::map<std::string_view, Strings PinRules::*> list_fields{
     {"root_variables", &PinRules::root_variables},
-    {"cleared_variables", &PinRules::cleared_variables},
-    {"compile_definitions", &PinRules::compile_definitions}};
+    {"cleared_variables", &PinRules::cleared_variables}};
 
 std::string rule_line(std::string_view key, const std::string& value) {
   return value.empty() ? "" : std::string(key) + "\t" + value + "\n";

@@ -33,12 +33,12 @@ struct PinRules {
   Path nvcc_host;      // what a bare nvcc should run for it
   Path header_guards;  // empty unless compilers here find another toolkit's headers by themselves
   Path header_view;    // links to the pin's headers, which a compiler takes for another folder
+  Path driver_stubs;   // under their sonames, for a linker alone
   Path gcc_hooks;      // for COMPILER_PATH
   Path clang_shims;    // for PATH; empty if there is no Clang
   bool is_cross = false;
   Strings root_variables{};
   Strings cleared_variables{};
-  Strings compile_definitions{};   // that keep the pin's headers from reaching for absent ones
   std::vector<KnownPart> parts{};  // the runtime first
 
   bool operator==(const PinRules&) const = default;
@@ -53,9 +53,15 @@ struct PinRules {
 };
 
 // Below the folder of the generated files.
+constexpr const char* preload_folder = "preload/lib64";
 constexpr const char* guard_rules_file = "share/cuda-provision/guard.rules";
 inline Path guard_program(const Path& folder) {
   return folder / "share" / "cuda-provision" / (std::string("guard") + os::program_suffix);
+}
+
+// It comes with the machine's driver, and a toolkit has at most a stub of it.
+inline bool is_driver_library(const std::string& name) {
+  return glob_match_any({"libcuda.so*", "libnvidia-*"}, name);
 }
 
 }  // namespace provision

@@ -1,5 +1,6 @@
 #include "guard/step.hpp"
 
+#include "base/elf.hpp"
 #include "base/error.hpp"
 #include "base/files.hpp"
 #include "base/process.hpp"
@@ -41,9 +42,9 @@ Findings judge_calling_nvcc(const Ownership& ownership, const Strings& words) {
            "delete its folder"}};
 }
 
-Findings judge_inputs(const Ownership& ownership, const Strings& words) {
+Findings judge_inputs(const Ownership& ownership, const std::vector<Path>& files) {
   Findings findings;
-  for (const Path& file : linked_files(ownership, words)) {
+  for (const Path& file : files) {
     if (ownership.part_of_library(file.filename().string()) != nullptr) {
       auto finding = ownership.judge_library(file);
       if (finding && !is_file(file))
@@ -90,6 +91,11 @@ bool lacks_pins_run_path(const Ownership& ownership, const Path& output) {
   });
 }
 
+bool run_path_names_pin(const PinRules& rules, const Path& output) {
+  FileBlob blob(output);
+  return has_text(read_elf_needs(blob).run_path, (rules.folder / "preload").string());
+}
+
 class GuardedStep {
  public:
   GuardedStep(const Ownership& ownership, const Command& given)
@@ -97,7 +103,8 @@ class GuardedStep {
         command_(given),
         expanded_(with_response_files(given.words)),
         shape_(shape_of(expanded_)) {
-    const Strings changed = redirected(ownership, expanded_, shape_);
+    const Strings changed =
+        with_paths_apart(ownership.rules(), redirected(ownership, expanded_, shape_));
     if (changed != expanded_) command_.words = expanded_ = changed;
   }
   GuardedStep(const GuardedStep&) = delete;
@@ -109,8 +116,7 @@ class GuardedStep {
 
   int run() {
     refuse(judge_calling_nvcc(ownership_, expanded_));
-    if (shape_.links || shape_.tool == StepShape::Tool::archiver)
-      refuse(judge_inputs(ownership_, expanded_));
+    if (shape_.links || shape_.tool == StepShape::Tool::archiver) prepare_inputs();
     ask_for_dependencies();
     // It could not be linked a second time.
     if (shape_.links && contains(expanded_, "-"))
@@ -120,15 +126,31 @@ class GuardedStep {
     discard_and_refuse(judge_headers(ownership_, shape_.dependency_file));
     if (!shape_.links || !is_file(shape_.output)) return 0;
     // Only now is it known whether the output needs a toolkit's library at all.
-    if (lacks_pins_run_path(ownership_, shape_.output)) {
-      command_.words = with_pins_run_path(ownership_.rules(), command_.words, shape_);
-      if (const int status = run_attached(command_); status != 0) return status;
-    }
+    if (const int status = link_again_for_run_path(); status != 0) return status;
     discard_and_refuse(judge_loading(ownership_, shape_.output));
     return 0;
   }
 
  private:
+  void prepare_inputs() {
+    const std::vector<Path> inputs = linked_files(ownership_, expanded_);
+    refuse(judge_inputs(ownership_, inputs));
+    if (shape_.links && any_needs_cuda(ownership_, inputs))
+      command_.words = with_pins_indirect_libraries(ownership_.rules(), command_.words, shape_);
+  }
+
+  int link_again_for_run_path() {
+    if (!lacks_pins_run_path(ownership_, shape_.output)) return 0;
+    // An entry of ours would stay in the installed program, so the build's own is tried first.
+    if (run_path_names_pin(ownership_.rules(), shape_.output)) {
+      command_.words = with_unyielding_run_path(command_.words, shape_);
+      if (const int status = run_attached(command_); status != 0) return status;
+      if (!lacks_pins_run_path(ownership_, shape_.output)) return 0;
+    }
+    command_.words = with_pins_run_path(ownership_.rules(), command_.words, shape_);
+    return run_attached(command_);
+  }
+
   // A hand-written Makefile seldom does.
   void ask_for_dependencies() {
     std::error_code none;

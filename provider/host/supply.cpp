@@ -37,6 +37,13 @@ bool mend_supplied_folder(const Path& folder) {
   return true;
 }
 
+// ccache knows a compiler by its size and date. So the date is the same in every checkout, and
+// differs from compiler to compiler.
+int64_t date_for_wrapper(const Path& folder) {
+  const std::string digits = short_id({folder.filename().string()}).substr(0, 7);
+  return os::sealed_time_ns + std::stoll(digits, nullptr, 16) * 1'000'000'000;
+}
+
 // Makes the folder unless a sound one is there.
 void ensure_supply(const HostCompiler& compiler, const std::function<SupplyLayout()>& describe) {
   const Path& folder = compiler.supplied_folder;
@@ -45,6 +52,7 @@ void ensure_supply(const HostCompiler& compiler, const std::function<SupplyLayou
   const SupplyLayout layout = describe();
   publish_folder(folder, layout.files, layout_rules, Scrutiny::quick, [&](const Path& staged) {
     write_file(staged / "bin" / "g++", layout.wrapper.script(), true);
+    os::seal(staged / "bin" / "g++", true, date_for_wrapper(folder));
     for (const auto& [path, text] : layout.written_files) write_file(staged / path, text);
   });
 }

@@ -24,6 +24,12 @@ Strings generated_files_in(const Path& folder) {
              "lib64/stubs/libnvrtc-alias.so"};
     for (const Path& file : list_folder(folder / "share" / "cuda-provision"))
       names.push_back(file.lexically_relative(folder).generic_string());
+    for (const char* tree : {"preload", "share/cmake"}) {
+      for (const Path& file : list_tree(folder / tree)) {
+        if (glob_match_any({"lib*.so*", "*-config*.cmake"}, file.filename().string()))
+          names.push_back(file.lexically_relative(folder).generic_string());
+      }
+    }
     for (const Path& file : list_folder(folder / "lib64" / "pkgconfig")) {
       if (has_text(read_if_present(file), "that cuda-provision installed"))
         names.push_back(file.lexically_relative(folder).generic_string());
@@ -48,7 +54,8 @@ Strings edited_files_in(const Path& folder) {
 }  // namespace
 
 std::set<std::string> unedited_generated_files(const Path& folder) {
-  std::set<std::string> names{hashes_file, ".inventory", ".gitignore", "provision.json"};
+  std::set<std::string> names{hashes_file, ".inventory", ".gitignore", "provision.json",
+                              "nvvm/lib64"};
   for (const std::string& name : generated_files_in(folder)) names.insert(name);
   for (const std::string& name : edited_files_in(folder)) names.erase(name);
   return names;

@@ -78,6 +78,10 @@ std::vector<Installation> installations_in(const Path& prefix_folder) {
   return all;
 }
 
+Path driver_stubs_folder(const Installation& installation) {
+  return state_folder(installation.folder.parent_path()) / "stubs" / installation.folder.filename();
+}
+
 std::vector<Path> supplied_folders_in(const Path& prefix_folder) {
   std::vector<Path> folders = list_folder(prefix_folder);
   std::erase_if(folders, [](const Path& folder) {

@@ -49,6 +49,8 @@ struct Installation {
 
 // Without copies that were made by hand, which have other names.
 std::vector<Installation> installations_in(const Path& prefix_folder);
+// Where a linker finds the driver's stubs under their sonames.
+Path driver_stubs_folder(const Installation& installation);
 // The supplied compilers and headers.
 std::vector<Path> supplied_folders_in(const Path& prefix_folder);
 

@@ -2,6 +2,7 @@
 
 #include "base/files.hpp"
 #include "base/process.hpp"
+#include "prefix/sonames.hpp"
 
 namespace provision {
 namespace {
@@ -100,13 +101,17 @@ ProductVersions Toolkit::product_versions() const {
 }
 
 Strings Toolkit::shared_libraries(const std::string& pattern) const {
-  // Of a library's versioned names, the shortest is its soname.
   Strings names;
   for (const std::string& name : runtime_files) {
-    const bool is_another_name = !names.empty() && name.starts_with(names.back());
-    if (!is_another_name &&
-        glob_match_any({pattern + "64_*.dll", pattern + ".dll", "lib" + pattern + ".so.*"}, name))
+    if (!glob_match_any({pattern + "64_*.dll", pattern + ".dll", "lib" + pattern + ".so.*"}, name))
+      continue;
+    // Of a library's versioned names, the shortest is its soname.
+    const std::string link_name = link_name_of(name);
+    if (names.empty() || link_name.empty() || link_name_of(names.back()) != link_name) {
       names.push_back(name);
+    } else if (name.size() < names.back().size()) {
+      names.back() = name;
+    }
   }
   return names;
 }

@@ -104,8 +104,9 @@ Archives AptSource::toolkit_archives(const Version& release, const std::string& 
   if (suite == suites.end()) throw lacking_in_any_suite("has no CUDA " + release.str());
   Archives archives;
   for (const std::string& pattern : known->apt) {
+    const bool is_optional = pattern.starts_with('?');
     Strings names;
-    for (Archive archive : packages(*suite, {pattern}, platform)) {
+    for (Archive archive : packages(*suite, {pattern.substr(is_optional ? 1 : 0)}, platform)) {
       // Thrust, CUB and libcu++ are packaged apart, and so carry no release.
       if ((archive.release != release.str() && !archive.release.empty()) ||
           contains(names, archive.name))
@@ -114,7 +115,7 @@ Archives AptSource::toolkit_archives(const Version& release, const std::string& 
       archive.release = release.str();
       archives.push_back(archive);
     }
-    if (names.empty() && component != "cccl")
+    if (names.empty() && !is_optional)
       throw lacking(fmt::format("has no {} for CUDA {}", component, release.str()));
   }
   return archives;

@@ -98,7 +98,7 @@ def test_installed_program_moves_with_its_libraries_and_source_package_has_no_to
     builder.run(CMAKE, "--install", builder.build_folder, "--prefix", builder.root / "first")
     moved = (builder.root / "first").rename(builder.root / "moved")
     builder.check_program(moved / "bin/app", "11.8", moved, loads=["cudart", "cudnn", "cublas"])
-    assert run_paths(builder, moved / "bin/app") == "$ORIGIN/../lib"
+    assert run_paths(builder, moved / "bin/app") == "$ORIGIN/../lib/cuda-preload:$ORIGIN/../lib"
     assert (moved / "lib/cuda-licenses/cudnn/LICENSE").exists()
 
     builder.build("--target", "package_source")

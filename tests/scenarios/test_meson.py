@@ -6,6 +6,7 @@ import shutil
 
 import pytest
 
+from support import by_hand, toolkits
 from support.machine import MESON, REPOSITORY
 from support.toolkits import write_tree
 
@@ -157,6 +158,35 @@ def test_module_that_was_not_provisioned_says_what_to_add(machine):
     shutil.rmtree(machine.build_folder)
     edit(machine, "required: with_cudnn", "required: true")
     assert "add the option cudnn=" in meson_setup(machine, status=1).text
+
+
+def test_driver_library_as_a_module_links_and_no_hint_leads_in_a_circle(machine):
+    nvml = toolkits.compiled(
+        b'extern "C" int nvmlInit_v2() { return 0; }', "-shared", "-Wl,-soname,libnvidia-ml.so.1"
+    )
+    files = {"include/nvml.h": b'extern "C" int nvmlInit_v2();\n', "lib/stubs/libnvidia-ml.so": nvml}
+    folder = write_tree(machine.root / "nvml", toolkits.whole("12.9.1") | files)
+    adopt(machine, "meson_generator", "cuda=12.9", "components=nvml", f"archives={folder}")
+    edit(machine, "['cudart']", "['nvidia-ml']")
+    (machine.project / "host.cpp").write_text("#include <nvml.h>\nint main() { return nvmlInit_v2(); }")
+    meson_setup(machine)
+    ninja(machine)
+    assert "libnvidia-ml.so.1" in machine.dynamic_section(machine.build_folder / "host", "NEEDED")
+    for old, new, hint in [("nvidia-ml", "nvml", "take it out"), ("'nvml'", "'cudadevrt'", "find_library(")]:
+        edit(machine, old, new)
+        shutil.rmtree(machine.build_folder)
+        assert hint in meson_setup(machine, status=None).text
+
+
+def test_installed_program_has_nothing_of_the_build_trees_way_to_the_pin(builder):
+    adopt(builder, "meson_generator", "cuda=11.8", "cudnn=8.9", "architectures=80")
+    edit(builder, "  'host.cpp',", "  'host.cpp',\n  install: true,")
+    meson_setup(builder, "--prefix", builder.root / "installed")
+    ninja(builder, "install")
+    twin = by_hand.toolkit_like(builder.prefixes()[0], builder.root / "twin")
+    builder.check_program("host", "11.8", builder.project, ["cublas"], LD_LIBRARY_PATH=twin / "lib64")
+    tags = builder.dynamic_section(builder.root / "installed/bin/host", "NEEDED|RPATH|RUNPATH")
+    assert [tag for tag in tags if re.search(r"nvrtc|cublasLt|preload", tag)] == []
 
 
 def test_cmake_and_meson_share_one_lock_and_one_prefix(builder):

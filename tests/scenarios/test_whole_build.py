@@ -147,9 +147,11 @@ def test_conda_like_environment_gives_all_but_its_cuda(builder, generator):
         source.write_text("#include <extra.h>\nint used = extra();\n" + source.read_text())
     with (builder.project / "CMakeLists.txt").open("a") as lists:
         lists.write(
-            "add_executable(host host.cpp)\ntarget_link_libraries(host CUDA::cudart CUDA::cuda_driver extra)\n"
+            "add_executable(host host.cpp)\n"
+            "target_link_libraries(host CUDA::cudart CUDA::cuda_driver extra)\n"
             "target_link_libraries(app PRIVATE extra)\ninclude(CheckCXXSourceCompiles)\n"
-            'check_cxx_source_compiles("#include <cuda_runtime.h>\nstatic_assert(CUDART_VERSION == 12090);\nint main() {}" PINNED)\n'
+            'check_cxx_source_compiles("#include <cuda_runtime.h>\n'
+            'static_assert(CUDART_VERSION == 12090);\nint main() {}" PINNED)\n'
         )
     builder.configure(PIN, generator=generator)
     assert builder.cached("PINNED") == "1"

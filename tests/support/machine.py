@@ -5,6 +5,7 @@ import os
 import re
 import shutil
 import subprocess
+import textwrap
 from pathlib import Path
 
 from . import toolkits
@@ -22,6 +23,7 @@ class Machine:
         self.root = root
         self.project = root / "project"
         self.store = root / "store"
+        self.build_folder = root / "build"
         self.launcher = []
         self.helper_program = HELPER
         self.identity = {}
@@ -120,9 +122,15 @@ class Machine:
         shutil.copytree(REPOSITORY / "tests/projects" / name, self.project, dirs_exist_ok=True)
         return self.project
 
-    @property
-    def build_folder(self):
-        return self.root / "build"
+    def write_project(self, lines, folder="written"):
+        """The common sources, and a CMakeLists.txt that goes on with these lines after the call."""
+        self.copy_project("cxx_only", folder)
+        head = "cmake_minimum_required(VERSION 3.24)\ninclude(CudaProvision)\ncuda_provision(${PIN})\n"
+        (self.project / "CMakeLists.txt").write_text(head + textwrap.dedent(lines))
+        return self.project
+
+    def dynamic_section(self, file, tag):
+        return re.findall(rf"\((?:{tag})\).*\[(.*)\]", self.run("readelf", "-d", file).stdout)
 
     def configure(self, pin=None, *flags, generator="Ninja", **options):
         words = [

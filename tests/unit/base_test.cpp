@@ -1,5 +1,6 @@
 #include "base/certificates.hpp"
 #include "base/elf.hpp"
+#include "base/elf_writer.hpp"
 #include "base/json.hpp"
 #include "base/parallel.hpp"
 #include "base/platform.hpp"
@@ -110,6 +111,26 @@ TEST(Elf, SonameIsAPlainFileNameOrNothing) {
   Chance chance(4);
   for (int i = 0; i < 3000; ++i)
     EXPECT_FALSE(has_text(soname_in(chance.mutated(elf_with_soname("libx.so.1"))), "/"));
+}
+
+TEST(Elf, ForwardingLibraryReadsBackAsWritten) {
+  Chance chance(21);
+  for (int i = 0; i < 300; ++i) {
+    ForwardingLibrary library{"libx.so.1", 62, Strings(chance.below(5)), chance.text("$a/:", 9),
+                              Strings(chance.below(3))};
+    for (Strings* names : {&library.needed, &library.versions}) {
+      for (std::string& name : *names) name = chance.text("xso.1", 6) + "1";
+    }
+    const std::string bytes = library.bytes();
+    MemoryBlob blob(bytes);
+    EXPECT_EQ(soname_in(bytes), library.soname);
+    EXPECT_EQ(read_elf_needs(blob).libraries, library.needed);
+    EXPECT_EQ(read_elf_needs(blob).run_path, library.run_path);
+    EXPECT_EQ(read_elf_versions(blob), library.versions);
+    const std::string spoiled = chance.mutated(bytes);
+    MemoryBlob spoiled_blob(spoiled);
+    EXPECT_LE(read_elf_versions(spoiled_blob).size(), 1024U);
+  }
 }
 
 TEST(Process, WordsAndVariablesArriveAsTheyAre) {

@@ -121,6 +121,7 @@ PinRules some_rules(const Path& folder) {
           .nvcc_host = folder / "host" / "g++",
           .header_guards = {},
           .header_view = {},
+          .driver_stubs = {},
           .gcc_hooks = folder.parent_path() / ".state" / "hooks" / "gcc",
           .clang_shims = {},
           .root_variables = {"CUDA_HOME"},

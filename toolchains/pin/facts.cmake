@@ -19,46 +19,50 @@ function(_cuda_provision_load)
 endfunction()
 
 # Records one component of the catalog, whether the prefix has it or not. ABSENT are the names in
-# FindCUDAToolkit of the libraries that it lacks; COMPANIONS are those that its library loads.
+# FindCUDAToolkit of the libraries that it lacks.
 function(_cuda_provision_component name)
   _cuda_provision_load(STARTED)
   if(STARTED)
     return()
   endif()
-  cmake_parse_arguments(PARSE_ARGV 1 arg "PRESENT;PRODUCT" "LIBRARY;REMEDY" "ABSENT;COMPANIONS")
-  _cuda_provision_facts(LIBRARY_${name} "${arg_LIBRARY}" COMPANIONS_${name} "${arg_COMPANIONS}"
-    REMEDY_${name} "${arg_REMEDY}")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "PRESENT;PRODUCT" "LIBRARY;REMEDY" "ABSENT")
+  _cuda_provision_facts(LIBRARY_${name} "${arg_LIBRARY}" REMEDY_${name} "${arg_REMEDY}")
   set_property(GLOBAL APPEND PROPERTY _CUDA_PROVISION_ABSENT_LIBRARIES ${arg_ABSENT})
   foreach(library IN LISTS arg_ABSENT)
     set_property(GLOBAL PROPERTY _CUDA_PROVISION_OWNER_${library} ${name})
   endforeach()
-  if(arg_LIBRARY)
-    set_property(GLOBAL APPEND PROPERTY _CUDA_PROVISION_LINKABLE ${name})
-    if(NOT arg_PRESENT)
-      set_property(GLOBAL PROPERTY _CUDA_PROVISION_OWNER_${arg_LIBRARY} ${name})
-    endif()
+  if(arg_LIBRARY AND NOT arg_PRESENT)
+    set_property(GLOBAL PROPERTY _CUDA_PROVISION_OWNER_${arg_LIBRARY} ${name})
   endif()
   if(arg_PRODUCT)
     set_property(GLOBAL APPEND PROPERTY _CUDA_PROVISION_PRODUCTS ${name})
   endif()
 endfunction()
 
-# The value that the user gave a CMake variable; empty if it only has our default or CMake's.
+# The value that the user gave a CMake variable. It is empty if there is only what an earlier
+# configure left: our default, CMake's, or what the project set after the call.
 function(_cuda_provision_users_value name result)
   set(value "${${name}}")
   get_property(help CACHE ${name} PROPERTY HELPSTRING)
+  set(default "")
   # -D replaces the help text, so it also shows a choice that happens to equal the default.
-  if("${help}" STREQUAL "The default of cuda-provision")
+  if("${help}" STREQUAL "" OR help MATCHES "command line")
+  elseif(DEFINED CACHE{_CUDA_PROVISION_DEFAULT_${name}})
     set(default "$CACHE{_CUDA_PROVISION_DEFAULT_${name}}")
-  elseif("${help}" STREQUAL "CUDA architectures")
-    set(default "$CACHE{${name}}")
-  else()
-    set(default "")
+  elseif(help STREQUAL "CUDA architectures" AND "$CACHE{${name}}" MATCHES "^(30|52|75)$" AND
+         DEFINED CACHE{CMAKE_CUDA_COMPILER} AND NOT DEFINED CACHE{_CUDA_PROVISION_FOLDER})
+    set(default "$CACHE{${name}}")  # nvcc's, from before this build folder had a pin
   endif()
   if(value STREQUAL default)
     set(value "")
   endif()
   set(${result} "${value}" PARENT_SCOPE)
+endfunction()
+
+# A path as a pattern of file(GLOB) that matches only itself.
+function(_cuda_provision_glob_literal path result)
+  string(REGEX REPLACE "([[*?])" "[\\1]" path "${path}")
+  set(${result} "${path}" PARENT_SCOPE)
 endfunction()
 
 # Stops configure in the helper's own form. The leading spaces keep CMake from reflowing paths.

@@ -39,26 +39,26 @@ function(_cuda_provision_linked_items target result)
   set(${result} "${found}" PARENT_SCOPE)
 endfunction()
 
-# NVIDIA's libraries look in LD_LIBRARY_PATH before their own folder for the ones they load. When
-# the program names those too, its own run path finds them first.
-function(_cuda_provision_companion_flag items result)
-  _cuda_provision_load(LINKABLE)
-  list(FILTER items EXCLUDE REGEX "_static")
-  list(TRANSFORM items REPLACE "^.*/" "")
-  string(TOLOWER "${items}" items)
-  set(files "")
-  foreach(component IN LISTS LINKABLE)
-    if(items MATCHES "${component}")
-      _cuda_provision_load(COMPANIONS_${component})
-      list(APPEND files ${COMPANIONS_${component}})
+# CMake puts the folders of nvcc's host compiler in every link that has a .cu file, ahead of the
+# linking compiler's own. An older GCC's libasan or libstdc++ would then replace the newer one's.
+function(_cuda_provision_on_cuda_link_folders variable access)
+  _cuda_provision_load(HOST_COMPILER HOST_COMPILER_VERSION)
+  if(NOT access STREQUAL "MODIFIED_ACCESS" OR
+     (CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS HOST_COMPILER_VERSION))
+    return()
+  endif()
+  set(supplied_start "")
+  if(HOST_COMPILER MATCHES "^(.*)/(gcc|glibc)-[0-9.]+-[0-9a-f]+/bin/g[+][+]$")
+    set(supplied_start "${CMAKE_MATCH_1}/gcc-")  # which the one with older headers may run
+  endif()
+  set(kept "")
+  foreach(folder IN LISTS ${variable})
+    string(FIND "${folder}" "${supplied_start}" at)
+    if(NOT EXISTS "${folder}/libgcc.a" AND NOT (supplied_start AND at EQUAL 0))
+      list(APPEND kept "${folder}")
     endif()
   endforeach()
-  list(REMOVE_DUPLICATES files)
-  list(JOIN files ",-l:" files)
-  set(${result} "" PARENT_SCOPE)
-  if(files)
-    set(${result} " -Wl,--push-state,--no-as-needed,-l:${files},--pop-state" PARENT_SCOPE)
-  endif()
+  set(${variable} "${kept}" PARENT_SCOPE)
 endfunction()
 
 # Windows has no run path, and looks beside the program before it looks at PATH.
@@ -86,7 +86,7 @@ function(_cuda_provision_own_build_run_path target result)
 endfunction()
 
 function(_cuda_provision_finish_linking target)
-  _cuda_provision_load(ROOT LIBRARIES RUNTIME SYSTEM)
+  _cuda_provision_load(ROOT FOLDER LIBRARIES RUNTIME SYSTEM)
   _cuda_provision_linked_items(${target} items)
   foreach(item IN LISTS items)
     _cuda_provision_audit_link(${target} "${item}")
@@ -96,13 +96,18 @@ function(_cuda_provision_finish_linking target)
     _cuda_provision_place_dlls(${target})
   elseif(NOT ROOT STREQUAL "/usr")
     _cuda_provision_own_build_run_path(${target} run_path)
-    list(PREPEND run_path "${RUNTIME}")
+    # Only the loader expands $LIB. CMake's search for run-time dependencies finds the real libraries.
+    list(PREPEND run_path "${FOLDER}/preload/$LIB" "${RUNTIME}")
     set_property(TARGET ${target} PROPERTY BUILD_RPATH "${run_path}")
-    # DT_RPATH wins over LD_LIBRARY_PATH, and DT_RUNPATH does not. LINK_FLAGS comes before the
-    # project's own folders, keeps the quotes, and stays out of device links.
-    _cuda_provision_companion_flag("${items}" companions)
+    # LINK_FLAGS comes before the project's own folders, keeps the quotes, and stays out of device links.
+    set(ours "-L\"${LIBRARIES}\" -L\"${LIBRARIES}/stubs\"")
+    # DT_RPATH wins over LD_LIBRARY_PATH, and DT_RUNPATH does not. The kind stays when the target is
+    # installed, so one that has nothing to do with CUDA keeps its own.
+    get_property(installed_run_path TARGET ${target} PROPERTY INSTALL_RPATH)
+    if(items OR NOT installed_run_path)
+      string(APPEND ours " -Wl,--disable-new-dtags")
+    endif()
     get_property(flags TARGET ${target} PROPERTY LINK_FLAGS)
-    set_property(TARGET ${target} PROPERTY LINK_FLAGS
-      "-L\"${LIBRARIES}\" -L\"${LIBRARIES}/stubs\" -Wl,--disable-new-dtags${companions} ${flags}")
+    set_property(TARGET ${target} PROPERTY LINK_FLAGS "${ours} ${flags}")
   endif()
 endfunction()

@@ -13,7 +13,7 @@ TOP = BIN + "/.."
 WITH_VALUE = {"-o", "-x", "-MT", "-MF", "-isystem", "-I", "-L", "-D", "-include"}
 IGNORED_WITH_VALUE = {"--threads", "--keep-dir", "-gencode", "--generate-code", "-arch"}
 IGNORED = ("--generate-code", "-gencode", "-arch", "-forward", "--keep", "-Wno-deprecated-gpu", "-rdc")
-IGNORED += ("-allow-unsupported", "-G", "-lineinfo")
+IGNORED += ("-allow-unsupported", "-G", "-lineinfo", "-dlto")
 
 
 def step(words, verbose):

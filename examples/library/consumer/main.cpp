@@ -1,0 +1,4 @@
+#include <iostream>
+#include <versions.hpp>
+
+int main() { std::cout << describe_versions() << '\n'; }

@@ -1,0 +1,160 @@
+#include "base/elf_writer.hpp"
+
+#include <cstdint>
+
+namespace provision {
+namespace {
+
+// Windows has no <elf.h>. The names are the specification's.
+enum ElfConstant : uint64_t {
+  et_dyn = 3,
+  pt_load = 1,
+  pt_dynamic = 2,
+  pt_gnu_stack = 0x6474E551,
+  pf_read_write = 6,
+  sht_strtab = 3,
+  sht_hash = 5,
+  sht_dynamic = 6,
+  sht_dynsym = 11,
+  sht_gnu_verdef = 0x6FFFFFFD,
+  sht_gnu_versym = 0x6FFFFFFF,
+  shf_alloc = 2,
+  dt_needed = 1,
+  dt_hash = 4,
+  dt_strtab = 5,
+  dt_symtab = 6,
+  dt_strsz = 10,
+  dt_syment = 11,
+  dt_soname = 14,
+  dt_rpath = 15,
+  dt_versym = 0x6FFFFFF0,
+  dt_verdef = 0x6FFFFFFC,
+  dt_verdefnum = 0x6FFFFFFD,
+};
+
+constexpr uint64_t elf_header_size = 64;
+constexpr uint64_t segment_header_size = 56;
+constexpr uint64_t section_header_size = 64;
+constexpr uint64_t segment_count = 3;
+constexpr uint64_t symbol_size = 24;
+
+void put_numbers(std::string& bytes, size_t width, std::initializer_list<uint64_t> values) {
+  for (const uint64_t value : values) {
+    for (size_t i = 0; i < width; ++i) bytes += static_cast<char>(value >> (8 * i));
+  }
+}
+
+uint32_t elf_name_hash(std::string_view name) {
+  uint32_t hash = 0;
+  for (const char letter : name) {
+    hash = (hash << 4) + static_cast<unsigned char>(letter);
+    hash ^= hash >> 24 & 0xF0;
+  }
+  return hash & 0x0FFFFFFF;
+}
+
+class LibraryWriter {
+ public:
+  explicit LibraryWriter(const ForwardingLibrary& library) : library_(library) {}
+
+  std::string write() {
+    const uint64_t version_count = library_.versions.size() + 1;
+    const uint64_t symbols =
+        add_section(".dynsym", sht_dynsym, std::string(symbol_size, '\0'), symbol_size, 1);
+    // With no buckets the loader passes this file over. glibc before 2.30 would else insist that
+    // a versioned symbol is in the very file that the program names.
+    std::string no_buckets;
+    put_numbers(no_buckets, 4, {0, 1, 0});
+    const uint64_t hash = add_section(".hash", sht_hash, no_buckets, 4);
+    const uint64_t symbol_versions =
+        add_section(".gnu.version", sht_gnu_versym, std::string(2, '\0'), 2);
+    const uint64_t versions =
+        add_section(".gnu.version_d", sht_gnu_verdef, version_table(), 0, version_count);
+
+    std::string dynamic;
+    for (const std::string& name : library_.needed)
+      put_numbers(dynamic, 8, {dt_needed, add_text(name)});
+    put_numbers(dynamic, 8,
+                {dt_soname, add_text(library_.soname), dt_rpath, add_text(library_.run_path)});
+    add_text(".dynamic");
+    add_text(".dynstr");
+    const uint64_t strings = add_section(".dynstr", sht_strtab, strings_, 0);
+    put_numbers(dynamic, 8,
+                {dt_strtab, strings, dt_strsz, strings_.size(), dt_symtab, symbols, dt_syment,
+                 symbol_size, dt_hash, hash, dt_versym, symbol_versions, dt_verdef, versions,
+                 dt_verdefnum, version_count, 0, 0});
+    const uint64_t dynamic_at = add_section(".dynamic", sht_dynamic, dynamic, 16);
+    return headers(dynamic_at, dynamic.size()) + contents_ + section_headers_;
+  }
+
+ private:
+  static constexpr uint64_t contents_at = elf_header_size + segment_count * segment_header_size;
+  static constexpr uint64_t symbols_section = 1;
+  static constexpr uint64_t strings_section = 5;
+
+  uint64_t add_text(const std::string& text) {
+    if (!has_text(strings_, text + '\0')) strings_ += text + '\0';
+    return strings_.find(text + '\0');
+  }
+
+  // Returns its place in the file, which is also its address.
+  uint64_t add_section(const std::string& name, uint64_t type, const std::string& bytes,
+                       uint64_t entry_size, uint64_t info = 0) {
+    const uint64_t at = contents_at + contents_.size();
+    const uint64_t linked = type == sht_hash || type == sht_gnu_versym ? symbols_section
+                            : type == sht_strtab                       ? 0
+                                                                       : strings_section;
+    put_numbers(section_headers_, 4, {add_text(name), type});
+    put_numbers(section_headers_, 8, {shf_alloc, at, at, bytes.size()});
+    put_numbers(section_headers_, 4, {linked, info});
+    put_numbers(section_headers_, 8, {8, entry_size});
+    contents_ += bytes + std::string((8 - bytes.size() % 8) % 8, '\0');
+    return at;
+  }
+
+  // The first entry names the file itself.
+  std::string version_table() {
+    constexpr uint64_t entry_size = 20;
+    constexpr uint64_t entry_with_name_size = 28;
+    Strings names{library_.soname};
+    append(names, library_.versions);
+    std::string table;
+    for (size_t i = 0; i < names.size(); ++i) {
+      put_numbers(table, 2, {1, i == 0 ? 1U : 0U, i + 1, 1});
+      put_numbers(table, 4,
+                  {elf_name_hash(names[i]), entry_size,
+                   i + 1 < names.size() ? entry_with_name_size : 0, add_text(names[i]), 0});
+    }
+    return table;
+  }
+
+  [[nodiscard]] std::string headers(uint64_t dynamic_at, uint64_t dynamic_size) const {
+    constexpr uint64_t largest_page = 64 << 10;
+    const uint64_t end = contents_at + contents_.size();
+    std::string bytes("\177ELF\2\1\1\0\0\0\0\0\0\0\0\0", 16);
+    put_numbers(bytes, 2, {et_dyn, static_cast<uint64_t>(library_.machine), 1, 0});
+    put_numbers(bytes, 8, {0, elf_header_size, end});
+    put_numbers(bytes, 2,
+                {0, 0, elf_header_size, segment_header_size, segment_count, section_header_size,
+                 section_headers_.size() / section_header_size, strings_section});
+    const auto segment = [&](uint64_t type, uint64_t at, uint64_t size, uint64_t alignment) {
+      put_numbers(bytes, 4, {type, pf_read_write});
+      put_numbers(bytes, 8, {at, at, at, size, size, alignment});
+    };
+    segment(pt_load, 0, end, largest_page);
+    segment(pt_dynamic, dynamic_at, dynamic_size, 8);
+    segment(pt_gnu_stack, 0, 0, 16);  // without it, the loader makes the stack executable
+    return bytes;
+  }
+
+  const ForwardingLibrary& library_;
+  std::string strings_ = std::string(1, '\0');
+  std::string contents_;
+  std::string section_headers_ = std::string(section_header_size, '\0');
+};
+
+}  // namespace
+
+std::string ForwardingLibrary::bytes() const { return LibraryWriter(*this).write(); }
+
+}  // namespace provision

@@ -1,0 +1,138 @@
+#include "emit/preload.hpp"
+
+#include "base/elf.hpp"
+#include "base/elf_writer.hpp"
+#include "base/files.hpp"
+#include "catalog/components.hpp"
+#include "guard/rules.hpp"
+#include "prefix/sonames.hpp"
+
+namespace provision {
+namespace {
+
+bool loads_plain_nvrtc(const Pin& pin) {
+  return pin.has("nvrtc") &&
+         std::any_of(components().begin(), components().end(), [&](const Component& component) {
+           return pin.has(component.name) &&
+                  pin.version_of(component.name) < component.loads_plain_nvrtc_before;
+         });
+}
+
+// The toolkit's shared libraries, and which of them each one loads.
+class LibraryGraph {
+ public:
+  LibraryGraph(const Installation& installation, const Path& folder) : installation_(installation) {
+    for (const std::string& soname : installation.toolkit.shared_libraries("*")) {
+      const Component* owner = owner_of("lib64/" + soname);
+      if (owner == nullptr || !is_file(folder / soname) || !is_file(folder / link_name_of(soname)))
+        continue;
+      FileBlob blob(folder / soname);
+      const ElfNeeds needs = read_elf_needs(blob);
+      libraries_[soname] = {owner, needs.libraries, read_elf_versions(blob),
+                            needs.yields_to_environment};
+    }
+  }
+
+  [[nodiscard]] std::vector<ForwardingLibrary> forwarders() const {
+    std::vector<ForwardingLibrary> all;
+    for (const auto& [soname, library] : libraries_) {
+      Strings needed = loaded_with(soname);
+      const auto yields = [&](const std::string& name) {
+        return libraries_.at(name).yields_to_environment;
+      };
+      if (needed.size() == 1 || std::none_of(needed.begin(), needed.end(), yields)) continue;
+      // Under its soname, the loader would take the forwarder itself for the real one.
+      needed.front() = link_name_of(soname);
+      const auto is_nvrtc = [](const std::string& name) {
+        return name.starts_with("libnvrtc.so.");
+      };
+      if (loads_plain_nvrtc(installation_.pin()) &&
+          std::any_of(needed.begin(), needed.end(), is_nvrtc))
+        needed.emplace_back("libnvrtc.so");
+      all.push_back({soname, installation_.platform().elf_machine, needed, "", library.versions});
+    }
+    return all;
+  }
+
+ private:
+  struct Library {
+    const Component* owner = nullptr;
+    Strings needed;
+    Strings versions;
+    bool yields_to_environment = false;  // else the program's run path serves it too
+  };
+
+  // With the library itself, which comes first.
+  [[nodiscard]] Strings linked_by(const std::string& soname) const {
+    Strings all{soname};
+    for (size_t i = 0; i < all.size(); ++i) {
+      if (!libraries_.contains(all[i])) continue;
+      for (const std::string& name : libraries_.at(all[i]).needed) add_once(all, name);
+    }
+    return all;
+  }
+
+  // Those that a component opens while it runs, which only the catalog knows.
+  [[nodiscard]] Strings opened_by(const Component& component) const {
+    const Pin& pin = installation_.pin();
+    Strings names = with_dependencies({component.name}, pin.cuda, installation_.platform());
+    append(names, loaded_by(names));
+    Strings files;
+    for (const std::string& name : names) {
+      const Component* part = find_component(name);
+      if (part == nullptr || !pin.has(name)) continue;
+      if (part != &component) append(files, installation_.toolkit.shared_libraries(part->library));
+      for (const std::string& pattern : part->companions)
+        append(files, installation_.toolkit.shared_libraries(pattern));
+    }
+    return files;
+  }
+
+  [[nodiscard]] Strings loaded_with(const std::string& soname) const {
+    Strings all = linked_by(soname);
+    for (const std::string& opened : opened_by(*libraries_.at(soname).owner)) {
+      const Strings linked = linked_by(opened);
+      // A program must start where there is no driver, as it does with a toolkit set by hand.
+      if (std::any_of(linked.begin(), linked.end(), is_driver_library)) continue;
+      for (const std::string& name : linked) add_once(all, name);
+    }
+    std::erase_if(all, [&](const std::string& name) { return !libraries_.contains(name); });
+    return all;
+  }
+
+  const Installation& installation_;
+  std::map<std::string, Library> libraries_;
+};
+
+}  // namespace
+
+void write_preload_folder(const Installation& installation, const Path& into) {
+  const Platform& platform = installation.platform();
+  const Toolkit& toolkit = installation.toolkit;
+  if (platform.windows() || toolkit.root == "/usr") return;
+  const LibraryGraph graph(installation,
+                           installation.is_external() ? toolkit.runtime : into / "lib64");
+  std::vector<ForwardingLibrary> forwarders = graph.forwarders();
+  // What $LIB in a run path stands for, on each distribution.
+  for (const Path& folder :
+       {Path(preload_folder), Path("preload/lib"), Path("preload/lib") / platform.triplet}) {
+    const Path relative = toolkit.runtime.lexically_relative(installation.folder / folder);
+    for (ForwardingLibrary& library : forwarders) {
+      // The first and the last are for copies, in a folder below the libraries or among them.
+      library.run_path =
+          "$ORIGIN/..:" +
+          (installation.is_external() ? toolkit.runtime : "$ORIGIN" / relative).generic_string() +
+          ":$ORIGIN";
+      refresh_file(into / folder / library.soname, library.bytes());
+    }
+  }
+  refresh_file(into / preload_folder / "libpreload.so",
+               "/* An empty linker script. Meson puts its folder in the build's run path. */\n");
+  if (!installation.is_external() && loads_plain_nvrtc(installation.pin())) {
+    const ForwardingLibrary plain{
+        "libnvrtc.so", platform.elf_machine, toolkit.shared_libraries("nvrtc"), "$ORIGIN", {}};
+    refresh_file(into / plain_nvrtc_file, plain.bytes());
+  }
+}
+
+}  // namespace provision

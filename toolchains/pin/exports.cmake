@@ -1,0 +1,25 @@
+# Lets a target that names the toolkit's folders be exported. CMake refuses a folder that is in the
+# source tree, as the prefix is, and it would be of no use on another machine. Those who import
+# the target get the folders of their own toolkit.
+function(_cuda_provision_make_exportable target)
+  _cuda_provision_load(ROOT FOLDER)
+  if(NOT ROOT STREQUAL FOLDER)
+    return()
+  endif()
+  foreach(property IN ITEMS INTERFACE_INCLUDE_DIRECTORIES INTERFACE_SYSTEM_INCLUDE_DIRECTORIES INTERFACE_LINK_DIRECTORIES)
+    get_property(entries TARGET ${target} PROPERTY ${property})
+    set(rewritten "")
+    foreach(entry IN LISTS entries)
+      string(FIND "${entry}/" "${ROOT}/" at)
+      if(at EQUAL 0)
+        set(entry "$<BUILD_INTERFACE:${entry}>")
+      endif()
+      list(APPEND rewritten "${entry}")
+    endforeach()
+    if(NOT "${rewritten}" STREQUAL "${entries}")
+      string(REPLACE "SYSTEM_" "" of_toolkit ${property})
+      set_property(TARGET ${target} PROPERTY ${property} "${rewritten}"
+        "$<INSTALL_INTERFACE:$<$<TARGET_EXISTS:CUDA::toolkit>:$<TARGET_PROPERTY:CUDA::toolkit,${of_toolkit}>>>")
+    endif()
+  endforeach()
+endfunction()

@@ -1,0 +1,71 @@
+# The imported targets of products, such as CUDNN::cudnn. A project may make one itself, and CMake
+# allows no second of a name. So ours is made when configure ends, unless a file of the project
+# is about to look at it.
+
+function(_cuda_provision_add_product_target product)
+  _cuda_provision_load(INCLUDE LIBRARIES SYSTEM LIBRARY_${product})
+  string(TOUPPER "${product}" space)
+  if(SYSTEM STREQUAL "Windows")
+    set(file "${LIBRARIES}/${LIBRARY_${product}}.lib")
+  else()
+    set(file "${LIBRARIES}/lib${LIBRARY_${product}}.so")
+  endif()
+  if(NOT TARGET ${space}::${product})
+    add_library(${space}::${product} INTERFACE IMPORTED GLOBAL)
+    set_target_properties(${space}::${product} PROPERTIES
+      INTERFACE_INCLUDE_DIRECTORIES "${INCLUDE}" INTERFACE_LINK_LIBRARIES "${file}")
+  endif()
+endfunction()
+
+function(_cuda_provision_add_targets_wanted_by file)
+  string(FIND "${file}" "${CMAKE_ROOT}/" in_cmakes_own)
+  if(in_cmakes_own EQUAL 0 OR file MATCHES "/share/cuda-provision/|/CudaProvision/" OR NOT EXISTS "${file}"
+     OR IS_DIRECTORY "${file}")
+    return()
+  endif()
+  _cuda_provision_load(PRODUCTS)
+  file(READ "${file}" text)
+  string(TOLOWER "${text}" text)
+  list(JOIN PRODUCTS "::|" spaces)
+  if(NOT text MATCHES "${spaces}::")
+    return()
+  endif()
+  # A link may name a target that is made later.
+  string(REGEX REPLACE "#[^\n]*|link_libraries *\\([^)]*\\)" "" text "${text}")
+  set(looks "[( \t\n](target|targets|alias)[ \t\n]|_target_propert|try_(compile|run)|cmake_required_libraries")
+  foreach(product IN LISTS PRODUCTS)
+    set(makes "add_library *\\([ \t\n\"]*${product}::|(find_package|include) *\\([^)]*${product}")
+    if(text MATCHES "${product}::" AND text MATCHES "${looks}" AND NOT text MATCHES "${makes}")
+      _cuda_provision_add_product_target(${product})
+    endif()
+  endforeach()
+endfunction()
+
+function(_cuda_provision_on_list_file variable access)
+  if(access STREQUAL "MODIFIED_ACCESS")
+    _cuda_provision_add_targets_wanted_by("${CMAKE_CURRENT_LIST_FILE}")
+  endif()
+endfunction()
+
+function(_cuda_provision_offer_product_targets)
+  _cuda_provision_load(PRODUCTS)
+  if(NOT PRODUCTS)
+    return()
+  endif()
+  # The files that CMake is in the middle of, and then each that it starts or returns to.
+  _cuda_provision_add_targets_wanted_by("${CMAKE_CURRENT_LIST_FILE}")
+  set(folder "${CMAKE_CURRENT_SOURCE_DIR}")
+  while(folder)
+    _cuda_provision_add_targets_wanted_by("${folder}/CMakeLists.txt")
+    get_directory_property(folder DIRECTORY "${folder}" PARENT_DIRECTORY)
+  endwhile()
+  # CMake sets this one with CMAKE_CURRENT_LIST_FILE, which cannot be watched.
+  variable_watch(CMAKE_CURRENT_LIST_DIR _cuda_provision_on_list_file)
+endfunction()
+
+function(_cuda_provision_add_remaining_product_targets)
+  _cuda_provision_load(PRODUCTS)
+  foreach(product IN LISTS PRODUCTS)
+    _cuda_provision_add_product_target(${product})
+  endforeach()
+endfunction()
