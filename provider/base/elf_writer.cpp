@@ -76,14 +76,14 @@ class LibraryWriter {
       put_numbers(dynamic, 8, {dt_needed, add_text(name)});
     put_numbers(dynamic, 8,
                 {dt_soname, add_text(library_.soname), dt_rpath, add_text(library_.run_path)});
-    add_text(".dynamic");
-    add_text(".dynstr");
     const uint64_t strings = add_section(".dynstr", sht_strtab, strings_, 0);
     put_numbers(dynamic, 8,
                 {dt_strtab, strings, dt_strsz, strings_.size(), dt_symtab, symbols, dt_syment,
                  symbol_size, dt_hash, hash, dt_versym, symbol_versions, dt_verdef, versions,
                  dt_verdefnum, version_count, 0, 0});
     const uint64_t dynamic_at = add_section(".dynamic", sht_dynamic, dynamic, 16);
+    // strip would empty a table that served for these too.
+    add_section(".shstrtab", sht_strtab, section_names_ + ".shstrtab" + '\0', 0);
     return headers(dynamic_at, dynamic.size()) + contents_ + section_headers_;
   }
 
@@ -91,6 +91,7 @@ class LibraryWriter {
   static constexpr uint64_t contents_at = elf_header_size + segment_count * segment_header_size;
   static constexpr uint64_t symbols_section = 1;
   static constexpr uint64_t strings_section = 5;
+  static constexpr uint64_t names_section = 7;
 
   uint64_t add_text(const std::string& text) {
     if (!has_text(strings_, text + '\0')) strings_ += text + '\0';
@@ -104,8 +105,11 @@ class LibraryWriter {
     const uint64_t linked = type == sht_hash || type == sht_gnu_versym ? symbols_section
                             : type == sht_strtab                       ? 0
                                                                        : strings_section;
-    put_numbers(section_headers_, 4, {add_text(name), type});
-    put_numbers(section_headers_, 8, {shf_alloc, at, at, bytes.size()});
+    put_numbers(section_headers_, 4, {section_names_.size(), type});
+    section_names_ += name + '\0';
+    const bool is_loaded = name != ".shstrtab";
+    put_numbers(section_headers_, 8,
+                {is_loaded ? uint64_t{shf_alloc} : 0, is_loaded ? at : 0, at, bytes.size()});
     put_numbers(section_headers_, 4, {linked, info});
     put_numbers(section_headers_, 8, {8, entry_size});
     contents_ += bytes + std::string((8 - bytes.size() % 8) % 8, '\0');
@@ -136,12 +140,12 @@ class LibraryWriter {
     put_numbers(bytes, 8, {0, elf_header_size, end});
     put_numbers(bytes, 2,
                 {0, 0, elf_header_size, segment_header_size, segment_count, section_header_size,
-                 section_headers_.size() / section_header_size, strings_section});
+                 section_headers_.size() / section_header_size, names_section});
     const auto segment = [&](uint64_t type, uint64_t at, uint64_t size, uint64_t alignment) {
       put_numbers(bytes, 4, {type, pf_read_write});
       put_numbers(bytes, 8, {at, at, at, size, size, alignment});
     };
-    segment(pt_load, 0, end, largest_page);
+    segment(pt_load, 0, dynamic_at + dynamic_size, largest_page);
     segment(pt_dynamic, dynamic_at, dynamic_size, 8);
     segment(pt_gnu_stack, 0, 0, 16);  // without it, the loader makes the stack executable
     return bytes;
@@ -149,6 +153,7 @@ class LibraryWriter {
 
   const ForwardingLibrary& library_;
   std::string strings_ = std::string(1, '\0');
+  std::string section_names_ = std::string(1, '\0');
   std::string contents_;
   std::string section_headers_ = std::string(section_header_size, '\0');
 };

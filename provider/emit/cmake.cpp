@@ -6,6 +6,7 @@
 #include "emit/template.hpp"
 #include "emit/usage.hpp"
 #include "lock/coverage.hpp"
+#include "prefix/generated.hpp"
 
 namespace provision {
 namespace {
@@ -88,12 +89,11 @@ Strings provided_words(const LockEntry& entry) {
   return words;
 }
 
-// Every versioned name of the libraries that look for their parts by their full version first.
-Strings full_version_names(const Installation& installation) {
+// The shared libraries' files and links, as their archives name them.
+Strings versioned_names(const Installation& installation) {
   Strings names = installation.is_external() ? Strings() : installation.toolkit.runtime_files;
   std::erase_if(names, [](const std::string& name) {
-    const Component* owner = owner_of("lib64/" + name);
-    return !has_text(name, ".so.") || owner == nullptr || !owner->loads_by_full_version;
+    return !glob_match_any({"lib*.so.*", "*.dll"}, name) || name.ends_with(second_name_suffix);
   });
   return names;
 }
@@ -144,7 +144,7 @@ std::string cmake_toolchain_text(const Installation& installation) {
                         ? fmt::format("14.{:02}", installation.compiler.version.part(1))
                         : "")},
        {"HOST_COMPILER_VERSION", cmake_quote(installation.compiler.version.str())},
-       {"RUNTIME_LINKS", cmake_list(full_version_names(installation))},
+       {"RUNTIME_NAMES", cmake_list(versioned_names(installation))},
        {"DEFAULT_ARCHITECTURES",
         cmake_list(architecture_names(resolve_architectures({}, installation.pin().cuda, {})))},
        {"VERSION", installation.pin().cuda.str()},

@@ -5,7 +5,7 @@
 #include "base/files.hpp"
 #include "catalog/components.hpp"
 #include "guard/rules.hpp"
-#include "prefix/sonames.hpp"
+#include "prefix/generated.hpp"
 
 namespace provision {
 namespace {
@@ -24,8 +24,7 @@ class LibraryGraph {
   LibraryGraph(const Installation& installation, const Path& folder) : installation_(installation) {
     for (const std::string& soname : installation.toolkit.shared_libraries("*")) {
       const Component* owner = owner_of("lib64/" + soname);
-      if (owner == nullptr || !is_file(folder / soname) || !is_file(folder / link_name_of(soname)))
-        continue;
+      if (owner == nullptr || !is_file(folder / soname)) continue;
       FileBlob blob(folder / soname);
       const ElfNeeds needs = read_elf_needs(blob);
       libraries_[soname] = {owner, needs.libraries, read_elf_versions(blob),
@@ -33,6 +32,7 @@ class LibraryGraph {
     }
   }
 
+  // The first that each needs is the library that it stands for.
   [[nodiscard]] std::vector<ForwardingLibrary> forwarders() const {
     std::vector<ForwardingLibrary> all;
     for (const auto& [soname, library] : libraries_) {
@@ -41,8 +41,6 @@ class LibraryGraph {
         return libraries_.at(name).yields_to_environment;
       };
       if (needed.size() == 1 || std::none_of(needed.begin(), needed.end(), yields)) continue;
-      // Under its soname, the loader would take the forwarder itself for the real one.
-      needed.front() = link_name_of(soname);
       const auto is_nvrtc = [](const std::string& name) {
         return name.starts_with("libnvrtc.so.");
       };
@@ -62,7 +60,7 @@ class LibraryGraph {
     bool yields_to_environment = false;  // else the program's run path serves it too
   };
 
-  // With the library itself, which comes first.
+  // The library itself comes first.
   [[nodiscard]] Strings linked_by(const std::string& soname) const {
     Strings all{soname};
     for (size_t i = 0; i < all.size(); ++i) {
@@ -104,15 +102,28 @@ class LibraryGraph {
   std::map<std::string, Library> libraries_;
 };
 
+// Under its soname the loader would take the forwarder itself for the real library, and under its
+// plain name one of another major that is already loaded. Empty if it cannot have another name.
+std::string second_name(const Installation& installation, const Path& library) {
+  const std::string soname = library.filename().string();
+  const std::string full_name = fs::canonical(library).filename().string();
+  if (full_name != soname && is_file(library.parent_path() / full_name)) return full_name;
+  if (installation.is_external()) return {};
+  refresh_link(library.parent_path() / (soname + second_name_suffix), soname);
+  return soname + second_name_suffix;
+}
+
 }  // namespace
 
 void write_preload_folder(const Installation& installation, const Path& into) {
   const Platform& platform = installation.platform();
   const Toolkit& toolkit = installation.toolkit;
   if (platform.windows() || toolkit.root == "/usr") return;
-  const LibraryGraph graph(installation,
-                           installation.is_external() ? toolkit.runtime : into / "lib64");
-  std::vector<ForwardingLibrary> forwarders = graph.forwarders();
+  const Path runtime = installation.is_external() ? toolkit.runtime : into / "lib64";
+  std::vector<ForwardingLibrary> forwarders = LibraryGraph(installation, runtime).forwarders();
+  for (ForwardingLibrary& library : forwarders)
+    library.needed.front() = second_name(installation, runtime / library.soname);
+  std::erase_if(forwarders, [](const auto& library) { return library.needed.front().empty(); });
   // What $LIB in a run path stands for, on each distribution.
   for (const Path& folder :
        {Path(preload_folder), Path("preload/lib"), Path("preload/lib") / platform.triplet}) {

@@ -57,6 +57,10 @@ std::set<std::string> unedited_generated_files(const Path& folder) {
   std::set<std::string> names{hashes_file, ".inventory", ".gitignore", "provision.json",
                               "nvvm/lib64"};
   for (const std::string& name : generated_files_in(folder)) names.insert(name);
+  for (const Path& file : list_folder(folder / "lib64")) {
+    if (file.extension() == second_name_suffix && os::info(file).kind == os::FileInfo::Kind::link)
+      names.insert("lib64/" + file.filename().string());
+  }
   for (const std::string& name : edited_files_in(folder)) names.erase(name);
   return names;
 }

@@ -9,6 +9,9 @@
 
 namespace provision {
 
+// Ends the name of a link of ours in lib64/, for a library that has no name but its soname.
+constexpr const char* second_name_suffix = ".real";
+
 // Their names in the folder, without those that have been edited.
 std::set<std::string> unedited_generated_files(const Path& folder);
 

@@ -33,6 +33,15 @@ CHOICES = {
         f"target_compile_options(i INTERFACE $<$<COMPILE_LANGUAGE:CUDA>:{GENCODE}>)",
         {"75", "86"},
     ),
+    "on a source": (
+        PROJECT + LIBRARY + f"set_property(SOURCE kernel.cu PROPERTY COMPILE_OPTIONS {GENCODE})",
+        {"75", "86"},
+    ),
+    "as a definition": (PROJECT + f"add_definitions({GENCODE})\n" + LIBRARY, {"75", "86"}),
+    "only PTX": (
+        PROJECT + "add_library(k OBJECT kernel.cu)\nset_property(TARGET k PROPERTY CUDA_PTX_COMPILATION ON)",
+        {"75"},
+    ),
     "old policy, none": (OLD_POLICY + PROJECT + LIBRARY, OURS),
     "old policy, unless defined": (OLD_POLICY + PROJECT + UNLESS_DEFINED + LIBRARY, {"86"}),
     "old policy, flags": (OLD_POLICY + PROJECT + f"add_compile_options({GENCODE})\n" + LIBRARY, {"86"}),
@@ -60,6 +69,14 @@ def test_choice_wins_and_a_second_configure_changes_nothing(builder, choice):
         assert "unless the project chooses" in said
         assert architectures(builder) == expected
     assert len(builder.prefixes()) == 1
+
+
+def test_projects_checks_do_not_get_our_list_beside_its_flags(machine):
+    check = 'include(CheckSourceCompiles)\ncheck_source_compiles(CUDA "int main() {}" WORKS)'
+    machine.write_project(PROJECT + f'string(APPEND CMAKE_CUDA_FLAGS " {GENCODE}")\n' + check)
+    machine.configure("VERSION 13.0")
+    runs = [line for line in (machine.root / "nvcc.log").read_text().splitlines() if "WORKS" in line]
+    assert set(re.findall(r"arch=compute_(\d+)", " ".join(runs))) == {"75", "86"}
 
 
 def test_choice_that_the_project_makes_later_replaces_our_earlier_default(machine):

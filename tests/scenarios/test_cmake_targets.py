@@ -53,6 +53,31 @@ def test_target_is_there_for_a_project_that_looks_at_it(machine, line):
     assert f"seen: {machine.project}/.cuda/" in machine.configure(PIN).stdout
 
 
+@pytest.mark.parametrize(
+    "lines",
+    [
+        "include(cudnn_options.cmake)\nif(NOT TARGET CUDNN::cudnn)\nmessage(FATAL_ERROR absent)\nendif()",
+        "target_compile_definitions(CUDNN::cudnn INTERFACE X)",
+        "set(wanted CUDNN::cudnn)\nadd_subdirectory(asks)",
+        "add_library(wrap INTERFACE IMPORTED)\ntarget_link_libraries(wrap INTERFACE CUDNN::cudnn)\n"
+        'set(CMAKE_REQUIRED_LIBRARIES wrap)\ninclude(CheckCXXSourceCompiles)\ncheck_cxx_source_compiles("int main() {}" X)',
+    ],
+    ids=["test", "definitions", "variable", "check"],
+)
+def test_target_is_there_for_any_use_but_a_link(machine, lines):
+    machine.write_project("project(p CXX)\n" + lines)
+    asks = b"get_target_property(type ${wanted} TYPE)"
+    toolkits.write_tree(machine.project, {"cudnn_options.cmake": b"", "asks/CMakeLists.txt": asks})
+    assert "Generating done" in machine.configure(PIN).stdout
+
+
+def test_target_that_a_folder_below_makes_is_left_to_it_though_the_top_looks_at_it(machine):
+    machine.write_project("project(p CXX)\nadd_subdirectory(third)\nif(TARGET CUDNN::cudnn)\nendif()")
+    toolkits.write_tree(machine.project, {"third/CMakeLists.txt": OWN_FINDER.encode()})
+    machine.configure(PIN)
+    assert machine.cached("THEIRS").endswith("libcudnn.so")
+
+
 def test_find_package_with_no_finder_gets_the_pins_product_and_judges_its_version(machine):
     machine.write_project("project(p CXX)\nfind_package(CUDNN ${WANTED} REQUIRED)" + PROGRAM)
     assert 'found suitable version "8.9.7"' in machine.configure(PIN, "-DWANTED=8").stdout
@@ -89,18 +114,22 @@ def test_exported_library_serves_a_consumer_with_and_without_a_pin(builder):
         assert f"libcudnn.so.8 => {root}/" in builder.run("ldd", program, LD_LIBRARY_PATH=None).stdout
 
 
-def test_toolkits_folders_in_an_exported_target_become_the_consumers(machine):
-    machine.write_project("""
+@pytest.mark.parametrize("wrapping", ["{}", "$<INSTALL_INTERFACE:{}>", "$<$<COMPILE_LANGUAGE:CXX>:{}>"])
+def test_toolkits_folders_in_an_exported_target_become_the_consumers(machine, wrapping):
+    machine.write_project(
+        """
         project(p CXX)
         find_package(CUDAToolkit REQUIRED)
         add_library(headers INTERFACE)
-        target_include_directories(headers SYSTEM INTERFACE ${CUDAToolkit_INCLUDE_DIRS})
+        target_include_directories(headers SYSTEM INTERFACE ${FOLDERS})
         target_link_directories(headers INTERFACE ${CUDAToolkit_LIBRARY_DIR})
         install(TARGETS headers EXPORT p)
         install(EXPORT p DESTINATION .)
-    """)
+    """.replace("${FOLDERS}", wrapping.format("${CUDAToolkit_INCLUDE_DIRS}"))
+    )
     machine.configure("VERSION 12.9")
     machine.run(machine.cmake, "--install", machine.build_folder, "--prefix", machine.root / "installed")
+    assert ".cuda" not in (machine.root / "installed/p.cmake").read_text()
     toolkit = toolkits.install_by_hand(machine.root / "theirs", "11.8.0")
     machine.copy_project("cxx_only")
     (machine.project / "CMakeLists.txt").write_text(
@@ -141,6 +170,15 @@ def test_users_own_cccl_is_honoured_and_outlives_a_switch(builder, flag):
     for pin, flags in [("VERSION 12.9", ["-D" + flag.format(own), quiet]), ("VERSION 13.0", [])]:
         builder.configure(pin, *flags)
         assert builder.cached("CUB_DIR") == f"{own}/lib/cmake/cub"
+
+
+@pytest.mark.parametrize("where", ["environment", "project"])
+def test_users_own_cccl_is_found_wherever_the_prefix_path_names_it(machine, where):
+    own = toolkits.write_tree(machine.root / "own", {"lib/cmake/cub/cub-config.cmake": b""})
+    line = f"list(APPEND CMAKE_PREFIX_PATH {own})" if where == "project" else ""
+    machine.write_project(f"project(p CXX)\n{line}\nfind_package(CUB REQUIRED CONFIG)")
+    machine.configure("VERSION 12.9", CMAKE_PREFIX_PATH=own if where == "environment" else None)
+    assert machine.cached("CUB_DIR") == f"{own}/lib/cmake/cub"
 
 
 def test_library_that_cuda_has_dropped_names_its_successor(builder):

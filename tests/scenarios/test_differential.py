@@ -1,4 +1,4 @@
-"""Each project is built with the pin, and with the same toolkit set by hand. Only what the docs list differs."""
+"""A build with the pin differs from one with the same toolkit set by hand only as the docs list."""
 
 from pathlib import Path
 

@@ -1,6 +1,7 @@
 """Programs link as with a toolkit set by hand, and in the build tree still load only the pin."""
 
 import shutil
+import sys
 from collections import Counter
 from pathlib import Path
 
@@ -45,6 +46,43 @@ def test_program_needs_only_what_it_names_and_loads_the_pin_past_a_twin(builder,
         "libcudnn",
     }
     assert builder.dynamic_section(program, "RPATH|RUNPATH") == []
+
+
+def test_library_loads_beside_another_major_of_what_it_needs(builder):
+    builder.write_project(
+        "project(p CXX)\nadd_library(ours SHARED ours.cpp)\ntarget_link_libraries(ours CUDNN::cudnn)"
+    )
+    (builder.project / "ours.cpp").write_text(
+        '#include <cudnn.h>\nextern "C" int version() { return cudnnGetVersion(); }'
+    )
+    builder.configure(PIN)
+    builder.build()
+    newer = toolkits.write_tree(builder.root / "newer", toolkits.cudnn("9.10.2"))
+    script = "from ctypes import CDLL; CDLL('libcudnn.so'); print(CDLL('./libours.so').version())"
+    said = builder.run(sys.executable, "-c", script, cwd=builder.build_folder, LD_LIBRARY_PATH=newer / "lib")
+    assert said.stdout == "8907\n"
+
+
+@pytest.mark.parametrize("is_wheel", [False, True])
+def test_library_with_no_name_but_its_soname_is_preloaded_too(machine, is_wheel):
+    """As in NVIDIA's wheels."""
+    files = {
+        name.replace(".so.12.1.2", ".so.12"): data
+        for name, data in toolkits.cublas("12.9.1").items()
+        if not isinstance(data, toolkits.Link)
+    }
+    lines = PROGRAM.replace(" CUDNN::cudnn", "").replace("WITH_CUDNN", "")
+    machine.write_project(lines + "install(TARGETS app)\ncuda_provision_install_runtime()")
+    machine.configure(
+        f"VERSION 12.9 ARCHIVES {toolkits.write_tree(machine.root / 'cublas', files)}",
+        f"-DSKBUILD={is_wheel}",
+    )
+    machine.build()
+    twin = toolkits.install_by_hand(machine.root / "twin", "12.9.1") / "lib64"
+    machine.check_program("app", "12.9", loads=["cublas"], LD_LIBRARY_PATH=twin)
+    installed = install(machine)
+    machine.check_program(installed / "bin/app", "12.9", installed, ["cublas"], LD_LIBRARY_PATH=twin)
+    assert (installed / "lib/libcublas.so.12.real").is_file()
 
 
 def test_cmakes_own_search_for_dependencies_gets_the_real_libraries(builder):
@@ -130,6 +168,7 @@ def test_installed_runtime_has_each_file_once_from_any_folder_and_headers_on_req
     assert set(large.values()) == {1} and {f"lib{name}" for name in ALL} <= set(large)
     assert any(file.is_symlink() for file in (installed / "lib").iterdir()) != is_wheel
     assert (installed / "include/cuda/cuda_runtime.h").is_file()
+    builder.run("strip", *(file for file in files if file.stat().st_size <= 4096))
     twin = by_hand.toolkit_like(builder.prefixes()[0], builder.root / "twin")
     shutil.rmtree(builder.project / ".cuda")
     builder.build_folder = builder.root / "gone"

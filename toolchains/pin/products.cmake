@@ -1,6 +1,6 @@
 # The imported targets of products, such as CUDNN::cudnn. A project may make one itself, and CMake
-# allows no second of a name. So ours is made when configure ends, unless a file of the project
-# is about to look at it.
+# allows no second of a name. So ours is made when configure ends, which is soon enough for a link.
+# It is made earlier for a file that uses it in another way, unless the project has its own.
 
 function(_cuda_provision_add_product_target product)
   _cuda_provision_load(INCLUDE LIBRARIES SYSTEM LIBRARY_${product})
@@ -17,26 +17,56 @@ function(_cuda_provision_add_product_target product)
   endif()
 endfunction()
 
+# In lower case, and without comments.
+function(_cuda_provision_read_code file result)
+  set(text "")
+  if(EXISTS "${file}" AND NOT IS_DIRECTORY "${file}")
+    file(READ "${file}" text)
+  endif()
+  string(TOLOWER "${text}" text)
+  string(REGEX REPLACE "(^|\n)[ \t]*#[^\n]*" "" text "${text}")
+  set(${result} "${text}" PARENT_SCOPE)
+endfunction()
+
+# Whether a file of the source tree makes the product's target without asking if there is one.
+function(_cuda_provision_project_makes_target product result)
+  get_property(is_known GLOBAL PROPERTY _CUDA_PROVISION_MAKES_${product} SET)
+  if(NOT is_known)
+    _cuda_provision_facts(MAKES_${product} OFF)
+    _cuda_provision_glob_literal("${CMAKE_SOURCE_DIR}" pattern)
+    file(GLOB_RECURSE files RELATIVE "${CMAKE_SOURCE_DIR}" "${pattern}/*.cmake" "${pattern}/CMakeLists.txt")
+    list(FILTER files EXCLUDE REGEX "(^|/)(CMakeFiles|share/cuda-provision)/")
+    foreach(file IN LISTS files)
+      _cuda_provision_read_code("${CMAKE_SOURCE_DIR}/${file}" code)
+      if(code MATCHES "add_library *\\([ \t\n\"]*${product}::(${product}[ \t\n\"]|[$])" AND
+         NOT code MATCHES "not[ \t(]+target[ \t\"]+${product}::(${product}[ \t)\"]|[$])")
+        _cuda_provision_facts(MAKES_${product} ON)
+        break()
+      endif()
+    endforeach()
+  endif()
+  _cuda_provision_load(MAKES_${product})
+  set(${result} ${MAKES_${product}} PARENT_SCOPE)
+endfunction()
+
 function(_cuda_provision_add_targets_wanted_by file)
   string(FIND "${file}" "${CMAKE_ROOT}/" in_cmakes_own)
-  if(in_cmakes_own EQUAL 0 OR file MATCHES "/share/cuda-provision/|/CudaProvision/" OR NOT EXISTS "${file}"
-     OR IS_DIRECTORY "${file}")
+  if(in_cmakes_own EQUAL 0 OR file MATCHES "/share/cuda-provision/|/CudaProvision/")
     return()
   endif()
   _cuda_provision_load(PRODUCTS)
-  file(READ "${file}" text)
-  string(TOLOWER "${text}" text)
-  list(JOIN PRODUCTS "::|" spaces)
-  if(NOT text MATCHES "${spaces}::")
-    return()
+  _cuda_provision_read_code("${file}" code)
+  if(NOT code MATCHES "try_(compile|run)|cmake_required_libraries")
+    string(REGEX REPLACE "link_libraries *\\([^)]*\\)" "" code "${code}")
   endif()
-  # A link may name a target that is made later.
-  string(REGEX REPLACE "#[^\n]*|link_libraries *\\([^)]*\\)" "" text "${text}")
-  set(looks "[( \t\n](target|targets|alias)[ \t\n]|_target_propert|try_(compile|run)|cmake_required_libraries")
   foreach(product IN LISTS PRODUCTS)
-    set(makes "add_library *\\([ \t\n\"]*${product}::|(find_package|include) *\\([^)]*${product}")
-    if(text MATCHES "${product}::" AND text MATCHES "${looks}" AND NOT text MATCHES "${makes}")
-      _cuda_provision_add_product_target(${product})
+    # A finder that is not in the source tree may be about to make it.
+    set(brings_it "add_library *\\([ \t\n\"]*${product}::|(find_package|find_dependency|fetchcontent_declare) *\\( *${product}")
+    if(code MATCHES "${product}::" AND NOT code MATCHES "${brings_it}")
+      _cuda_provision_project_makes_target(${product} has_its_own)
+      if(NOT has_its_own)
+        _cuda_provision_add_product_target(${product})
+      endif()
     endif()
   endforeach()
 endfunction()
