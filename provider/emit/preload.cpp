@@ -106,7 +106,7 @@ class LibraryGraph {
 // plain name one of another major that is already loaded. Empty if it cannot have another name.
 std::string second_name(const Installation& installation, const Path& library) {
   const std::string soname = library.filename().string();
-  const std::string full_name = fs::canonical(library).filename().string();
+  std::string full_name = fs::canonical(library).filename().string();
   if (full_name != soname && is_file(library.parent_path() / full_name)) return full_name;
   if (installation.is_external()) return {};
   refresh_link(library.parent_path() / (soname + second_name_suffix), soname);

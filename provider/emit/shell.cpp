@@ -72,7 +72,7 @@ StringMap environment_changes(const StringMap& current, const std::optional<PinR
     std::string& present = wanted[name];
     if (prepends) {
       wanted[added_mark + name] = value;
-      present = value + (present.empty() ? "" : os::path_separator + present);
+      present = present.empty() ? value : join({value, present}, os::path_separator);
     } else if (value != present) {
       wanted[saved_mark + name] = "was:" + present;
       present = value;

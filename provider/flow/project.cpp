@@ -57,9 +57,9 @@ std::optional<LastInstall> last_install_from(const Path& folder, const Store& st
       install && is_folder(install->project) &&
       !last_record(install->project, install->prefix_folder).empty())
     return install;
-  const Path usual = folder / usual_prefix_folder;
-  return last_record(folder, usual).empty() ? std::nullopt
-                                            : std::optional(LastInstall{folder, usual});
+  const LastInstall usual{folder, folder / usual_prefix_folder};
+  return last_record(usual.project, usual.prefix_folder).empty() ? std::nullopt
+                                                                 : std::optional(usual);
 }
 
 // Anyone may have left a toolkit in a folder such as /tmp.

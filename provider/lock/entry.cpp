@@ -81,7 +81,8 @@ ProductVersions product_versions_from_json(const Json& entry, const Archives& ar
 }
 
 bool answers_its_request(const LockEntry& entry) {
-  const auto& [request, pin] = entry;
+  const Request& request = entry.request;
+  const Pin& pin = entry.pin;
   const auto is_met = [&](const WantedComponent& wanted) {
     if (find_component(wanted.name) != nullptr && !entry.pin.has(wanted.name)) return false;
     // A product among the user's files may have left no version.

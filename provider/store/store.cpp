@@ -104,7 +104,7 @@ std::optional<Tree> Store::find(const std::string& key, Scrutiny scrutiny) const
   return tree;
 }
 
-void Store::publish(const Path& staged, const std::string& key, const Inventory& inventory) {
+void Store::publish(const Path& staged, const std::string& key, const Inventory& inventory) const {
   os::File(staged / "inventory", os::File::Mode::replace)
       .write(inventory_text(inventory, layout_rules));
   os::flush_tree(staged);

@@ -47,7 +47,7 @@ class Store {
   [[nodiscard]] std::optional<Tree> find(const std::string& key,
                                          Scrutiny scrutiny = Scrutiny::quick) const;
   // `staged` holds files/, and takes the place of any entry with that key.
-  void publish(const Path& staged, const std::string& key, const Inventory& inventory);
+  void publish(const Path& staged, const std::string& key, const Inventory& inventory) const;
   // Takes the name away first, so that a kill leaves nothing that looks whole.
   static void remove(const Path& entry);
   // Finishes the removals that were killed, or that were beyond their user's rights.

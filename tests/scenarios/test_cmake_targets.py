@@ -60,7 +60,8 @@ def test_target_is_there_for_a_project_that_looks_at_it(machine, line):
         "target_compile_definitions(CUDNN::cudnn INTERFACE X)",
         "set(wanted CUDNN::cudnn)\nadd_subdirectory(asks)",
         "add_library(wrap INTERFACE IMPORTED)\ntarget_link_libraries(wrap INTERFACE CUDNN::cudnn)\n"
-        'set(CMAKE_REQUIRED_LIBRARIES wrap)\ninclude(CheckCXXSourceCompiles)\ncheck_cxx_source_compiles("int main() {}" X)',
+        "set(CMAKE_REQUIRED_LIBRARIES wrap)\ninclude(CheckCXXSourceCompiles)\n"
+        'check_cxx_source_compiles("int main() {}" X)',
     ],
     ids=["test", "definitions", "variable", "check"],
 )
