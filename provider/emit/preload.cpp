@@ -37,10 +37,7 @@ class LibraryGraph {
     std::vector<ForwardingLibrary> all;
     for (const auto& [soname, library] : libraries_) {
       Strings needed = loaded_with(soname);
-      const auto yields = [&](const std::string& name) {
-        return libraries_.at(name).yields_to_environment;
-      };
-      if (needed.size() == 1 || std::none_of(needed.begin(), needed.end(), yields)) continue;
+      if (needed.size() == 1 || !may_ask_the_environment(needed, *library.owner)) continue;
       const auto is_nvrtc = [](const std::string& name) {
         return name.starts_with("libnvrtc.so.");
       };
@@ -59,6 +56,14 @@ class LibraryGraph {
     Strings versions;
     bool yields_to_environment = false;  // else the program's run path serves it too
   };
+
+  // Whether one of these libraries, or another of that component, searches LD_LIBRARY_PATH first.
+  [[nodiscard]] bool may_ask_the_environment(const Strings& sonames, const Component& owner) const {
+    return std::any_of(libraries_.begin(), libraries_.end(), [&](const auto& item) {
+      return item.second.yields_to_environment &&
+             (item.second.owner == &owner || contains(sonames, item.first));
+    });
+  }
 
   // The library itself comes first.
   [[nodiscard]] Strings linked_by(const std::string& soname) const {
@@ -113,6 +118,23 @@ std::string second_name(const Installation& installation, const Path& library) {
   return soname + second_name_suffix;
 }
 
+void name_the_real_libraries(std::vector<ForwardingLibrary>& forwarders,
+                             const Installation& installation, const Path& runtime) {
+  StringMap second_names;
+  for (const ForwardingLibrary& library : forwarders)
+    second_names[library.soname] = second_name(installation, runtime / library.soname);
+  std::erase_if(forwarders,
+                [&](const auto& library) { return second_names.at(library.soname).empty(); });
+  for (ForwardingLibrary& library : forwarders) {
+    for (std::string& name : library.needed) {
+      // A part that will be asked for by its full version must be loaded under that name.
+      const bool is_by_second_name =
+          name == library.soname || owner_of("lib64/" + name)->loads_by_full_version;
+      if (is_by_second_name && !second_names[name].empty()) name = second_names[name];
+    }
+  }
+}
+
 }  // namespace
 
 void write_preload_folder(const Installation& installation, const Path& into) {
@@ -121,19 +143,17 @@ void write_preload_folder(const Installation& installation, const Path& into) {
   if (platform.windows() || toolkit.root == "/usr") return;
   const Path runtime = installation.is_external() ? toolkit.runtime : into / "lib64";
   std::vector<ForwardingLibrary> forwarders = LibraryGraph(installation, runtime).forwarders();
-  for (ForwardingLibrary& library : forwarders)
-    library.needed.front() = second_name(installation, runtime / library.soname);
-  std::erase_if(forwarders, [](const auto& library) { return library.needed.front().empty(); });
+  name_the_real_libraries(forwarders, installation, runtime);
   // What $LIB in a run path stands for, on each distribution.
   for (const Path& folder :
        {Path(preload_folder), Path("preload/lib"), Path("preload/lib") / platform.triplet}) {
     const Path relative = toolkit.runtime.lexically_relative(installation.folder / folder);
+    std::string run_path =
+        (installation.is_external() ? toolkit.runtime : "$ORIGIN" / relative).generic_string();
+    // For copies: ours go below the installed libraries, and other tools' among them.
+    run_path.insert(0, folder == preload_folder ? "$ORIGIN/..:" : "").append(":$ORIGIN");
     for (ForwardingLibrary& library : forwarders) {
-      // The first and the last are for copies, in a folder below the libraries or among them.
-      library.run_path =
-          "$ORIGIN/..:" +
-          (installation.is_external() ? toolkit.runtime : "$ORIGIN" / relative).generic_string() +
-          ":$ORIGIN";
+      library.run_path = run_path;
       refresh_file(into / folder / library.soname, library.bytes());
     }
   }

@@ -182,6 +182,14 @@ def test_users_own_cccl_is_found_wherever_the_prefix_path_names_it(machine, wher
     assert machine.cached("CUB_DIR") == f"{own}/lib/cmake/cub"
 
 
+def test_folder_that_the_project_appends_for_a_moment_is_the_one_that_it_takes_back(machine):
+    machine.write_project(
+        "list(APPEND CMAKE_PREFIX_PATH /theirs)\nlist(POP_BACK CMAKE_PREFIX_PATH last)\n"
+        "project(p CXX)\nmessage(STATUS [${last}])"
+    )
+    assert "[/theirs]" in machine.configure("VERSION 12.9").stdout
+
+
 def test_library_that_cuda_has_dropped_names_its_successor(builder):
     builder.copy_project("absent_component")
     assert (

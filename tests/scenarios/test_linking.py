@@ -107,6 +107,21 @@ def test_part_that_needs_the_driver_is_not_forced_on_a_program(machine, mirror):
     assert "libcudnn_ops" in loaded and "libcudnn_engines" not in loaded
 
 
+def test_part_that_is_asked_for_by_its_full_version_is_the_pins_beside_a_twin(machine):
+    """As cuDNN 9 asks."""
+    source = b"""#include <dlfcn.h>
+        extern "C" long cudnnGetVersion() { return dlopen("libcudnn_ops.so.9.10.2", 2) ? 91002 : 0; }"""
+    twin = toolkits.write_tree(
+        machine.root / "cudnn", toolkits.cudnn("9.10.2") | toolkits.library("cudnn", "9.10.2", source)
+    )
+    machine.write_project(PROGRAM + "install(TARGETS app)\ncuda_provision_install_runtime()")
+    machine.configure(f"VERSION 12.9 CUDNN 9 ARCHIVES {twin}")
+    machine.build()
+    machine.check_program("app", "12.9", loads=["cudnn"], LD_LIBRARY_PATH=twin / "lib")
+    installed = install(machine)
+    machine.check_program(installed / "bin/app", "12.9", installed, ["cudnn"], LD_LIBRARY_PATH=twin / "lib")
+
+
 @pytest.mark.parametrize("route", ["cmake", "exec"])
 def test_program_links_to_a_library_that_needs_the_driver(builder, route):
     builder.write_project("""
