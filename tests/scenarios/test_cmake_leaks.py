@@ -71,6 +71,13 @@ def test_optional_search_for_an_absent_component_finds_nothing(builder):
     assert "curand: CURAND-NOTFOUND" in builder.configure("VERSION 12.9", "-DHOW=optional").stdout
 
 
+def test_toolkits_include_folders_are_the_pins_alone_though_another_has_cublas(builder):
+    lines = "find_package(CUDAToolkit REQUIRED)\nmessage(STATUS \"folders: ${CUDAToolkit_INCLUDE_DIRS}\")\n"
+    builder.write_project("project(p CXX)\n" + lines * 2)
+    said = builder.configure("VERSION 12.9", f"-DCMAKE_INCLUDE_PATH={builder.other}/include").stdout
+    assert re.findall("folders: (.*)", said) == [builder.cached("CUDA_PROVISION_ROOT") + "/include"] * 2
+
+
 def test_absent_header_is_not_borrowed_from_a_folder_the_compiler_searches(builder):
     builder.env["CPLUS_INCLUDE_PATH"] = builder.other / "include"
     builder.copy_project("absent_component")

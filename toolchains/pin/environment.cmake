@@ -43,8 +43,7 @@ function(_cuda_provision_find_other_toolkits)
 endfunction()
 
 # A variable reaches only the caller's folder and those below it. For the others, a cache entry
-# lasts until this configure ends. FindCUDAToolkit would else add the include folder of any toolkit
-# that has cuBLAS.
+# lasts until this configure ends.
 function(_cuda_provision_ignore_in_all_folders folders)
   set(mark "Other toolkits, from cuda-provision")
   get_property(help CACHE CMAKE_SYSTEM_IGNORE_PATH PROPERTY HELPSTRING)

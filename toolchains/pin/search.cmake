@@ -69,7 +69,17 @@ function(_cuda_provision_on_find_mode variable access)
   endif()
 endfunction()
 
+# Where the prefix has no cuBLAS, FindCUDAToolkit would look for it everywhere, and add another
+# toolkit's folder to its results. It forgets this variable each time.
+function(_cuda_provision_on_cublas_folder variable access)
+  _cuda_provision_load(ROOT FOLDER INCLUDE)
+  if(access STREQUAL "UNKNOWN_READ_ACCESS" AND ROOT STREQUAL FOLDER)
+    set(${variable} "${INCLUDE}" PARENT_SCOPE)
+  endif()
+endfunction()
+
 function(_cuda_provision_watch_searches)
+  variable_watch(CUDAToolkit_CUBLAS_INCLUDE_DIR _cuda_provision_on_cublas_folder)
   variable_watch(CMAKE_PREFIX_PATH _cuda_provision_on_prefix_path)
   foreach(kind IN ITEMS INCLUDE LIBRARY PACKAGE PROGRAM)
     variable_watch(CMAKE_FIND_ROOT_PATH_MODE_${kind} _cuda_provision_on_find_mode)
