@@ -65,8 +65,9 @@ def test_choice_wins_and_a_second_configure_changes_nothing(builder, choice):
     lines, expected = CHOICES[choice]
     builder.write_project(lines)
     for _ in range(2):
-        said = builder.configure("VERSION 13.0", "-Wno-error=deprecated", "-Wno-deprecated").stdout
-        assert "unless the project chooses" in said
+        # New CMakes warn of the project's own old ways.
+        said = builder.configure("VERSION 13.0", "-Wno-error=dev", "-Wno-error=deprecated")
+        assert "unless the project chooses" in said.stdout and "cuda-provision/" not in said.stderr
         assert architectures(builder) == expected
     assert len(builder.prefixes()) == 1
 

@@ -65,6 +65,7 @@ def test_users_architectures_win_and_outlive_a_switch(machine):
     assert machine.cached("CMAKE_CUDA_ARCHITECTURES") == "86"
 
 
+@pytest.mark.slow_if_real
 def test_multi_config_separable_compilation_both_runtimes_and_a_launcher(builder):
     builder.copy_project("separable", "a project")
     launcher = builder.add_program("launcher", f'echo ran >> {builder.root}/launched; exec "$@"')
@@ -77,6 +78,7 @@ def test_multi_config_separable_compilation_both_runtimes_and_a_launcher(builder
     assert "libcublas" not in builder.check_program("Release/static_cublas", "11.8", loads=[])
 
 
+@pytest.mark.slow_if_real
 def test_clang_as_the_projects_compiler_is_the_host_compiler(builder):
     if not shutil.which("clang++"):
         pytest.skip("no clang++")

@@ -72,7 +72,7 @@ def test_optional_search_for_an_absent_component_finds_nothing(builder):
 
 
 def test_toolkits_include_folders_are_the_pins_alone_though_another_has_cublas(builder):
-    lines = "find_package(CUDAToolkit REQUIRED)\nmessage(STATUS \"folders: ${CUDAToolkit_INCLUDE_DIRS}\")\n"
+    lines = 'find_package(CUDAToolkit REQUIRED)\nmessage(STATUS "folders: ${CUDAToolkit_INCLUDE_DIRS}")\n'
     builder.write_project("project(p CXX)\n" + lines * 2)
     said = builder.configure("VERSION 12.9", f"-DCMAKE_INCLUDE_PATH={builder.other}/include").stdout
     assert re.findall("folders: (.*)", said) == [builder.cached("CUDA_PROVISION_ROOT") + "/include"] * 2

@@ -93,6 +93,9 @@ def test_native_file_alone_turns_the_systems_dependency_into_the_pin(builder):
         "project('p', 'cpp')\nexecutable('app', 'host.cpp', dependencies: dependency('cuda'))\n"
     )
     prefix = builder.install()
+    if not builder.is_real:  # new Mesons look only here
+        links = {"lib": toolkits.Link("../../lib64"), "include": toolkits.Link("../../include")}
+        write_tree(builder.other / "targets/x86_64-linux", links)
     chosen = builder.add_program("my-c++", 'exec g++ -DCHOSEN "$@"')
     source = builder.project / "host.cpp"
     source.write_text("#ifndef CHOSEN\n#error\n#endif\n" + source.read_text())
