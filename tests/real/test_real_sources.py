@@ -34,9 +34,8 @@ def ordinary_user(real_store):
         yield machine
 
 
-@pytest.mark.parametrize(
-    ("pin", "series"), [pytest.param("11.8 CUDNN 8.9", "11.8", marks=pytest.mark.large), ("12.9", "12.9")]
-)
+@pytest.mark.large
+@pytest.mark.parametrize(("pin", "series"), [("11.8 CUDNN 8.9", "11.8"), ("12.9", "12.9")])
 def test_conda_and_apt_without_root(ordinary_user, pin, series):
     machine = ordinary_user
     machine.env["CUDA_PROVISION_SOURCES"] = "conda,apt"
@@ -102,6 +101,7 @@ def test_old_release_gets_a_gcc_of_its_time(real_machine, release, gcc):
     assert f"/gcc-{gcc}-" in answer["host_compiler"] and answer["smoke"]["result"] != "failed"
 
 
+@pytest.mark.large
 def test_older_headers_are_supplied_where_glibc_clashes(real_machine):
     """glibc 2.41 added these declarations; a wrapper puts them in front of this machine's glibc."""
     clash = b'#include_next <math.h>\nextern "C" double cospi(double) noexcept(true);\n'
@@ -155,6 +155,7 @@ def test_debians_driver_library_with_no_gpu(ordinary_user):
     assert driver["version"] and driver["highest_cuda"] and "GPU" in driver["cause"]
 
 
+@pytest.mark.large
 def test_air_gap_with_a_supplied_compiler(real_machine):
     if real_machine.run("unshare", "-n", "true", status=None).returncode != 0:
         pytest.skip("cannot make a network namespace")

@@ -44,6 +44,7 @@ def test_place_of_call(builder, project):
     assert builder.cached("CMAKE_SYSTEM_IGNORE_PATH") is None
 
 
+@pytest.mark.slow_if_real
 def test_one_build_folder_switches_toolkits_and_keeps_the_users_options(builder):
     builder.copy_project("basic")
     flags = ["-DUSERS_OPTION=ON", "-DCMAKE_CUDA_FLAGS=-DUSERS_FLAG"]
