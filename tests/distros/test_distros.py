@@ -27,7 +27,7 @@ ROUTES = [
 pytestmark = pytest.mark.skipif(not DEBIANS, reason="no roots: run scripts/test-distros")
 
 
-@pytest.fixture(scope="module", params=ROUTES, ids="-".join)
+@pytest.fixture(scope="module", params=ROUTES, ids=["-".join(route) for route in ROUTES])
 def root(request):
     """With apt there is no conda client, and none to fetch. With conda there is no apt, as on Fedora."""
     debian, client = request.param
