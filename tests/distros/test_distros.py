@@ -46,6 +46,7 @@ def build_and_start(root, project, series, **env):
     machine.env |= env
     said = machine.configure(PINS[series], f"-DCMAKE_MODULE_PATH={root.module}").text
     print(said)
+    machine.helper_program = helper_of(root)  # for the audit, which runs inside the root
     said += machine.build().text
     assert not re.search(r"(?i)\bwarning\b", said)
     output = machine.check_program(
