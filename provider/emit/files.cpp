@@ -26,8 +26,10 @@ void write_pkg_config_files(const Installation& installation, const Path& into) 
                  fill_template("library.pc",
                                {{"NAME", name}, {"VERSION", version}, {"LIBRARIES", libraries}}));
   };
-  for (const Component* component : linkable_components(installation))
-    write(component->name, pin.version_of(component->name).str(), "-l" + component->library);
+  for (const Component& component : components()) {
+    if (pin.has(component.name) && !component.library.empty())
+      write(component.name, pin.version_of(component.name).str(), "-l" + component.library);
+  }
   write("cuda", pin.cuda.str(), "-lcuda");
 }
 

@@ -8,15 +8,6 @@
 
 namespace provision {
 
-std::vector<const Component*> linkable_components(const Installation& installation) {
-  std::vector<const Component*> linkable;
-  for (const Component& component : components()) {
-    if (installation.pin().has(component.name) && !component.library.empty())
-      linkable.push_back(&component);
-  }
-  return linkable;
-}
-
 Path write_header_guards(const Installation& installation) {
   if (installation.is_external() || installation.platform().windows()) return {};
   Strings searched{"/usr/local/include", "/usr/include",

@@ -62,6 +62,11 @@ Strings smoke_link_flags(const Installation& installation) {
   return flags;
 }
 
+bool has_libnvvm(const Installation& installation) {
+  return is_folder(installation.toolkit.root / "nvvm" / "lib64") ||
+         !installation.toolkit.shared_libraries("nvvm").empty();
+}
+
 std::string check_device_lto(const Installation& installation, const Path& folder) {
   if (installation.pin().cuda < Version({11, 2}) || installation.is_external()) return {};
   write_file(folder / "lto.cu", resource("provider/gpu/smoke_lto.cu"));
@@ -70,8 +75,7 @@ std::string check_device_lto(const Installation& installation, const Path& folde
                                          {{gpu, "-dlto", "-dc", "lto.cu", "-o", "lto.o"},
                                           {gpu, "-dlto", "-dlink", "lto.o", "-o", "linked.o"}},
                                          folder);
-  const Path nvvm = installation.toolkit.root / "nvvm";
-  if (complaint.empty() || is_folder(nvvm / "lib64") || installation.platform().windows())
+  if (complaint.empty() || has_libnvvm(installation) || installation.platform().windows())
     return complaint;
   // All else works with such a lock, and we may not change it.
   report::warn(

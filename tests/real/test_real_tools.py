@@ -9,7 +9,7 @@ import sys
 import pytest
 
 from support import by_hand, toolkits
-from support.machine import REPOSITORY
+from support.machine import MESON, REPOSITORY
 
 pytestmark = pytest.mark.real
 
@@ -139,6 +139,25 @@ def test_device_lto_links_from_every_source(real_machine, pin):
     assert "LTO" not in real_machine.configure(pin + " ARCHITECTURES 80").stderr
     assert "-dlink" in real_machine.build().stdout
     real_machine.check_program("app", pin.split()[1])
+
+
+@pytest.mark.large
+def test_mesons_module_of_the_driver_links_to_the_real_stub(real_machine):
+    real_machine.copy_project("cxx_only")
+    (real_machine.project / "subprojects").mkdir()
+    (real_machine.project / "subprojects/cuda-provision").symlink_to(REPOSITORY)
+    (real_machine.project / "host.cpp").write_text("#include <nvml.h>\nint main() { return nvmlInit_v2(); }")
+    (real_machine.project / "meson.build").write_text(
+        "project('p', 'cpp')\n"
+        "subproject('cuda-provision', default_options: ['cuda=12.9', 'components=nvml', 'sources=conda'])\n"
+        "executable('host', 'host.cpp', dependencies: dependency('cuda', modules: ['nvidia-ml']))\n"
+    )
+    real_machine.run(MESON, "setup", real_machine.build_folder)
+    real_machine.run("ninja", "-C", real_machine.build_folder)
+    host = real_machine.build_folder / "host"
+    assert "libnvidia-ml.so.1" in real_machine.dynamic_section(host, "NEEDED")
+    assert "stubs" not in "".join(real_machine.dynamic_section(host, "RPATH|RUNPATH"))
+    real_machine.helper("audit", real_machine.build_folder)
 
 
 def test_cub_compiles_with_no_macro_of_ours_beside_another_toolkits_nvtx(real_machine):

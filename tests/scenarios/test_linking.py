@@ -107,6 +107,28 @@ def test_part_that_needs_the_driver_is_not_forced_on_a_program(machine, mirror):
     assert "libcudnn_ops" in loaded and "libcudnn_engines" not in loaded
 
 
+def test_smoke_test_fails_where_a_programs_link_would(machine):
+    calls_what_is_nowhere = b'extern "C" int cuModuleLoadData(); int engine() { return cuModuleLoadData(); }'
+    engines = toolkits.library("cudnn_engines", "9.10.2", calls_what_is_nowhere)
+    main = toolkits.library("cudnn", "9.10.2", b'extern "C" long cudnnGetVersion() { return 91002; }', engines)
+    cudnn = toolkits.write_tree(machine.root / "cudnn", toolkits.cudnn("9.10.2") | engines | main)
+    error = machine.refused(f"install --cuda 12.9 --cudnn 9 --archive {cudnn}")
+    assert "does not compile and link" in error and "cuModuleLoadData" in error
+
+
+def test_smoke_test_links_with_device_lto(machine):
+    def toolkit(name, files):
+        return f"--archive={toolkits.write_tree(machine.root / name, toolkits.whole('12.9.1') | files)}"
+
+    # As in a wheel, where it is not in the folder in which nvlink looks.
+    as_in_a_wheel = toolkit("wheel", toolkits.library("nvvm", "4.0.0"))
+    error = machine.refused("install", as_in_a_wheel, STANDIN_LTO_NEEDS="elsewhere/libnvvm.so")
+    assert "does not compile and link" in error and "libnvvm.so" in error
+    machine.env["STANDIN_LTO_NEEDS"] = "nvvm/lib64/libnvvm.so"
+    assert "LTO" not in machine.helper("install", as_in_a_wheel).stderr
+    assert "device LTO will not link" in machine.helper("install --cuda 12", toolkit("without", {})).stderr
+
+
 def test_part_that_is_asked_for_by_its_full_version_is_the_pins_beside_a_twin(machine):
     """As cuDNN 9 asks."""
     source = b"""#include <dlfcn.h>

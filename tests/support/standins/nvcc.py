@@ -86,6 +86,8 @@ def main():
     if "-allow-unsupported-compiler" in arguments:
         command.append("-D__NV_NO_HOST_COMPILER_CHECK")
     if "-dlink" in flags:
+        if "-dlto" in arguments and "STANDIN_LTO_NEEDS" in os.environ:
+            step(["/bin/ls", f"{TOP}/{os.environ['STANDIN_LTO_NEEDS']}"], verbose)
         step([*command, "-x", "c++", "-c", "/dev/null", "-fPIC", "-o", flags[flags.index("-o") + 1]], verbose)
     elif "-c" in flags or "-E" in flags:
         step(command + flags, verbose)
