@@ -31,6 +31,7 @@ Component read_component(const std::string& name, const Json& row) {
       .companions = list("companions"),
       .other_libraries = list("other_libraries"),
       .cmake = list("cmake"),
+      .link_names = list("link_names"),
       .nvidia = list("nvidia"),
       .conda = list("conda"),
       .conda_split_from = Version::leading(text_at(row, "conda_split_from")),

@@ -43,6 +43,7 @@ struct Component {
   Strings companions;
   Strings other_libraries;
   Strings cmake;
+  Strings link_names;
   Strings nvidia;
   Strings conda;
   Version conda_split_from;

@@ -4,7 +4,7 @@ import re
 
 from support.machine import REPOSITORY
 
-LAYERS = "base guard catalog source lock fetch unpack store prefix host gpu emit flow cli".split()
+LAYERS = "base guard catalog scan source lock fetch unpack store prefix host gpu emit flow cli".split()
 
 
 def test_a_layer_knows_only_earlier_ones():

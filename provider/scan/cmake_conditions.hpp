@@ -1,0 +1,14 @@
+#pragma once
+
+// The condition of CMake's if().
+
+#include "scan/cmake_variables.hpp"
+
+namespace provision {
+
+using TargetLookup = std::function<Truth(const std::string& name)>;
+
+Truth evaluate_cmake_condition(const std::vector<CMakeWord>& words, const CMakeVariables& variables,
+                               const TargetLookup& has_target);
+
+}  // namespace provision

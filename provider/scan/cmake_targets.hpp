@@ -1,0 +1,71 @@
+#pragma once
+
+// The targets of a CMake project: what each links to, and which sources it compiles with which
+// flags.
+
+#include <deque>
+
+#include "scan/cmake_variables.hpp"
+#include "scan/includes.hpp"
+
+namespace provision {
+
+class CMakeTargets {
+ public:
+  // Where a command stands.
+  struct Place {
+    Path file;
+    Path source_folder;
+    Truth is_reached;
+  };
+
+  explicit CMakeTargets(bool for_windows) : for_windows_(for_windows) {}
+
+  // False if the command is not about targets.
+  bool run(const std::string& name, const Strings& arguments, const Place& place);
+  // For one that we do not know, such as pybind11_add_module(): its sources and libraries count.
+  void run_unknown(const Strings& arguments, const Place& place);
+
+  // The folder's settings reach its targets and the folders that it adds.
+  void in_new_folder(const std::function<void()>& work);
+  void add_folder_flags(const std::string& flags, const Place& place);
+
+  [[nodiscard]] Truth has(const std::string& name) const;
+
+  void report(IncludeScanner& includes, Uses& uses) const;
+
+ private:
+  enum class Kind { source, library, definition, include_folder, flag };
+  struct Item {
+    Kind kind;
+    std::string text;
+    Truth certainty;
+    Path file;
+    Path source_folder;
+  };
+  using Items = std::vector<Item>;
+  struct Target {
+    Truth exists = Truth::no;
+    bool is_built = false;  // not imported, an alias, or a mere interface
+    const Items* folder_items = nullptr;
+    Items own;
+    Items passed_on;
+  };
+
+  [[nodiscard]] Items items_of(Kind kind, const std::string& list, const Place& place) const;
+  Target& add_target(const std::string& name, bool is_built, const Place& place);
+  void add_to_target(const std::string& name, Kind kind, const std::string& list,
+                     const Place& place);
+  void set_property(const std::string& target, const std::string& property,
+                    const std::string& value, const Place& place);
+  void set_properties(const std::string& command, const Strings& arguments, const Place& place);
+  void gather(const Items& items, Truth certainty, std::map<std::string, Truth>& visited,
+              Compilation& compilation, Uses& uses, int depth) const;
+
+  bool for_windows_;
+  std::map<std::string, Target> targets_;
+  std::deque<Items> folders_{1};
+  Items* folder_ = &folders_.front();
+};
+
+}  // namespace provision

@@ -1,0 +1,126 @@
+#include "scan/cmake_values.hpp"
+
+#include <set>
+
+namespace provision {
+namespace {
+
+std::string text_of(Truth truth) {
+  return truth == Truth::maybe ? unknown_text : truth == Truth::yes ? "1" : "0";
+}
+
+std::string only_if(Truth condition, const std::string& list) {
+  return condition == Truth::no ? "" : with_doubt(list, condition);
+}
+
+// The value of $<name:arguments>.
+std::string generator_value(const std::string& name, const Strings& arguments, bool for_windows) {
+  const std::string whole = join(arguments, ",");
+  if (contains(Strings{"0", "1"}, name) || !is_known_value(name))
+    return only_if(truth_of_value(name), whole);
+  if (contains(Strings{"BUILD_INTERFACE", "BUILD_LOCAL_INTERFACE", "LINK_ONLY"}, name))
+    return whole;
+  if (name == "INSTALL_INTERFACE") return {};
+  if (arguments.empty()) return unknown_text;
+  if (name == "TARGET_NAME_IF_EXISTS") return with_doubt(whole, Truth::maybe);
+  if (name == "LINK_LIBRARY") return join({arguments.begin() + 1, arguments.end()}, ";");
+  if (name == "COMPILE_LANGUAGE" || name == "LINK_LANGUAGE") return "1";
+  if (name == "PLATFORM_ID")
+    return text_of(truth_of(contains(arguments, for_windows ? "Windows" : "Linux")));
+  if (name == "BOOL") return text_of(truth_of_value(whole));
+  if (name == "NOT") return text_of(opposite(truth_of_value(whole)));
+  if (name == "STREQUAL" && is_known_value(whole))
+    return text_of(truth_of(arguments.front() == arguments.back()));
+  if (name == "IF" && arguments.size() == 3) {
+    const Truth condition = truth_of_value(arguments[0]);
+    return only_if(condition, arguments[1]) + (condition == Truth::maybe ? ";" : "") +
+           only_if(opposite(condition), arguments[2]);
+  }
+  if (name != "AND" && name != "OR") return unknown_text;
+  Truth result = truth_of(name == "AND");
+  for (const std::string& argument : arguments)
+    result = (name == "AND" ? both : either)(result, truth_of_value(argument));
+  return text_of(result);
+}
+
+// Takes the text up to one of the stops, with the expressions in it evaluated.
+std::string take_evaluated(std::string_view& rest, std::string_view stops, bool for_windows,
+                           int depth) {
+  std::string text;
+  while (!rest.empty() && stops.find(rest.front()) == std::string_view::npos) {
+    if (!rest.starts_with("$<") || depth == max_scan_depth) {
+      text += rest.front();
+      rest.remove_prefix(1);
+      continue;
+    }
+    rest.remove_prefix(2);
+    const std::string name = take_evaluated(rest, ":>", for_windows, depth + 1);
+    Strings arguments;
+    while (!rest.empty() && rest.front() != '>') {
+      rest.remove_prefix(1);
+      arguments.push_back(take_evaluated(rest, ",>", for_windows, depth + 1));
+    }
+    if (!rest.empty()) rest.remove_prefix(1);
+    text += generator_value(name, arguments, for_windows);
+  }
+  return text;
+}
+
+}  // namespace
+
+bool is_known_value(std::string_view value) {
+  return !has_text(value, unknown_text) && !has_text(value, doubtful_mark);
+}
+
+Truth certainty_of(std::string_view element) {
+  return has_text(element, doubtful_mark) ? Truth::maybe : Truth::yes;
+}
+
+std::string without_doubt(std::string_view element) {
+  return replace_all(element, doubtful_mark, "");
+}
+
+std::string with_doubt(const std::string& list, Truth certainty) {
+  if (certainty == Truth::yes) return list;
+  Strings elements = list_elements(without_doubt(list));
+  for (std::string& element : elements) element.insert(0, doubtful_mark);
+  return join(elements, ";");
+}
+
+Strings list_elements(std::string_view list) { return split(list, ";"); }
+
+Truth truth_of_value(const std::string& value) {
+  if (!is_known_value(value)) return Truth::maybe;
+  return truth_of(
+      !value.ends_with("-NOTFOUND") &&
+      !contains(Strings{"", "0", "OFF", "NO", "FALSE", "N", "IGNORE", "NOTFOUND"}, upper(value)));
+}
+
+std::optional<std::string> merged_value(const std::vector<std::optional<std::string>>& outcomes) {
+  const auto is_false = [](const auto& value) {
+    return truth_of_value(value.value_or("")) == Truth::no;
+  };
+  if (std::equal(outcomes.begin() + 1, outcomes.end(), outcomes.begin()) ||
+      std::all_of(outcomes.begin(), outcomes.end(), is_false))
+    return *std::max_element(outcomes.begin(), outcomes.end());
+  Strings merged;
+  std::map<std::string, size_t> sure_in;
+  for (const std::optional<std::string>& outcome : outcomes) {
+    std::set<std::string> seen;
+    for (const std::string& element : list_elements(outcome.value_or(""))) {
+      const auto [count, is_new] = sure_in.try_emplace(without_doubt(element), 0);
+      if (is_new) merged.push_back(count->first);
+      if (certainty_of(element) == Truth::yes && seen.insert(element).second) ++count->second;
+    }
+  }
+  for (std::string& element : merged) {
+    if (sure_in.at(element) != outcomes.size()) element.insert(0, doubtful_mark);
+  }
+  return join(merged, ";");
+}
+
+std::string without_generator_expressions(std::string_view list, bool for_windows) {
+  return take_evaluated(list, "", for_windows, 0);
+}
+
+}  // namespace provision

@@ -1,0 +1,104 @@
+#include "scan/cmake_variables.hpp"
+
+#include <set>
+
+#include "base/os.hpp"
+
+namespace provision {
+namespace {
+
+// A loop that we cannot follow exactly might otherwise double a value without end.
+constexpr size_t longest_cmake_value = size_t{1} << 20;
+
+}  // namespace
+
+CMakeVariables::Value CMakeVariables::find_in(Place place, const std::string& name) const {
+  const std::pair key{place, name};
+  for (auto layer = layers_.rbegin(); layer != layers_.rend(); ++layer) {
+    if (const auto found = layer->find(key); found != layer->end()) return found->second;
+  }
+  return std::nullopt;
+}
+
+CMakeVariables::Value CMakeVariables::find(const std::string& name) const {
+  if (!is_known_value(name)) return unknown_text;
+  for (const Place place : {Place::scope, Place::cache}) {
+    if (Value value = find_in(place, name)) return value;
+  }
+  return assumed_(name);
+}
+
+void CMakeVariables::set(const std::string& name, Value value, Place place) {
+  if (value && value->size() > longest_cmake_value) value = unknown_text;
+  layers_.back()[{place, without_doubt(name)}] = std::move(value);
+}
+
+std::string CMakeVariables::take_expanded(std::string_view& rest, int depth) const {
+  std::string text;
+  while (!rest.empty() && !(depth > 0 && rest.front() == '}')) {
+    const bool is_reference =
+        rest.starts_with("${") || rest.starts_with("$ENV{") || rest.starts_with("$CACHE{");
+    if (is_reference && depth < max_scan_depth && text.size() <= longest_cmake_value) {
+      const bool is_environments = rest.starts_with("$ENV");
+      rest.remove_prefix(rest.find('{') + 1);
+      const std::string name = take_expanded(rest, depth + 1);
+      text += is_environments ? os::env(name) : get(name);
+    } else if (rest.front() == '\\' && rest.size() > 1) {
+      rest.remove_prefix(1);
+      text += has_text("\n\rnt", rest.substr(0, 1)) ? ' ' : rest.front();
+    } else {
+      text += rest.front();
+    }
+    if (!rest.empty()) rest.remove_prefix(1);
+  }
+  return text;
+}
+
+std::string CMakeVariables::expand(std::string_view text) const { return take_expanded(text, 0); }
+
+std::vector<CMakeWord> CMakeVariables::words_of(const CMakeCommand& command) const {
+  using Quoting = CMakeArgument::Quoting;
+  std::vector<CMakeWord> words;
+  for (const auto& [text, quoting] : command.arguments) {
+    if (quoting != Quoting::none) {
+      words.push_back({quoting == Quoting::brackets ? text : expand(text), true});
+      continue;
+    }
+    for (std::string& element : list_elements(expand(text))) words.push_back({std::move(element)});
+  }
+  return words;
+}
+
+CMakeVariables::Layer CMakeVariables::try_out(const std::function<void()>& work) {
+  layers_.emplace_back();
+  work();
+  Layer layer = std::move(layers_.back());
+  layers_.pop_back();
+  return layer;
+}
+
+void CMakeVariables::in_new_scope(const std::function<void()>& work) {
+  for (const auto& [key, value] : try_out(work)) {
+    const auto& [place, name] = key;
+    if (place != Place::scope) set(name, value, place == Place::cache ? place : Place::scope);
+  }
+}
+
+void CMakeVariables::merge(const std::vector<Layer>& branches) {
+  std::set<Layer::key_type> keys;
+  for (const Layer& branch : branches) {
+    for (const auto& entry : branch) keys.insert(entry.first);
+  }
+  for (const auto& key : keys) {
+    const auto& [place, name] = key;
+    Value before = find_in(place, name);
+    if (!before && place != Place::cache) before = find(name);
+    std::vector<Value> outcomes;
+    outcomes.reserve(branches.size());
+    for (const Layer& branch : branches)
+      outcomes.push_back(branch.contains(key) ? branch.at(key) : before);
+    set(name, merged_value(outcomes), place);
+  }
+}
+
+}  // namespace provision

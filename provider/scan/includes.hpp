@@ -1,0 +1,50 @@
+#pragma once
+
+// Follows the #include lines of a project's sources, as the preprocessor would, to the toolkit's
+// headers.
+
+#include <memory>
+#include <unordered_map>
+
+#include "scan/directives.hpp"
+#include "scan/uses.hpp"
+
+namespace provision {
+
+// Sources that are compiled with the same flags.
+struct Compilation {
+  std::map<Path, Truth> sources{};
+  std::vector<Path> include_folders{};
+  std::map<std::string, Macro> macros{};
+  bool flags_are_known = true;  // if not, any macro may be defined
+
+  // Takes note of a -D or -I; `base` is for a relative folder.
+  void add_flag(const std::string& flag, Truth certainty, const Path& base);
+};
+
+// Reads each file once, for any number of compilations.
+class IncludeScanner {
+ public:
+  struct File {
+    Path path;
+    std::string folder;
+    std::vector<Directive> directives;
+  };
+
+  IncludeScanner(bool for_windows, Uses& uses) : for_windows_(for_windows), uses_(uses) {}
+
+  // A header that the build system will write.
+  void add_generated_file(const Path& path, const std::string& text);
+  void scan(const Compilation& compilation);
+
+  // Null if there is no such file.
+  const File* file_at(const std::string& path);
+
+ private:
+  bool for_windows_;
+  Uses& uses_;
+  std::unordered_map<std::string, const File*> by_spelling_;
+  std::map<Path, File> files_;
+};
+
+}  // namespace provision

@@ -1,0 +1,51 @@
+#pragma once
+
+// Runs the statements and expressions of Meson's language, as far as reading can. Where a
+// condition is unknown, both branches count. What a function does is left to the caller.
+
+#include <functional>
+#include <optional>
+
+#include "base/text.hpp"
+#include "scan/truth.hpp"
+
+namespace provision {
+
+// A string, a list or anything else, by all the strings that may be in it.
+struct MesonValue {
+  struct Element {
+    std::string text;
+    Truth certainty = Truth::yes;
+  };
+
+  std::vector<Element> elements{};
+  Truth truth = Truth::maybe;  // as a condition; of a dependency, whether it is found
+  bool is_list = false;
+
+  static MesonValue of_text(const std::string& text) { return {{{text}}}; }
+  static MesonValue of_truth(Truth truth) { return {{}, truth}; }
+  // Nothing unless it is one known string.
+  [[nodiscard]] std::optional<std::string> text() const;
+};
+
+struct MesonCall {
+  std::string name;  // of the function or method
+  MesonValue object{};
+  std::vector<MesonValue> arguments{};
+  std::map<std::string, MesonValue> keywords{};
+  Truth is_reached = Truth::yes;
+
+  [[nodiscard]] MesonValue argument(size_t at) const {
+    return at < arguments.size() ? arguments[at] : MesonValue();
+  }
+};
+
+struct MesonScope {
+  std::function<MesonValue(const MesonCall&)> call;
+  std::map<std::string, MesonValue> variables{};
+  size_t statements_run = 0;
+};
+
+void run_meson(std::string_view text, MesonScope& scope, Truth is_reached);
+
+}  // namespace provision

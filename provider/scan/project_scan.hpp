@@ -1,0 +1,16 @@
+#pragma once
+
+// Works out which components a project uses, by reading its build files and its sources.
+
+#include "scan/uses.hpp"
+
+namespace provision {
+
+enum class BuildSystem { cmake, meson, other };
+
+// By the files in its top folder.
+BuildSystem build_system_of(const Path& project);
+
+Uses scan_project(BuildSystem system, const ScanSettings& settings);
+
+}  // namespace provision
