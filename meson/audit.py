@@ -35,16 +35,23 @@ MESON = shlex.split(os.environ["MESONINTROSPECT"])[:-1]
 STOP_FILE = "meson-private/cuda-provision.stopped"
 
 
-def advice_for_module(facts: Facts, module: str) -> str:
-    if Path(facts["libraries"][0], f"lib{module}.a").exists():
-        return f"use find_library('{module}', dirs: pin.get_variable('root') / 'lib64') of your compiler"
+def component_for_module(facts: Facts, module: str) -> str:
+    """Stops if no component brings it."""
     owner = facts.get(f"owner.{module}", [""])[0] + ("_static" if "_static" in module else "")
-    if owner in ("", "_static", *facts["components"]):
-        return "take it out, as no component brings it here; the pin has " + ", ".join(facts["modules"])
-    return f"add {owner} to the subproject's option components"
+    if Path(facts["libraries"][0], f"lib{module}.a").exists():
+        advice = f"use find_library('{module}', dirs: pin.get_variable('root') / 'lib64') of your compiler"
+    elif owner in ("", "_static", *facts["components"]):
+        advice = "take it out, as no component brings it here; the pin has " + ", ".join(facts["modules"])
+    else:
+        return str(owner)
+    stop(
+        f"dependency('cuda') names the module {module}",
+        "the pinned toolkit does not have it, or Meson cannot link it from there",
+        advice,
+    )
 
 
-def check_modules(facts: Facts) -> None:
+def check_modules(facts: Facts, request: list[str]) -> None:
     log = setup_log(BUILD)
     names = "|".join(["cuda", *facts["known_products"]])
     for outside in re.findall(rf"(?im)^Run-time dependency (?:{names})\b.*found: YES.*", log):
@@ -53,14 +60,18 @@ def check_modules(facts: Facts) -> None:
             outside,
             "call subproject('cuda-provision') before any dependency('cuda')",
         )
-    for listed in re.findall(r"(?im)^Dependency cuda \(modules: ([^)]*)\).*found: YES", log):
-        for module in listed.split(", "):
-            if module not in facts["modules"]:
-                stop(
-                    f"dependency('cuda') names the module {module}",
-                    "the pinned toolkit does not have it, or Meson cannot link it from there",
-                    advice_for_module(facts, module),
-                )
+    lists = re.findall(r"(?im)^Dependency cuda \(modules: ([^)]*)\).*found: YES", log)
+    absent = sorted({module for listed in lists for module in listed.split(", ")} - set(facts["modules"]))
+    if not absent:
+        return
+    missing = sorted({*(component_for_module(facts, module) for module in absent), *facts["unpinned"]})
+    named = dict(option.split("=", 1) for option in request)["components"].split()
+    stop(
+        "the pinned toolkit does not have " + ", ".join(missing),
+        "dependency('cuda') names the module " + ", and the module ".join(absent),
+        f"add {' '.join(missing)} to the subproject's option components, as in "
+        f"'components={','.join(named + missing)}'",
+    )
 
 
 def options_of_a_fresh_setup() -> list[str] | None:
@@ -149,7 +160,7 @@ def main() -> None:
         if facts["is_reconfigure"]:
             check_options(sys.argv[1:])
         check_cuda_compiler(facts, SOURCE, BUILD)
-        check_modules(facts)
+        check_modules(facts, sys.argv[1:])
     except SystemExit:
         block_builds()
         raise

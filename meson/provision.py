@@ -59,6 +59,23 @@ def check_cuda_compiler(facts: Facts, source: Path, build: Path) -> None:
     )
 
 
+def typed_options(build: Path) -> list[str]:
+    """Those that the user has given with -D, now or before, as NAME=VALUE."""
+    line = re.search(r"(?m)^Build Options: (.*)", setup_log(build))
+    return [word[2:] for word in shlex.split(line[1] if line else "") if word.startswith("-D")]
+
+
+def link_for_clangd(folder: Path, source: Path, build: Path) -> None:
+    """Our .clangd names the pin by a path that clangd takes from the build folder."""
+    link = build / ".cuda/clangd"
+    if os.name == "nt" or not (source / ".clangd").is_file() or link.resolve() == folder.resolve():
+        return
+    link.parent.mkdir(exist_ok=True)
+    if link.is_symlink():
+        link.unlink()
+    link.symlink_to(folder)
+
+
 def is_own_helper(program: str) -> bool:
     said = subprocess.run([program, "--version"], capture_output=True, text=True, check=False)
     return said.stdout.split() == ["cuda-provision", (HOME / "VERSION").read_text().strip()]
@@ -100,7 +117,7 @@ def main() -> None:
         Path(os.environ[PROBE_VARIABLE]).write_text(json.dumps(request))
         sys.exit(1)
 
-    flags = request_flags(request)
+    flags = request_flags(request) + [f"--define={option}" for option in typed_options(Path(build))]
     if cross_target:
         flags.append(f"--target={cross_target}")
     helper = find_helper([flag.partition("=")[2] for flag in flags if flag.startswith("--sources=")])
@@ -119,6 +136,7 @@ def main() -> None:
         "watched": [str(lock)] if lock.is_file() and Path(build) not in lock.parents else [],
     }
     check_cuda_compiler(facts, Path(source), Path(build))
+    link_for_clangd(Path(facts["clangd"][0]), Path(source), Path(build))
     is_reconfigure = Path(build, "meson-private/coredata.dat").exists()
     Path(build, ANSWER_FILE).write_text(json.dumps({**facts, "is_reconfigure": is_reconfigure}))
     lines = ("\t".join([name, *values]) for name, values in facts.items())

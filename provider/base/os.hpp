@@ -108,6 +108,8 @@ StringMap environment();
 // Those this process may use.
 unsigned cores();
 bool stderr_is_terminal();
+// In characters; 80 if the system does not tell.
+size_t terminal_width();
 Path cache_home();
 Path own_executable();
 // As uname spells it.

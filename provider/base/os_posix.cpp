@@ -289,6 +289,11 @@ unsigned cores() {
 
 bool stderr_is_terminal() { return ::isatty(STDERR_FILENO) == 1; }
 
+size_t terminal_width() {
+  winsize size{};
+  return ::ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col != 0 ? size.ws_col : 80;
+}
+
 Path cache_home() {
   if (Path folder = env("XDG_CACHE_HOME"); folder.is_absolute()) return folder;
   if (const Path home = env("HOME"); !home.empty()) return home / ".cache";

@@ -223,6 +223,12 @@ bool stderr_is_terminal() {
          SetConsoleMode(console, mode | ENABLE_VIRTUAL_TERMINAL_PROCESSING) != 0;
 }
 
+size_t terminal_width() {
+  CONSOLE_SCREEN_BUFFER_INFO screen{};
+  if (GetConsoleScreenBufferInfo(GetStdHandle(STD_ERROR_HANDLE), &screen) == 0) return 80;
+  return static_cast<size_t>(screen.dwSize.X);
+}
+
 Path cache_home() { return env("LOCALAPPDATA"); }
 
 Path own_executable() { return module_file(nullptr); }

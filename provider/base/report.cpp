@@ -39,8 +39,8 @@ double seconds_since_start() {
   return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
 }
 
-Task::Task(std::string name, uint64_t total_bytes)
-    : name_(std::move(name)), total_(total_bytes), started_(seconds_since_start()) {
+Task::Task(std::string name, uint64_t bytes, bool is_download)
+    : state_{std::move(name), bytes, is_download, seconds_since_start()} {
   const std::lock_guard guard(board().mutex);
   board().running.push_back(this);
 }
@@ -52,7 +52,9 @@ Task::~Task() {
 }
 
 Task::State Task::state() const {
-  return {name_, done_, total_, started_, seconds_since_start() - started_};
+  State now = state_;
+  now.seconds = seconds_since_start() - now.started;
+  return now;
 }
 
 std::vector<Task::State> running_tasks() {

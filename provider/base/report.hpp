@@ -2,7 +2,6 @@
 
 // What the stages tell the user. cli/ decides how it looks.
 
-#include <atomic>
 #include <chrono>
 #include <cstdint>
 #include <functional>
@@ -21,27 +20,23 @@ void warn(const std::string& line);
 // A piece of work that is shown while it runs and timed when it ends.
 class Task {
  public:
-  explicit Task(std::string name, uint64_t total_bytes = 0);
+  explicit Task(std::string name, uint64_t bytes = 0, bool is_download = false);
   Task(const Task&) = delete;
   Task& operator=(const Task&) = delete;
   ~Task();
 
   struct State {
     std::string name;
-    uint64_t done = 0;
-    uint64_t total = 0;
+    uint64_t bytes = 0;
+    bool is_download = false;
     double started = 0;  // seconds since the program began
     double seconds = 0;
   };
 
-  void reach(uint64_t bytes) { done_ = bytes; }
   [[nodiscard]] State state() const;
 
  private:
-  std::string name_;
-  uint64_t total_;
-  std::atomic<uint64_t> done_{0};
-  double started_;
+  State state_;
 };
 
 std::vector<Task::State> running_tasks();

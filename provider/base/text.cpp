@@ -127,6 +127,7 @@ std::string human_size(uint64_t bytes) {
   const double mebibytes = static_cast<double>(bytes) / (1 << 20);
   if (mebibytes >= 1024) return fmt::format("{:.1f} GiB", mebibytes / 1024);
   if (mebibytes >= 1) return fmt::format("{:.1f} MiB", mebibytes);
+  if (bytes >= 1024) return fmt::format("{} KiB", bytes / 1024);
   return fmt::format("{} bytes", bytes);
 }
 

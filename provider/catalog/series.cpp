@@ -36,6 +36,7 @@ const std::vector<Series>& all_series() {
       }
       series.preferred_gcc =
           row.value("gcc_preferred", series.compilers[CompilerFamily::gcc].second);
+      series.oldest_cuda_clang = row.at("cuda_clang");
       series.glibc_breaks = Version::leading(text_at(row, "glibc_breaks"));
       series.glibc_breaks_on_arm = Version::leading(text_at(row, "glibc_breaks_on_arm"));
       rows.push_back(series);

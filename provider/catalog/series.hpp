@@ -22,6 +22,7 @@ struct Series {
   std::vector<int> architectures;
   std::map<CompilerFamily, std::pair<int, int>> compilers;  // lowest and highest accepted
   int preferred_gcc = 0;
+  int oldest_cuda_clang = 0;  // that can compile CUDA code for it
   // The first glibc whose headers clash; empty if none is known.
   Version glibc_breaks;
   Version glibc_breaks_on_arm;

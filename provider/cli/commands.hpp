@@ -20,6 +20,9 @@ struct Arguments {
   Strings architectures;
   std::string host_compiler;
   std::string project_compiler;
+  std::string cuda_compiler;
+  Strings definitions;  // NAME=VALUE
+  Path definitions_file;
   std::string smoke;
   std::string use;
 
@@ -46,6 +49,7 @@ struct Arguments {
   bool prefixes = false;
   bool user_files = false;
   bool micromamba = false;
+  bool clangd = false;
 };
 
 // What a command has to say on stdout, in both forms.

@@ -7,13 +7,6 @@
 #include "base/os.hpp"
 
 namespace provision {
-namespace {
-
-constexpr double seconds_between_progress_lines = 3;
-constexpr size_t bar_width = 20;
-constexpr size_t line_width = 79;
-
-}  // namespace
 
 Console::Console(report::Level threshold)
     : terminal_(os::stderr_is_terminal() && os::env("TERM") != "dumb" && os::env("CI").empty()),
@@ -27,7 +20,9 @@ Console::Console(report::Level threshold)
 }
 
 Console::~Console() {
+  const bool showed_progress = ticker_.has_value();
   ticker_.reset();
+  if (showed_progress && !terminal_) show_progress();
   report::set_listener({});
   print("");
 }
@@ -36,40 +31,27 @@ std::string Console::label(const char* word, const char* colour) const {
   return coloured_ ? fmt::format("\x1b[1;{}m{}\x1b[0m", colour, word) : word;
 }
 
-void Console::print(const std::string& text) {
+void Console::print(const std::string& text, const Strings& progress_lines) {
   const std::lock_guard guard(mutex_);
-  const std::string wipe = bar_shown_ ? "\r" + std::string(line_width, ' ') + "\r" : "";
-  std::fputs((wipe + text).c_str(), stderr);
+  if (text.empty() && progress_lines == progress_lines_) return;
+  // Up to the first line of progress, and clear the screen from there.
+  std::string output =
+      progress_lines_.empty() ? "" : fmt::format("\r\x1b[{}A\x1b[J", progress_lines_.size());
+  output += text;
+  for (const std::string& line : progress_lines) output += line + "\n";
+  std::fputs(output.c_str(), stderr);
   std::fflush(stderr);
-  bar_shown_ = !text.empty() && !text.ends_with('\n');
+  progress_lines_ = progress_lines;
 }
 
 void Console::show_progress() {
-  const std::vector<report::Task::State> tasks = report::running_tasks();
-  const double now = report::seconds_since_start();
-  if (tasks.empty() && terminal_) print("");
-  if (tasks.empty() || (!terminal_ && now - last_line_at_ < seconds_between_progress_lines)) return;
-  last_line_at_ = now;
-
-  uint64_t done = 0;
-  uint64_t total = 0;
-  Strings names;
-  for (const report::Task::State& task : tasks) {
-    done += std::min(task.done, task.total);
-    total += task.total;
-    names.push_back(task.total != 0 || task.done == 0 ? task.name
-                                                      : task.name + " " + human_size(task.done));
-  }
-  const std::string amount =
-      total == 0 ? "" : fmt::format(" ({} of {})", human_size(done), human_size(total));
-  if (!terminal_) return print(join(names) + amount + "\n");
-  const std::string bar =
-      total == 0 ? ""
-                 : fmt::format("[{:<{}}] ", std::string(done * bar_width / total, '#'), bar_width);
-  print(fmt::format("{:.{}}", bar + names.back() + amount, line_width));
+  progress_.update(report::downloads(), report::running_tasks(), report::seconds_since_start());
+  if (terminal_) return print("", progress_.terminal_lines(os::terminal_width()));
+  for (const std::string& line : progress_.take_log_lines()) print(line + "\n");
 }
 
 void Console::print_error(const Error& error) {
+  ticker_.reset();
   std::string text = label("error:", "31") + " " + error.what() + "\n";
   if (!error.cause.empty())
     text += "  cause: " + replace_all(error.cause, "\n", "\n         ") + "\n";
@@ -84,7 +66,7 @@ void Console::print_timings() {
   std::string text = "   start     took\n";
   for (const report::Task::State& task : tasks) {
     text += fmt::format("{:7.3f}s {:7.3f}s  {}{}\n", task.started, task.seconds, task.name,
-                        task.total == 0 ? "" : " (" + human_size(task.total) + ")");
+                        task.bytes == 0 ? "" : " (" + human_size(task.bytes) + ")");
   }
   print(text + fmt::format("{:16.3f}s  in all\n", report::seconds_since_start()));
 }

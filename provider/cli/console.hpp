@@ -7,6 +7,7 @@
 #include "base/error.hpp"
 #include "base/report.hpp"
 #include "base/ticker.hpp"
+#include "cli/progress.hpp"
 
 namespace provision {
 
@@ -22,15 +23,16 @@ class Console {
   void print_timings();
 
  private:
-  void print(const std::string& text);
+  // The lines of progress go below the text, until the next call takes them away.
+  void print(const std::string& text, const Strings& progress_lines = {});
   void show_progress();
   [[nodiscard]] std::string label(const char* word, const char* colour) const;
 
   const bool terminal_;
   const bool coloured_;
   std::mutex mutex_;
-  bool bar_shown_ = false;
-  double last_line_at_ = 0;
+  Progress progress_;
+  Strings progress_lines_;
   std::optional<Ticker> ticker_;
 };
 

@@ -6,25 +6,33 @@
 #include "cli/selection.hpp"
 #include "emit/guard.hpp"
 #include "emit/shell.hpp"
+#include "flow/torch_environment.hpp"
 #include "guard/ownership.hpp"
 
 namespace provision {
 namespace {
 
-std::optional<PinRules> selected_rules(const Arguments& arguments) {
-  if (arguments.unset) return std::nullopt;
+struct ShellSelection {
+  std::optional<PinRules> rules{};
+  StringMap further_variables{};
+};
+
+ShellSelection shell_selection(const Arguments& arguments) {
+  if (arguments.unset) return {};
   if (!arguments.use.empty() && arguments.cuda.empty()) {
     const auto toolkit = Toolkit::inspect(normal_path(arguments.use));
     if (!toolkit)
       throw Error("cannot use " + arguments.use, "it has no bin/nvcc, headers and runtime library",
                   "`cuda-provision list` shows the toolkits");
-    return pin_rules_of(*toolkit);
+    return {pin_rules_of(*toolkit)};
   }
   Workspace workspace(arguments.settings);
   const Installation installation = selected_installation(arguments, workspace);
+  const Path rules_file = installation.folder / guard_rules_file;
   // With --root, it may be an earlier release's prefix, or another user's.
-  if (!is_file(installation.folder / guard_rules_file)) return pin_rules_of(installation.toolkit);
-  return PinRules::parse(read_file(installation.folder / guard_rules_file), installation.folder);
+  return {is_file(rules_file) ? PinRules::parse(read_file(rules_file), installation.folder)
+                              : pin_rules_of(installation.toolkit),
+          variables_for_torch(installation, !arguments.architectures.empty(), workspace.driver)};
 }
 
 // A path that is written out in a build's own files is beyond any variable.
@@ -42,9 +50,9 @@ void tell_of_fixed_paths(const PinRules& rules) {
 }
 
 StringMap changes_for(const Arguments& arguments) {
-  const std::optional<PinRules> rules = selected_rules(arguments);
+  const auto [rules, further_variables] = shell_selection(arguments);
   if (rules && !rules->gcc_hooks.empty()) tell_of_fixed_paths(*rules);
-  return environment_changes(os::environment(), rules);
+  return environment_changes(os::environment(), rules, further_variables);
 }
 
 std::string default_shell() {

@@ -32,6 +32,13 @@ std::string meson_lines(const Request& request) {
                        {{"OPTIONS", meson_list(options)}, {"PRODUCTS", dependencies}});
 }
 
+void require_no_other_clangd_file(const Path& file) {
+  const std::string ours = fill_template("clangd.yaml", {});
+  if (os::info(file).kind == os::FileInfo::Kind::missing || read_if_present(file) == ours) return;
+  throw Error("cannot write " + file.string(), "there is one already, with other contents",
+              "add these lines to it, after a line ---\n" + trim(ours));
+}
+
 }  // namespace
 
 Answer init_command(const Arguments& arguments) {
@@ -40,26 +47,42 @@ Answer init_command(const Arguments& arguments) {
   const bool chooses_version = asked.cuda.empty() && workspace.pins.entries(Asker::project).empty();
   if (chooses_version)
     asked.cuda = workspace.driver.get().state == Driver::State::ok ? "auto" : "latest";
-  Pinned pinned = workspace.pinner.pin(one_request(asked, workspace.pins, Asker::project), {},
-                                       Pinning::for_lock);
+  Request wanted = one_request(asked, workspace.pins, Asker::project);
+  const BuildSystem build_system = workspace.needs.build_system();
+  if (arguments.components.empty() && build_system != BuildSystem::other) wanted.add({"auto"});
+  const Path clangd_file = workspace.project.folder / ".clangd";
+  if (arguments.clangd) require_no_other_clangd_file(clangd_file);
+  Pinned pinned = workspace.pinner.pin(wanted, {}, Pinning::for_lock);
   // The lines should name a version, not the word that found it.
   Request& request = pinned.entry.request;
   if (chooses_version) request.cuda = WantedVersion::of(pinned.entry.pin.cuda.first(2));
   workspace.pinner.save({pinned});
 
   const Path lock_file = workspace.pins.file_of(pinned.origin);
-  const Path& project = workspace.project.folder;
-  const bool only_meson = is_file(project / "meson.build") && !is_file(project / "CMakeLists.txt");
-  const std::string system = !arguments.build_system.empty() ? arguments.build_system
-                             : only_meson                    ? "meson"
-                                                             : "cmake";
+  const std::string system = build_system == BuildSystem::meson ? "meson" : "cmake";
   const std::string lines = system == "meson" ? meson_lines(request) : cmake_lines(request);
+  std::string advice;
+  if (wanted.wants_auto() && !request.components.empty()) {
+    advice += fmt::format(
+        "\n# The project uses {}. With the component auto, that list keeps itself current.\n",
+        join(request.component_names()));
+  }
+  if (arguments.clangd) {
+    write_file(clangd_file, fill_template("clangd.yaml", {}));
+    advice += "\n# Commit .clangd too. It takes effect with the next configure.\n";
+  } else if (!is_file(clangd_file)) {
+    advice +=
+        "\n# For an editor with clangd, run `cuda-provision init --clangd`, which writes "
+        ".clangd.\n";
+  }
   return {{{"build_system", system},
            {"lines", lines},
+           {"components", request.component_names()},
+           {"clangd", fill_template("clangd.yaml", {})},
            {"lock_file", lock_file.generic_string()},
            {"cuda_version", pinned.entry.pin.cuda.str()}},
-          fmt::format("# {} is locked in {}. Commit that file.\n{}", pinned.entry.pin.title(),
-                      lock_file.filename().string(), lines)};
+          fmt::format("# {} is locked in {}. Commit that file.\n{}{}", pinned.entry.pin.title(),
+                      lock_file.filename().string(), lines, advice)};
 }
 
 }  // namespace provision

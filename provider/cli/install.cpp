@@ -2,7 +2,9 @@
 
 #include <fmt/format.h>
 
+#include "base/report.hpp"
 #include "cli/selection.hpp"
+#include "emit/editor.hpp"
 #include "emit/files.hpp"
 #include "emit/meson.hpp"
 #include "emit/stable_names.hpp"
@@ -19,18 +21,16 @@ std::string source_summary(const Installation& installation) {
 
 std::string install_summary(const Installed& installed, bool project_may_choose) {
   const Installation& installation = installed.installation;
-  const HostCompiler& compiler = installation.compiler;
   std::string text =
       fmt::format("{} for {}\n", installation.pin().title(), installation.platform().name);
   const auto line = [&](const char* name, const std::string& value) {
     text += fmt::format("  {:<15}{}\n", name, value);
   };
   line("source", source_summary(installation));
-  line("host compiler",
-       compiler.path.empty()
-           ? "none"
-           : fmt::format("{} ({})", compiler.title(),
-                         compiler.supplied_folder.empty() ? compiler.path.string() : "supplied"));
+  if (const Strings names = installation.entry.request.component_names(); !names.empty())
+    line("components", join(names, " "));
+  if (installation.uses_clang()) line("CUDA compiler", installation.cuda_compiler.description());
+  line("host compiler", installation.compiler.description());
   line("architectures", join(architecture_names(installation.architectures), " ") +
                             (project_may_choose ? ", unless the project chooses" : ""));
   if (installed.verdict.support != Verdict::Support::unknown)
@@ -41,6 +41,35 @@ std::string install_summary(const Installed& installed, bool project_may_choose)
           (installed.smoke.cause.empty() ? "" : ": " + split(installed.smoke.cause, "\n").front()));
   line("prefix", installation.toolkit.root.string());
   return text;
+}
+
+// Those that `auto` stood for.
+Strings found_components(const Request& asked, const Request& completed) {
+  Strings names = asked.wants_auto() ? completed.component_names() : Strings();
+  std::erase_if(names,
+                [&](const std::string& name) { return contains(asked.component_names(), name); });
+  return names;
+}
+
+// Reading a project can be wrong, so this is no error. It returns the components that the project
+// surely uses, which a module adds to its error when something is really missing.
+Strings tell_of_unpinned_components(Workspace& workspace, const Installed& installed) {
+  const LockEntry& entry = installed.installation.entry;
+  Strings sure;
+  Strings told;
+  const Uses uses = workspace.needs.uses_of_project(entry.request);
+  for (const auto& [name, use] : uses.all()) {
+    if (use.certainty == Truth::no || entry.pin.has(name)) continue;
+    if (use.certainty == Truth::yes) sure.push_back(name);
+    if (use.certainty == Truth::yes || installed.is_new) told.push_back(name);
+  }
+  if (!told.empty()) {
+    report::say(
+        fmt::format("The project {} use {}. To have {}, add `{}` or `auto` to the components.",
+                    told == sure ? "seems to" : "may also", join(told),
+                    told.size() == 1 ? "it" : "them", join(told, " ")));
+  }
+  return sure;
 }
 
 }  // namespace
@@ -60,6 +89,11 @@ Answer install_command(const Arguments& arguments) {
                  {"components", installation.pin().components},
                  {"source", source_summary(installation)},
                  {"nvcc", installation.toolkit.nvcc.generic_string()},
+                 {"found_components", found_components(request, installation.entry.request)},
+                 {"flags", installation.entry.request.flags()},
+                 {"cuda_compiler", (installation.uses_clang() ? installation.cuda_compiler.path
+                                                              : installation.toolkit.nvcc)
+                                       .generic_string()},
                  {"host_compiler", text_or_null(installation.compiler.path.generic_string())},
                  {"architectures", architecture_names(installation.architectures)},
                  {"cmake_toolchain", cmake_toolchain_file(installation).generic_string()},
@@ -70,8 +104,14 @@ Answer install_command(const Arguments& arguments) {
                  {"summary", trim(summary)}},
                 summary};
   answer.json.update(version_keys(installation.pin()));
+  Strings unpinned;
+  if (!arguments.caller.empty() && !request.wants_auto() && !installation.is_external())
+    unpinned = tell_of_unpinned_components(workspace, installed);
+  answer.json["unpinned"] = unpinned;
   if (arguments.caller == "meson") {
     Json& facts = answer.json["meson"] = meson_facts(installation);
+    facts["unpinned"] = unpinned;
+    facts["clangd"] = Strings{clangd_folder(installation).generic_string()};
     facts["smoke"] = Strings{installed.smoke.result_name()};
     facts["machine_file"] = Strings{meson_machine_file(installation).generic_string()};
     facts["stable_machine_file"] = Strings{stable_name(installation, ".ini").generic_string()};

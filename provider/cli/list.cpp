@@ -54,6 +54,40 @@ Answer list_available(const Arguments& arguments, Sources& sources) {
   return answer;
 }
 
+// Adds to the last row all that may differ between two prefixes of one version.
+void describe_prefix(Answer& answer, const Installation& installation, const Project& project) {
+  const Pin& pin = installation.pin();
+  std::error_code none;
+  const bool is_current =
+      fs::equivalent(project.prefix_folder / "current", installation.toolkit.root, none);
+  Strings components;
+  for (const std::string& name : pin.components) {
+    const Component* known = find_component(name);
+    if (known != nullptr && known->role == Component::Role::core) continue;
+    components.push_back(name +
+                         (pin.products.contains(name) ? " " + pin.version_of(name).str() : ""));
+  }
+  const Strings architectures = architecture_names(installation.architectures);
+  const Strings sources = pin.source_names();
+  answer.json["toolkits"].back().update(
+      {{"current", is_current},
+       {"components", pin.components},
+       {"platform", installation.platform().name},
+       {"sources", sources},
+       {"architectures", architectures},
+       {"host_compiler", text_or_null(installation.compiler.path.generic_string())},
+       {"cuda_compiler", text_or_null(installation.cuda_compiler.path.generic_string())}});
+  answer.text += fmt::format("{:10}{}; from {}; for {}{}\n", "",
+                             components.empty() ? "no more components" : join(components),
+                             sources.empty() ? installation.toolkit.root.string() : join(sources),
+                             installation.platform().name, is_current ? "; last used" : "");
+  answer.text += fmt::format("{:10}architectures {}; {}{}\n", "", join(architectures, " "),
+                             installation.compiler.description(),
+                             installation.uses_clang()
+                                 ? "; CUDA code by " + installation.cuda_compiler.description()
+                                 : "");
+}
+
 }  // namespace
 
 Answer list_command(const Arguments& arguments) {
@@ -82,6 +116,7 @@ Answer list_command(const Arguments& arguments) {
   for (const Installation& installation : installations_in(workspace.project.prefix_folder)) {
     add("project", installation.pin(), &installation.toolkit,
         "--root " + shell_quote(installation.folder.string()));
+    describe_prefix(answer, installation, workspace.project);
   }
   for (const LockEntry& entry : remembered_pins(workspace.facts)) {
     if (missing_from(workspace.store, entry.pin.archives).empty())

@@ -34,6 +34,8 @@ void describe_entry(Answer& answer, const LockEntry& entry, const LockEntry* bef
                              before == nullptr ? "locked"
                              : changes.empty() ? "unchanged"
                                                : "updated");
+  if (const Strings names = entry.request.component_names(); before == nullptr && !names.empty())
+    answer.text += "  with " + join(names) + "\n";
   for (const std::string& change : changes) answer.text += "  " + change + "\n";
 }
 
@@ -43,14 +45,15 @@ Answer lock_command(const Arguments& arguments) {
   Workspace workspace(arguments.settings);
   Lock before;
   for (const LockEntry& entry : workspace.pins.entries(Asker::project)) before.put(entry);
-  const std::vector<Request> requests = requests_to_lock(arguments, workspace.pins);
+  std::vector<Request> requests = requests_to_lock(arguments, workspace.pins);
   // All are resolved before any is written, so that an error leaves the lock as it was.
   std::vector<Pinned> pins;
   pins.reserve(requests.size());
-  for (const Request& request : requests) {
+  for (Request& request : requests) {
     pins.push_back(workspace.pinner.pin(request,
                                         {arguments.archives.begin(), arguments.archives.end()},
                                         arguments.update ? Pinning::update : Pinning::for_lock));
+    request = pins.back().entry.request;
   }
   workspace.pinner.save(pins);
 

@@ -4,6 +4,7 @@
 
 #include <CLI/CLI.hpp>
 
+#include "base/files.hpp"
 #include "catalog/components.hpp"
 #include "emit/shell.hpp"
 
@@ -43,9 +44,30 @@ void expand_home_in_paths(Arguments& arguments) {
   for (Path* path : {&settings.paths.project, &settings.paths.prefix_folder,
                      &settings.paths.lock_file, &settings.cache, &arguments.folder})
     expand_home(*path);
-  for (std::string* path : {&settings.mirror, &arguments.use, &arguments.host_compiler})
+  for (std::string* path :
+       {&settings.mirror, &arguments.use, &arguments.host_compiler, &arguments.cuda_compiler})
     expand_home(*path);
   for (std::string& path : arguments.archives) expand_home(path);
+}
+
+// A module gives its options in a file, one on each line.
+void describe_build(Arguments& arguments) {
+  BuildDescription& build = arguments.settings.build;
+  build.folder = arguments.settings.paths.build_folder;
+  const std::string& system = arguments.caller.empty() ? arguments.build_system : arguments.caller;
+  if (!system.empty()) build.system = system == "meson" ? BuildSystem::meson : BuildSystem::cmake;
+  append(arguments.definitions, split(read_if_present(arguments.definitions_file), "\n"));
+  for (const std::string& definition : arguments.definitions) {
+    if (!has_text(definition, "=")) {
+      throw Error(Error::Kind::usage, "cannot read the option " + definition, "it has no value",
+                  "write it as in -D USE_CUDNN=ON");
+    }
+    const std::string name = definition.substr(0, definition.find('='));
+    // In CMake a type follows the colon, and in Meson a subproject's option.
+    const bool has_type = glob_match_any({"*:BOOL", "*:STRING", "*:PATH", "*:FILEPATH"}, name);
+    build.options[name.substr(0, has_type ? name.rfind(':') : name.size())] =
+        text_after(definition, "=", "");
+  }
 }
 
 ProjectPaths::Lookup project_lookup(const Arguments& arguments, bool starts_a_project) {
@@ -115,12 +137,15 @@ class CommandLine {
 
   void add_request_flags() {
     text("--cuda", arguments_.cuda, "VERSION",
-         "11.8, 11.8.0, 12, latest or auto (default: the pin last used)");
+         "11.8, 11.8.0, 12, latest, auto or torch (default: the pin last used)");
     for (const Component* product : keyword_products()) {
       text("--" + product->name, arguments_.product_versions[product->name], "VERSION",
-           "Short for --components " + product->name + "=VERSION: numbers, latest or auto");
+           "Short for --components " + product->name + "=VERSION: numbers, latest, auto or torch");
     }
-    list("--components", arguments_.components, "LIST", "Such as cublas,cufft,nccl=2.27, or all");
+    list("--components", arguments_.components, "LIST",
+         "Such as cublas,cufft,nccl=2.27; all; or auto: those that the project uses");
+    list("-D,--define", arguments_.definitions, "NAME=VALUE",
+         "An option of the project's build, for auto and torch");
     list("--archive", arguments_.archives, "FILE",
          "An installer, archive or folder that you have; may be repeated");
     list("--platform", arguments_.platforms, "NAME",
@@ -129,6 +154,8 @@ class CommandLine {
          "As CMAKE_CUDA_ARCHITECTURES, or native");
     text("--host-compiler", arguments_.host_compiler, "PATH",
          "The C++ compiler for nvcc (default: auto)");
+    text("--cuda-compiler", arguments_.cuda_compiler, "PATH",
+         "A Clang that compiles CUDA code (default: nvcc)");
     text("--smoke", arguments_.smoke, "MODE", "auto, required or off [CUDA_PROVISION_SMOKE]");
     text("--use", arguments_.use, "DIR",
          "Use this installed toolkit, and fetch nothing [CUDA_PROVISION_USE]");
@@ -185,6 +212,8 @@ void define_commands(CommandLine& line, Arguments& arguments) {
   line.text("--build-dir", arguments.settings.paths.build_folder, "DIR",
             "Takes the prefixes if the project is read-only");
   line.text("--caller", arguments.caller, "", "")->group("");
+  line.text("--definitions", arguments.definitions_file, "", "")->group("");
+  line.list("--seen", arguments.settings.build.components_seen, "", "")->group("");
   line.text("--target", arguments.target, "", "")->group("");
 
   line.add("lock", "Resolve the request and write the lock; install nothing",
@@ -262,6 +291,7 @@ void define_commands(CommandLine& line, Arguments& arguments) {
   line.text("--build-system", arguments.build_system, "NAME",
             "cmake or meson (default: what the project has)")
       ->check(one_of({"cmake", "meson"}));
+  line.flag("--clangd", arguments.clangd, "Also write .clangd, so that editors read the pin");
   line.add_request_flags();
 }
 
@@ -317,6 +347,7 @@ std::function<Answer()> parse_command_line(const Strings& words, Arguments& argu
     throw usage_error(line, words, problem.what());
   }
   expand_home_in_paths(arguments);
+  describe_build(arguments);
   arguments.settings.paths.lookup = project_lookup(arguments, line.app.got_subcommand("init"));
   arguments.settings.paths.names_version = !arguments.cuda.empty();
   if (line.app.got_subcommand("completions"))

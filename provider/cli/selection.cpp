@@ -45,11 +45,14 @@ bool fits_flags(const Request& request, const Request& flags) {
 std::vector<Request> fitting_requests(const Arguments& arguments,
                                       const std::vector<Request>& candidates,
                                       const Strings& platforms) {
-  const Request flags = typed_request(arguments, "");
+  Request flags = typed_request(arguments, "");
+  // It chooses no request, and is added to those that the other flags choose.
+  const bool wants_auto = std::erase(flags.components, WantedComponent{"auto"}) != 0;
   std::vector<Request> requests;
   std::set<std::string> seen;
   for (Request request : candidates) {
     if (!fits_flags(request, flags)) continue;
+    if (wants_auto) request.add({"auto"});
     for (const std::string& platform : platforms.empty() ? Strings{request.platform} : platforms) {
       request.platform = platform;
       if (seen.insert(request.flags()).second) requests.push_back(request);
@@ -116,6 +119,7 @@ InstallOptions install_options(const Arguments& arguments, const Request& reques
           .architectures = split(lower(join(arguments.architectures, ",")), ",; "),
           .compiler = {.named = arguments.host_compiler == "auto" ? "" : arguments.host_compiler,
                        .projects = arguments.project_compiler,
+                       .for_cuda = arguments.cuda_compiler,
                        .only_unpacks = smoke == SmokeMode::off},
           .smoke = smoke,
           .use = arguments.use,

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "base/files.hpp"
+#include "emit/editor.hpp"
 #include "emit/template.hpp"
 #include "emit/usage.hpp"
 #include "lock/coverage.hpp"
@@ -26,6 +27,24 @@ bool has_cmake_library(const Installation& installation, const Component& compon
   return installation.pin().has(component.name + std::string(is_static ? static_suffix : ""));
 }
 
+Strings header_names(const Component& component) {
+  Strings names;
+  for (const std::string& file : component.required) {
+    if (file.starts_with("include/")) names.push_back(text_after(file, "/", ""));
+  }
+  return names;
+}
+
+// As projects spell them.
+Strings package_names(const Component& component) {
+  if (!component.is_product()) return {};
+  Strings names{component.name};
+  for (const std::string& name : {component.title, upper(component.name)}) add_once(names, name);
+  for (const std::string& name : {component.name, component.title})
+    add_once(names, upper(name.substr(0, 1)) + name.substr(1));
+  return names;
+}
+
 std::string component_lines(const Installation& installation) {
   std::string lines;
   for (const Component& component : components()) {
@@ -39,6 +58,9 @@ std::string component_lines(const Installation& installation) {
           (!installation.is_external() && !has_cmake_library(installation, component, name)))
         absent.push_back(name);
     }
+    if (component.cmake.empty() && component.is_product() && !installation.is_external() &&
+        !installation.pin().has(component.name + std::string(static_suffix)))
+      absent.push_back(component.library + std::string(static_suffix));
     if (has_retired)
       lines += fmt::format("  _cuda_provision_facts(ADVICE_{} {})\n", retired.library,
                            cmake_quote(retired.advice));
@@ -47,18 +69,21 @@ std::string component_lines(const Installation& installation) {
     if (component.library.empty() && component.cmake.empty()) continue;
     // CMake 3.31 and later warn of a keyword with an empty value.
     const std::string library = component.library.empty() ? "" : "LIBRARY " + component.library;
-    lines += fmt::format("  _cuda_provision_component({} {} {} {} REMEDY {}\n    ABSENT {})\n",
-                         component.name, present || installation.is_external() ? "PRESENT" : "",
-                         library, has_target ? "PRODUCT" : "", cmake_quote(component.how_to_ask()),
-                         join(absent, " "));
+    lines += fmt::format(
+        "  _cuda_provision_component({} {} {} {} REMEDY {}\n    HEADERS {} PACKAGES {} ABSENT "
+        "{})\n",
+        component.name, present || installation.is_external() ? "PRESENT" : "", library,
+        has_target ? "PRODUCT" : "", cmake_quote(component.how_to_ask()),
+        join(header_names(component), " "), join(package_names(component), " "), join(absent, " "));
   }
   return lines;
 }
 
 std::string cmake_list(const Strings& words) { return cmake_quote(join(words, ";")); }
 
-Strings words_for_version(const Version& version) {
+Strings words_for_version(const Version& version, const WantedVersion& wanted) {
   Strings words{"latest", "auto"};
+  if (wanted.is_torchs()) words.push_back(wanted.str());
   for (size_t parts = 1; parts <= std::min<size_t>(version.size(), 4); ++parts)
     words.push_back(version.first(parts).str());
   return words;
@@ -66,8 +91,8 @@ Strings words_for_version(const Version& version) {
 
 // Every VERSION and component that a later call may name. No helper need run to judge that call.
 Strings provided_words(const LockEntry& entry) {
-  Strings words;
-  for (const std::string& version : words_for_version(entry.pin.cuda))
+  Strings words{"auto"};
+  for (const std::string& version : words_for_version(entry.pin.cuda, entry.request.cuda))
     words.push_back("cuda=" + version);
   Strings names = entry.pin.components;
   std::erase_if(names, [](const std::string& name) { return name != without_static(name); });
@@ -75,7 +100,9 @@ Strings provided_words(const LockEntry& entry) {
   for (const std::string& name : names) {
     Strings endings{""};
     for (const std::string& version :
-         is_product(name) ? words_for_version(entry.pin.product_version(name)) : Strings())
+         is_product(name)
+             ? words_for_version(entry.pin.product_version(name), entry.request.version_of(name))
+             : Strings())
       append(endings, {"=" + version, "@" + version});
     for (const std::string& suffix : {std::string(), std::string(static_suffix)}) {
       const WantedComponent wanted = WantedComponent::parse(name + suffix);
@@ -138,6 +165,9 @@ std::string cmake_toolchain_text(const Installation& installation) {
        {"PRODUCT_FACTS", product_facts(installation.pin())},
        {"TRIPLET", cmake_quote(platform.triplet)},
        {"NVCC", path(toolkit.nvcc)},
+       {"CUDA_COMPILER",
+        path(installation.uses_clang() ? installation.cuda_compiler.path : toolkit.nvcc)},
+       {"CLANGD_FOLDER", path(clangd_folder(installation))},
        {"HOST_COMPILER", path(installation.compiler.path)},
        {"MSVC_TOOLSET",
         cmake_quote(installation.compiler.family == CompilerFamily::msvc
@@ -146,7 +176,9 @@ std::string cmake_toolchain_text(const Installation& installation) {
        {"HOST_COMPILER_VERSION", cmake_quote(installation.compiler.version.str())},
        {"RUNTIME_NAMES", cmake_list(versioned_names(installation))},
        {"DEFAULT_ARCHITECTURES",
-        cmake_list(architecture_names(resolve_architectures({}, installation.pin().cuda, {})))},
+        cmake_list(architecture_names(
+            installation.uses_clang() ? installation.architectures
+                                      : resolve_architectures({}, installation.pin().cuda, {})))},
        {"VERSION", installation.pin().cuda.str()},
        {"ARCHITECTURES", cmake_quote(join(architecture_names(installation.architectures), ";"))},
        {"SYSTEM", platform.windows() ? "Windows" : "Linux"},

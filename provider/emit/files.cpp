@@ -5,6 +5,7 @@
 #include "base/files.hpp"
 #include "base/resource.hpp"
 #include "emit/cmake.hpp"
+#include "emit/editor.hpp"
 #include "emit/finders.hpp"
 #include "emit/guard.hpp"
 #include "emit/meson.hpp"
@@ -60,6 +61,9 @@ void write_generated_files(const Installation& installation, const Path& into) {
                       ? compiler.path
                       : compiler.path.lexically_relative(installation.folder));
   }
+  if (installation.uses_clang() && !installation.is_external() && !installation.pin().has("curand"))
+    refresh_file(into / "include" / header_that_clang_includes, filler_for_clang);
+  write_clangd_folder(installation, guards);
   write_guard(pin_rules_of(installation, guards), into);
   refresh_file(into / "toolchain.cmake", cmake_toolchain_text(installation));
   constexpr std::string_view logic_folder = "toolchains/pin/";

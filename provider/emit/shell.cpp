@@ -63,11 +63,13 @@ std::string assignment(const std::string& name, const std::string& value,
 
 }  // namespace
 
-StringMap environment_changes(const StringMap& current, const std::optional<PinRules>& rules) {
+StringMap environment_changes(const StringMap& current, const std::optional<PinRules>& rules,
+                              const StringMap& further) {
   StringMap wanted = undone(current);
-  const std::vector<EnvironmentEdit> edits =
+  std::vector<EnvironmentEdit> edits =
       rules ? environment_edits(Ownership(*rules, allowed_paths()), wanted, Occasion::commands)
             : std::vector<EnvironmentEdit>();
+  for (const auto& [name, value] : further) edits.push_back({name, value});
   for (const auto& [name, value, prepends] : edits) {
     std::string& present = wanted[name];
     if (prepends) {

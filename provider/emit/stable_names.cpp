@@ -5,6 +5,7 @@
 #include "base/files.hpp"
 #include "base/hash.hpp"
 #include "base/report.hpp"
+#include "emit/editor.hpp"
 #include "emit/files.hpp"
 #include "emit/template.hpp"
 #include "prefix/folder.hpp"
@@ -62,6 +63,7 @@ Path stable_name(const Installation& installation, const std::string& extension)
 void write_stable_names(const Installation& installation, bool move) {
   const FileLock lock(state_folder(installation.folder.parent_path()) / "locks" / "stable",
                       "the stable names");
+  point_editor_links_at(installation);
   const Path cmake = stable_name(installation, ".cmake");
   const Path named = prefix_behind_stable_name(installation);
   // One that names this prefix is refreshed all the same, as the project may have moved.
@@ -81,6 +83,7 @@ void write_stable_names(const Installation& installation, bool move) {
 }
 
 void remove_stable_names(const Installation& installation) {
+  remove_editor_links_to(installation);
   if (prefix_behind_stable_name(installation) != installation.folder) return;
   for (const char* extension : {".ini", ".cmake"})
     replace_if_ours(stable_name(installation, extension), "");

@@ -5,6 +5,7 @@
 #include <future>
 
 #include "base/bad_archive.hpp"
+#include "base/downloads.hpp"
 #include "base/files.hpp"
 #include "base/hash.hpp"
 #include "base/report.hpp"
@@ -83,6 +84,30 @@ uint64_t room_to_unpack(uint64_t archive_size, const Path& download_folder) {
 const Path* Fetcher::local(const Archive& archive) const {
   const auto found = local_.find(archive.sha256);
   return found == local_.end() ? nullptr : &found->second;
+}
+
+void Fetcher::announce(const Archives& archives) {
+  size_t count = 0;
+  uint64_t bytes = 0;
+  bool sizes_are_known = true;
+  for (const Archive& archive : archives) {
+    const report::Download download{archive.sha256, archive.name, archive.size.value_or(0),
+                                    !is_host_archive(archive)};
+    if (local(archive) != nullptr || !report::expect_download(download)) continue;
+    ++count;
+    bytes += download.size;
+    sizes_are_known &= download.size != 0;
+  }
+  if (count != 0 && !(sources_.server().is_offline() && !sources_.server().is_folder())) {
+    report::say(
+        fmt::format("Downloading {} in {} archive{}{}",
+                    sizes_are_known ? human_size(bytes)
+                    : bytes == 0    ? "an unknown amount"
+                                    : "more than " + human_size(bytes),
+                    count, count == 1 ? "" : "s",
+                    is_host_archive(archives.front()) ? " for this machine's build tools" : ""));
+  }
+  announce_licences(archives);
 }
 
 void Fetcher::announce_licences(const Archives& archives) {
@@ -203,7 +228,7 @@ std::string Fetcher::read(const Archive& archive, const Path& folder,
 }
 
 void Fetcher::copy(const Archive& archive, const Path& folder, const Path& file) {
-  report::Task task("Copying " + archive.file, archive.size.value_or(0));
+  const report::Task task("Copying " + archive.file, archive.size.value_or(0), true);
   const Path draft = Path(file) += ".part";
   try {
     read(archive, folder, [&](Blob& blob) {
@@ -211,7 +236,7 @@ void Fetcher::copy(const Archive& archive, const Path& folder, const Path& file)
       const os::File out(draft, os::File::Mode::replace);
       blob.for_each_chunk([&](std::string_view bytes) {
         out.write(bytes);
-        task.reach(out.size());
+        report::note_download_progress(archive.sha256, out.size());
       });
       out.flush();
     });
@@ -220,6 +245,7 @@ void Fetcher::copy(const Archive& archive, const Path& folder, const Path& file)
     throw;
   }
   fs::rename(draft, file);
+  report::note_download_done(archive.sha256);
   remove_tree(folder);
 }
 

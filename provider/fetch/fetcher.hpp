@@ -37,7 +37,9 @@ class Fetcher {
   // The URL or file from which an archive that needs no package client is read.
   [[nodiscard]] std::string address_of(const Archive& archive) const;
 
-  // Says which licences apply, once for each product.
+  // Says how much is about to be downloaded, and which licences apply. Nothing is said twice.
+  void announce(const Archives& archives);
+
   void announce_licences(const Archives& archives);
 
  private:

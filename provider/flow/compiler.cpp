@@ -4,12 +4,15 @@
 #include "base/hash.hpp"
 #include "base/report.hpp"
 #include "catalog/components.hpp"
+#include "flow/prefixes.hpp"
 #include "host/candidates.hpp"
 #include "host/choose.hpp"
+#include "host/clang.hpp"
 #include "host/environment.hpp"
 #include "prefix/folder.hpp"
 #include "prefix/placing.hpp"
 #include "prefix/profile.hpp"
+#include "scan/torch.hpp"
 
 namespace provision {
 namespace {
@@ -21,6 +24,14 @@ Pin core_of(const Pin& pin, const Platform& platform) {
   return core;
 }
 
+// The same for all pins with the same nvcc.
+std::string toolkit_id_of(const Installation& installation) {
+  const Platform& platform = installation.platform();
+  return installation.pin().archives.empty()
+             ? compiler_fingerprint(installation.toolkit.nvcc)
+             : core_of(installation.pin(), platform).id() + platform.name;
+}
+
 HostWish wish_of(const Installation& installation, const CompilerOptions& options) {
   const Platform& platform = installation.platform();
   const Path named = options.named.empty() ? Path() : locate_compiler(options.named);
@@ -30,7 +41,7 @@ HostWish wish_of(const Installation& installation, const CompilerOptions& option
   }
   const Path projects = options.projects.empty() ? Path() : locate_compiler(options.projects);
   return {named, projects.empty() ? default_compiler(platform) : projects, installation.pin().cuda,
-          platform};
+          platform, installation.entry.request.cuda.is_torchs() ? oldest_gcc_for_torch : 0};
 }
 
 std::optional<HostCompiler> remembered_choice(const Path& file, const Path& prefix_folder) {
@@ -76,24 +87,40 @@ HostCompiler try_compilers(Supplies supplies, const Path& prefix_folder,
 
 }  // namespace
 
+void check_cuda_compiler(Supplies supplies, const Path& prefix_folder,
+                         const Installation& installation) {
+  const Pin& pin = installation.pin();
+  const Path passed = state_folder(prefix_folder) / "compilers" /
+                      short_id({"cuda", toolkit_id_of(installation), os::glibc_version(),
+                                compiler_fingerprint(installation.cuda_compiler.path)});
+  if (is_file(passed)) return;
+  require_store_space(supplies.store, pin.archives);
+  announce_downloads_of(supplies.store, supplies.fetcher, installation);
+  const Scratch scratch(state_folder(prefix_folder) / "tmp");
+  const Scratch core(state_folder(prefix_folder) / "tmp");
+  try_clang(installation,
+            pin.archives.empty() ? installation.toolkit
+                                 : make_core_toolkit(supplies, installation, core.path()),
+            scratch.path());
+  refresh_file(passed, "");
+}
+
 HostCompiler find_host_compiler(Supplies supplies, const Path& prefix_folder,
                                 const Installation& installation, const CompilerOptions& options) {
   const Platform& platform = installation.platform();
   if (platform.windows() != os::windows) return {};
   const HostWish wish = wish_of(installation, options);
   const Pin& pin = installation.pin();
-  const std::string toolkit_id = pin.archives.empty()
-                                     ? compiler_fingerprint(installation.toolkit.nvcc)
-                                     : core_of(pin, platform).id() + platform.name;
+  const std::string toolkit_id = toolkit_id_of(installation);
   const Path choice_file =
       state_folder(prefix_folder) / "compilers" /
       short_id({toolkit_id, wish.named.string(),
                 compiler_fingerprint(wish.named.empty() ? wish.projects : wish.named),
-                os::glibc_version(), join(user_allowances())});
+                os::glibc_version(), join(user_allowances()), std::to_string(wish.oldest_gcc)});
   if (auto compiler = remembered_choice(choice_file, prefix_folder)) return *compiler;
 
   require_store_space(supplies.store, pin.archives);
-  supplies.fetcher.announce_licences(missing_from(supplies.store, pin.archives));
+  announce_downloads_of(supplies.store, supplies.fetcher, installation);
   if (os::windows && options.only_unpacks && wish.named.empty() && wish.projects.empty() &&
       installed_compilers(platform, supplies.facts).empty()) {
     report::warn(

@@ -8,6 +8,7 @@ namespace provision {
 struct CompilerOptions {
   std::string named{};        // HOST_COMPILER; empty for auto
   std::string projects{};     // the project's C++ compiler; empty for the machine's default
+  std::string for_cuda{};     // a Clang; empty for the pin's nvcc
   bool only_unpacks = false;  // then Windows may go without one
 };
 
@@ -16,5 +17,9 @@ struct CompilerOptions {
 // the choice, so it stands when the store is gone.
 HostCompiler find_host_compiler(Supplies supplies, const Path& prefix_folder,
                                 const Installation& installation, const CompilerOptions& options);
+
+// Likewise tries the installation's Clang on CUDA code, and throws if that fails.
+void check_cuda_compiler(Supplies supplies, const Path& prefix_folder,
+                         const Installation& installation);
 
 }  // namespace provision

@@ -97,7 +97,7 @@ class Collector {
       if (!count(installation.folder)) continue;
       remove_stable_names(installation);
       remove_folder(installation.folder);
-      for (const char* area : {"guards", "stubs", "views"})
+      for (const char* area : {"clangd", "guards", "stubs", "views"})
         remove_tree(state / area / installation.folder.filename());
     }
     for (const Path& folder : unused.supplied_folders) {

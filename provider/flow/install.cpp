@@ -6,6 +6,7 @@
 #include "emit/stable_names.hpp"
 #include "flow/external.hpp"
 #include "flow/prefixes.hpp"
+#include "host/clang.hpp"
 #include "host/supply.hpp"
 #include "prefix/folder.hpp"
 #include "prefix/profile.hpp"
@@ -26,6 +27,7 @@ class PrefixJob {
     in_use_.emplace(project_.prefix_folder);
     settle_pin(mode);
     last_ = last_installation(project_.prefix_folder, installation_.pin());
+    settle_cuda_compiler();
     settle_architectures();
   }
 
@@ -39,6 +41,8 @@ class PrefixJob {
   }
 
   void make_prefix() {
+    if (installation_.uses_clang())
+      check_cuda_compiler(workspace_.supplies(), project_.prefix_folder, installation_);
     installation_.compiler = choose_host_compiler();
     installation_.folder = project_.prefix_folder / installation_.folder_name();
     if (pinned_)
@@ -55,9 +59,13 @@ class PrefixJob {
  private:
   void settle_pin(Pinning mode) {
     if (!options_.use.empty()) {
-      const auto locked = workspace_.pins.find(options_.request, Asker::project);
+      Request request = options_.request;
+      std::erase(request.components, WantedComponent{"auto"});  // that toolkit has what it has
+      const auto locked = workspace_.pins.find(request, Asker::project);
       installation_ = external_installation(
-          options_.request, locked ? std::optional(locked->entry.pin) : std::nullopt, options_.use);
+          workspace_.needs.with_torchs_versions(request),
+          locked ? std::optional(locked->entry.pin) : std::nullopt, options_.use);
+      installation_.entry.request = request;
       return;
     }
     pinned_ = workspace_.pinner.pin(options_.request, options_.user_files, mode);
@@ -65,8 +73,18 @@ class PrefixJob {
     installation_.tools = std::exchange(installation_.entry.pin.tools, {})[Platform::host().name];
   }
 
+  void settle_cuda_compiler() {
+    std::string name = options_.compiler.for_cuda;
+    if (name.empty() && options_.as_last_time && last_ && is_file(last_->cuda_compiler.path))
+      name = last_->cuda_compiler.path.string();
+    if (name.empty() || name == "nvcc") return;
+    installation_.cuda_compiler = identify_cuda_compiler(
+        name, installation_.pin().cuda, installation_.platform(), workspace_.facts);
+  }
+
   void settle_architectures() {
-    if (options_.as_last_time && last_ && options_.architectures.empty()) {
+    if (options_.as_last_time && last_ && options_.architectures.empty() &&
+        last_->cuda_compiler.path == installation_.cuda_compiler.path) {
       installation_.architectures = last_->architectures;
       return;
     }
@@ -74,6 +92,11 @@ class PrefixJob {
     installation_.architectures =
         resolve_architectures(options_.architectures, installation_.pin().cuda,
                               native ? workspace_.driver.get().capabilities() : std::vector<int>());
+    if (!installation_.uses_clang()) return;
+    const bool were_chosen =
+        !options_.architectures.empty() && !options_.architectures.front().starts_with("all");
+    installation_.architectures = architectures_for_clang(
+        installation_.cuda_compiler, installation_.architectures, were_chosen, workspace_.facts);
   }
 
   HostCompiler choose_host_compiler() {
@@ -130,7 +153,7 @@ Installed install(Workspace& workspace, const InstallOptions& options) {
   workspace.project.remember({installation.entry.request, job.is_covered()});
   remember_as_last_used(workspace.store, workspace.project, installation, options.build_folder);
   write_stable_names(installation, options.moves_stable_names);
-  return {installation, job.lock_file(), verdict, smoke};
+  return {installation, job.lock_file(), verdict, smoke, !job.was_installed_before()};
 }
 
 Installation provide_for_shell(Workspace& workspace, const InstallOptions& options) {

@@ -23,6 +23,7 @@ struct Installed {
   Path lock_file;
   Verdict verdict;
   SmokeReport smoke;
+  bool is_new = false;  // the project has not had this pin before
 };
 
 // The whole job: request, pin, store, host compiler, prefix, generated files, smoke test.

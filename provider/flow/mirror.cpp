@@ -19,7 +19,7 @@ namespace {
 void copy_to_mirror(Supplies supplies, const Archive& archive, const Path& file) {
   if (is_file(file) && sha256_of_file(file) == archive.sha256) return;
   supplies.store.require_writable("room to download " + archive.file);
-  supplies.fetcher.announce_licences({archive});
+  supplies.fetcher.announce({archive});
   make_folders(file.parent_path());
   require_space(file.parent_path(), archive.size.value_or(0),
                 "free some, or name a folder on a larger disk");
@@ -152,6 +152,12 @@ class MirrorFiller {
 Strings fill_mirror(Supplies supplies, const Project& project,
                     const std::vector<LockEntry>& entries, const Path& folder,
                     bool with_micromamba) {
+  Archives absent;
+  for (const LockEntry& entry : entries) append(absent, entry.pin.all_archives());
+  std::erase_if(absent, [&](const Archive& archive) {
+    return archive.is_users_file() || is_file(folder / server_path(archive));
+  });
+  supplies.fetcher.announce(absent);
   MirrorFiller filler(supplies, folder);
   for (const LockEntry& entry : entries) {
     const Pin& pin = entry.pin;

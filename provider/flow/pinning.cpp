@@ -3,11 +3,14 @@
 #include <fmt/format.h>
 
 #include "base/files.hpp"
+#include "base/hash.hpp"
 #include "base/report.hpp"
+#include "flow/found_components.hpp"
 #include "flow/remembered_pins.hpp"
 #include "flow/user_files.hpp"
 #include "gpu/verdict.hpp"
 #include "lock/coverage.hpp"
+#include "prefix/folder.hpp"
 #include "store/intake.hpp"
 
 namespace provision {
@@ -46,11 +49,11 @@ Error outage_error(const std::string& what) {
 
 }  // namespace
 
-Pinned Pinner::pin(const Request& request, const std::vector<Path>& user_files, Pinning mode) {
+Pinned Pinner::pin(const Request& asked, const std::vector<Path>& user_files, Pinning mode) {
   pins_.team_lock();  // a damaged lock is reported before anything else is done
   const Archives files = hash_user_files(supplies_.facts, supplies_.fetcher, user_files);
-  std::optional<Pinned> pinned =
-      mode == Pinning::update ? std::nullopt : pins_.find(request, asker_of(mode));
+  const Request request = completed(asked, files, mode);
+  std::optional<Pinned> pinned = find_locked(request, mode);
   if (pinned) {
     require_usable(*pinned, files);
     tell_where_it_is_kept(*pinned, pinned->origin == PinOrigin::fallback);
@@ -63,6 +66,33 @@ Pinned Pinner::pin(const Request& request, const std::vector<Path>& user_files, 
   if (pinned->standing == Pinned::Standing::unsaved)
     precedents_for(request, mode).add(pinned->entry.pin);
   return *pinned;
+}
+
+Request Pinner::completed(const Request& asked, const Archives& user_files, Pinning mode) {
+  if (!asked.wants_auto() && !asked.cuda.is_torchs()) return asked;
+  const Sources& sources = supplies_.sources;
+  Availability availability{
+      .is_locked = [&](const Request& request) { return find_locked(request, mode).has_value(); },
+      .resolve = [&](const Request& request) { ask_sources(request, user_files, mode); },
+      .folder_of_absences =
+          state_folder(pins_.file_of(PinOrigin::shell).parent_path()) / "facts" /
+          ("absent-" + short_id({asked.cuda.str(), asked.platform, join(sources.listed_names()),
+                                 sources.server().address("")})),
+      .trusts_absences = mode != Pinning::update};
+  if (pins_.is_locked()) availability.resolve = nullptr;
+  return with_found_components(asked, needs_.uses_to_add(asked), availability);
+}
+
+std::optional<Pinned> Pinner::find_locked(const Request& request, Pinning mode) {
+  auto pinned = mode == Pinning::update ? std::nullopt : pins_.find(request, asker_of(mode));
+  const std::string mismatch = pinned ? needs_.mismatch_with_torch(pinned->entry) : "";
+  if (mismatch.empty()) return pinned;
+  // Nobody else relies on these, so they follow PyTorch.
+  if (pinned->origin == PinOrigin::shell || pinned->origin == PinOrigin::fallback)
+    return std::nullopt;
+  throw Error("PyTorch no longer matches the lock", mismatch,
+              "activate the PyTorch that the project was locked with, or run `cuda-provision lock "
+              "--update`");
 }
 
 void Pinner::save(const std::vector<Pinned>& pins) {
@@ -131,10 +161,9 @@ Pinned Pinner::pin_anew(const Request& request, const Archives& user_files, Pinn
   return pinned;
 }
 
-// Only the steps before and after `resolve` read archives: the user's own, and an old installer
-// whose SHA-256 nobody has published.
-Resolution Pinner::resolve_anew(const Request& asked, const Archives& user_files, Pinning mode) {
-  Request request = asked;
+// It reads no archive but the user's own.
+Resolution Pinner::ask_sources(const Request& asked, const Archives& user_files, Pinning mode) {
+  Request request = needs_.with_torchs_versions(asked);
   Constraints constraints{.precedents = &precedents_for(asked, mode)};
   check_pairing(request);
   if (!user_files.empty()) {
@@ -142,14 +171,20 @@ Resolution Pinner::resolve_anew(const Request& asked, const Archives& user_files
     check_pairing(request);
   }
   settle_automatic_versions(request, constraints, driver_);
-
   Resolution resolution = resolve(request, supplies_.sources, constraints);
-  if (constraints.cuda_fits || constraints.product_fits) {
+  resolution.is_for_this_machine = constraints.cuda_fits || constraints.product_fits;
+  return resolution;
+}
+
+// This also reads an old installer whose SHA-256 nobody has published.
+Resolution Pinner::resolve_anew(const Request& asked, const Archives& user_files, Pinning mode) {
+  Resolution resolution = ask_sources(asked, user_files, mode);
+  if (resolution.is_for_this_machine) {
     report::say(fmt::format("Chose {}, the newest that runs on {}", resolution.pin.title(),
                             describe_machine(driver_.get())));
   }
   check_user_products(supplies_.store, supplies_.fetcher, resolution.pin,
-                      Platform::named(request.platform));
+                      Platform::named(asked.platform));
   learn_missing_hashes(supplies_.store, supplies_.fetcher, resolution.pin.archives);
   return resolution;
 }

@@ -27,6 +27,7 @@ bool claims_other_versions(const Installation& installation) {
 
 void fill_prefix(Store& store, Fetcher& fetcher, Installation& installation, Scrutiny scrutiny) {
   const Pin& pin = installation.pin();
+  announce_downloads_of(store, fetcher, installation);
   const std::vector<Stored> stored = take_in(store, fetcher, pin.archives, pin.components);
   const std::vector<Stored> tools = take_in(store, fetcher, installation.tools, {});
   int rules = layout_rules;
@@ -52,6 +53,12 @@ PrefixFolderInUse::PrefixFolderInUse(const Path& prefix_folder)
 bool PrefixFolderInUse::unless_in_use(const Path& prefix_folder,
                                       const std::function<void()>& work) {
   return Scratch::while_none_is_alive(marks_folder(prefix_folder), work);
+}
+
+void announce_downloads_of(const Store& store, Fetcher& fetcher, const Installation& installation) {
+  Archives archives = installation.pin().archives;
+  append(archives, installation.tools);
+  announce_downloads(store, fetcher, archives, installation.pin().components);
 }
 
 void ensure_prefix(Store& store, Fetcher& fetcher, Installation& installation, Scrutiny scrutiny) {

@@ -19,6 +19,8 @@ class PrefixFolderInUse {
   Scratch mark_;
 };
 
+void announce_downloads_of(const Store& store, Fetcher& fetcher, const Installation& installation);
+
 // Makes the installation's folder, or mends it, and renews its generated files.
 void ensure_prefix(Store& store, Fetcher& fetcher, Installation& installation,
                    Scrutiny scrutiny = Scrutiny::quick);

@@ -127,9 +127,10 @@ bool holds_only_our_files(const Path& prefix_folder) {
     const std::string name = path.filename().string();
     return name.starts_with(draft_mark) ||
            (prefix_folder.filename() == usual_prefix_folder &&
-            (inventory_of(path) || glob_match_any({".state", "set-aside", "cuda-*.cmake",
-                                                   "cuda-*.ini", "local.lock", "fallback.lock"},
-                                                  name)));
+            (inventory_of(path) ||
+             glob_match_any({".state", "set-aside", "current", "clangd", "cuda-*.cmake",
+                             "cuda-*.ini", "local.lock", "fallback.lock"},
+                            name)));
   });
 }
 

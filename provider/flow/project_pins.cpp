@@ -91,10 +91,12 @@ std::optional<Request> ProjectPins::last_used() {
 }
 
 Request ProjectPins::meant_by_version(const Request& request) {
-  if (!request.components.empty() || request.archives != 0 || request.cuda.numbers.empty())
+  if (!request.components.empty() || request.archives != 0 ||
+      (request.cuda.numbers.empty() && !request.cuda.is_torchs()))
     return request;
   const auto is_of_that_version = [&](const LockEntry& entry) {
-    return entry.request.platform == request.platform && provides(entry, request);
+    return entry.request.platform == request.platform && provides(entry, request) &&
+           (!request.cuda.is_torchs() || entry.request.cuda.is_torchs());
   };
   if (const auto last = last_pinned(); last && is_of_that_version(last->entry))
     return last->entry.request;

@@ -21,7 +21,8 @@ std::optional<LockEntry> readable_entry(const Json& fact) try {
 }  // namespace
 
 std::optional<Pin> remembered_pin(const Facts& facts, const Request& request) {
-  const bool depends_on_machine = request.cuda.is_automatic() || request.has_automatic_product();
+  const bool depends_on_machine =
+      request.cuda.is_automatic() || request.has_automatic_product() || request.follows_torch();
   const auto fact = depends_on_machine ? std::nullopt : facts.get(remembered_pin_key(request));
   const auto entry = fact ? readable_entry(*fact) : std::nullopt;
   return entry ? std::optional(entry->pin) : std::nullopt;

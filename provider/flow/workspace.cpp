@@ -20,6 +20,7 @@ Workspace::Workspace(const Settings& settings)
             .may_fall_back = sources.is_default_order() && !sources.server().is_mirror(),
             .is_allowed =
                 [this](const Pin& pin) { return sources.allows_all(pin.all_archives()); }}),
-      pinner(pins, supplies(), driver) {}
+      needs(project.folder, settings.build),
+      pinner(pins, needs, supplies(), driver) {}
 
 }  // namespace provision

@@ -7,6 +7,7 @@ namespace provision {
 // Where things are, and the machine's settings. Empty means the default.
 struct Settings {
   ProjectPaths paths;
+  BuildDescription build;
   Path cache;
   std::string mirror;
   Strings sources;
@@ -27,6 +28,7 @@ struct Workspace {
   Facts facts;
   LazyDriver driver;
   ProjectPins pins;
+  ProjectNeeds needs;
   Pinner pinner;
 };
 

@@ -11,6 +11,7 @@
 #include "base/resource.hpp"
 #include "catalog/components.hpp"
 #include "guard/rules.hpp"
+#include "host/clang.hpp"
 #include "host/trial.hpp"
 #include "prefix/folder.hpp"
 
@@ -43,20 +44,29 @@ std::string nvcc_complaint(const Installation& installation, const std::vector<S
   return {};
 }
 
+Strings smoke_libraries(const Pin& pin) {
+  Strings flags;
+  for (const Component& component : components()) {
+    if (component.has_smoke_check && pin.has(component.name))
+      flags.push_back("-l" + component.library);
+  }
+  return flags;
+}
+
+std::string indirect_library_folders(const Installation& installation) {
+  return installation.toolkit.runtime.string() + ":" + driver_stubs_folder(installation).string();
+}
+
 // The flags of a user's link: the libraries by name, and what the guard adds for those that they
 // need.
 Strings smoke_link_flags(const Installation& installation) {
   Strings flags{"-cudart", "shared"};
   if (installation.is_external()) flags.push_back("-L" + installation.toolkit.libraries.string());
-  for (const Component& component : components()) {
-    if (component.has_smoke_check && installation.pin().has(component.name))
-      flags.push_back("-l" + component.library);
-  }
+  append(flags, smoke_libraries(installation.pin()));
   if (installation.platform().windows()) return flags;
   // conda's GCC adds its environment as a run path, which must yield to the folders that we name.
   append(flags, {"-ldl", "-Xlinker", "--enable-new-dtags", "-Xlinker",
-                 fmt::format("-rpath-link=\"{}:{}\"", installation.toolkit.runtime.string(),
-                             driver_stubs_folder(installation).string())});
+                 "-rpath-link=\"" + indirect_library_folders(installation) + "\""});
   // What the target's libraries need in turn is not on the build machine.
   if (!installation.runs_here()) append(flags, {"-Xlinker", "--allow-shlib-undefined"});
   return flags;
@@ -84,32 +94,56 @@ std::string check_device_lto(const Installation& installation, const Path& folde
   return {};
 }
 
-// Empty on success.
-std::string build_smoke_program(const Installation& installation, const Path& program) {
-  const report::Task task("Compiling the smoke test");
-  const Scratch scratch(state_folder(installation.folder.parent_path()) / "tmp");
-  write_file(scratch.path() / "smoke.cu", resource("provider/gpu/smoke.cu"));
-  const std::string built = std::string("smoke") + os::program_suffix;
+Strings smoke_macros(const Pin& pin) {
+  Strings flags;
+  for (const Component& component : components()) {
+    if (component.has_smoke_check && pin.has(component.name))
+      flags.push_back("-DSMOKE_" + upper(component.name));
+  }
+  return flags;
+}
+
+// Empty on success, as the next two are.
+std::string build_smoke_with_clang(const Installation& installation, const Path& folder) {
+  Strings words = clang_architecture_flags(installation.architectures);
+  append(words, smoke_macros(installation.pin()));
+  append(words, {"smoke.cu", "-o", "smoke", "-L" + installation.toolkit.libraries.string(),
+                 "-lcudart", "-ldl", "-Xlinker", "--enable-new-dtags", "-Xlinker",
+                 "-rpath-link=" + indirect_library_folders(installation)});
+  append(words, smoke_libraries(installation.pin()));
+  const Outcome outcome =
+      run_clang(installation.cuda_compiler, installation.toolkit, words, folder);
+  return outcome.ok() ? "" : outcome.complaint();
+}
+
+std::string build_smoke_with_nvcc(const Installation& installation, const std::string& program,
+                                  const Path& folder) {
   const Pin& pin = installation.pin();
   const bool windows = installation.platform().windows();
   // Two steps, because with --threads the device links of nvcc race for one file.
   Strings compile = architecture_flags(installation.architectures);
   Strings link = compile;
   append(compile, {"-c", "smoke.cu", "-o", windows ? "smoke.obj" : "smoke.o"});
-  append(link, {compile.back(), "-o", built});
+  append(link, {compile.back(), "-o", program});
   append(link, smoke_link_flags(installation));
   if (pin.cuda >= Version({11, 2})) append(compile, {"--threads", std::to_string(os::cores())});
   if (!windows && pin.cuda.part(0) < 11) compile.emplace_back("-std=c++11");
-  for (const Component& component : components()) {
-    if (component.has_smoke_check && pin.has(component.name))
-      compile.push_back("-DSMOKE_" + upper(component.name));
-  }
-  auto lto =
-      std::async(std::launch::async, check_device_lto, std::cref(installation), scratch.path());
-  std::string complaint = nvcc_complaint(installation, {compile, link}, scratch.path());
-  if (complaint.empty()) complaint = lto.get();
+  append(compile, smoke_macros(pin));
+  auto lto = std::async(std::launch::async, check_device_lto, std::cref(installation), folder);
+  const std::string complaint = nvcc_complaint(installation, {compile, link}, folder);
+  return complaint.empty() ? lto.get() : complaint;
+}
+
+std::string build_smoke_program(const Installation& installation, const Path& program) {
+  const report::Task task("Compiling the smoke test");
+  const Scratch scratch(state_folder(installation.folder.parent_path()) / "tmp");
+  write_file(scratch.path() / "smoke.cu", resource("provider/gpu/smoke.cu"));
+  const std::string built = std::string("smoke") + os::program_suffix;
+  std::string complaint = installation.uses_clang()
+                              ? build_smoke_with_clang(installation, scratch.path())
+                              : build_smoke_with_nvcc(installation, built, scratch.path());
   if (!complaint.empty()) return complaint;
-  if (!is_file(scratch.path() / built)) return "nvcc wrote no program";
+  if (!is_file(scratch.path() / built)) return "the compiler wrote no program";
   write_file(program, read_file(scratch.path() / built), true);
   return {};
 }

@@ -203,6 +203,11 @@ int run_guarded(const Ownership& ownership, Strings words) {
   });
   const StringMap changes = pinned_environment(ownership, os::environment(),
                                                is_cmakes_probe ? Occasion::probe : Occasion::step);
+  // By itself, Clang searches /usr/local/include before the toolkit.
+  if (is_cmakes_probe && !ownership.rules().is_the_systems() &&
+      std::any_of(words.begin(), words.end(),
+                  [](const auto& word) { return word.starts_with("--cuda-path="); }))
+    append(words, {"-isystem", ownership.rules().include.string()});
   const Command command{std::move(words), changes};
   return is_cmakes_probe ? hand_over(command) : GuardedStep(ownership, command).run();
 }

@@ -22,7 +22,11 @@ class Chooser {
 
   // The compiler if nvcc accepts it, as it is or with older headers.
   std::optional<HostCompiler> accept(const HostCompiler& compiler) {
-    const auto objection = trial_.objection_to(compiler);
+    const bool is_too_old =
+        compiler.family == CompilerFamily::gcc && compiler.version.part(0) < wish_.oldest_gcc;
+    const auto objection =
+        is_too_old ? Objection{fmt::format("PyTorch needs GCC {} or newer", wish_.oldest_gcc)}
+                   : trial_.objection_to(compiler);
     if (!objection) return compiler;
     const std::string whose =
         compiler.supplied_folder.empty() ? compiler.path.string() : "supplied";

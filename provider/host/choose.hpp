@@ -13,6 +13,7 @@ struct HostWish {
   Path projects;  // the project's C++ compiler, located; may be empty
   Version cuda;
   const Platform& target;
+  int oldest_gcc = 0;  // that the project can use
 };
 
 // The named compiler; else the project's if nvcc accepts it, an installed one, or a supplied one.

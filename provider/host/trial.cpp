@@ -21,7 +21,9 @@ std::string failed_step(const Outcome& outcome) {
   return words.empty() ? "nvcc" : Path(words[0]).stem().string();
 }
 
-std::string first_complaint(const Outcome& outcome) {
+}  // namespace
+
+std::string first_compile_error(const Outcome& outcome) {
   Strings lines = split(outcome.err + "\n" + outcome.out, "\n");
   std::erase_if(lines, [](const std::string& line) {
     return line.starts_with('#') && !line.starts_with("#error");
@@ -34,8 +36,6 @@ std::string first_complaint(const Outcome& outcome) {
   }
   return lines.empty() ? fmt::format("it exited with status {}", outcome.status) : lines.back();
 }
-
-}  // namespace
 
 Outcome run_nvcc(const Toolkit& toolkit, const Path& host_compiler, const Strings& arguments,
                  const Path& folder) {
@@ -90,7 +90,7 @@ std::optional<Objection> Trial::objection_to(const HostCompiler& compiler) {
     facts_.put(key, Json::object());
     return std::nullopt;
   }
-  Objection objection{first_complaint(outcome),
+  Objection objection{first_compile_error(outcome),
                       fails_in_c_library(outcome.err + "\n" + outcome.out, toolkit.root)};
 
   const std::string step = failed_step(outcome);

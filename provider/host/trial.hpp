@@ -12,6 +12,9 @@ namespace provision {
 Outcome run_nvcc(const Toolkit& toolkit, const Path& host_compiler, const Strings& arguments,
                  const Path& folder);
 
+// The line of a failed compile that says most.
+std::string first_compile_error(const Outcome& outcome);
+
 // Why nvcc does not accept a compiler.
 struct Objection {
   std::string message;

@@ -7,7 +7,7 @@ namespace {
 
 // An entry for 11.8 says nothing of which release is the latest.
 bool settles(const WantedVersion& locked, const WantedVersion& wanted) {
-  const bool is_a_word = wanted.kind == WantedVersion::Kind::latest || wanted.is_automatic();
+  const bool is_a_word = wanted.kind != WantedVersion::Kind::any && wanted.numbers.empty();
   return !is_a_word || locked == wanted;
 }
 

@@ -30,6 +30,9 @@ Strings generated_files_in(const Path& folder) {
           names.push_back(file.lexically_relative(folder).generic_string());
       }
     }
+    if (const std::string header = std::string("include/") + header_that_clang_includes;
+        read_if_present(folder / header) == filler_for_clang)
+      names.push_back(header);
     for (const Path& file : list_folder(folder / "lib64" / "pkgconfig")) {
       if (has_text(read_if_present(file), "that cuda-provision installed"))
         names.push_back(file.lexically_relative(folder).generic_string());

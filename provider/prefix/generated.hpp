@@ -9,6 +9,12 @@
 
 namespace provision {
 
+// Clang includes this header of cuRAND into all CUDA code, and uses nothing of it. An empty one
+// saves that download.
+constexpr const char* header_that_clang_includes = "curand_mtgp32_kernel.h";
+constexpr const char* filler_for_clang =
+    "// Written by cuda-provision. Clang includes this file, and needs nothing in it.\n";
+
 // Ends the name of a link of ours in lib64/, for a library that has no name but its soname.
 constexpr const char* second_name_suffix = ".real";
 

@@ -31,6 +31,7 @@ std::string Installation::folder_name() const {
   Strings facts{pin().id(), pin().title(), platform().name, compiler.identity(),
                 join(architecture_names(architectures))};
   for (const Archive& archive : tools) facts.push_back(archive.sha256);
+  if (uses_clang()) facts.push_back(cuda_compiler.identity());
   if (pin().archives.empty()) facts.push_back(toolkit.root.string());
   return pin().cuda.str() + "-" + short_id(facts);
 }
@@ -39,6 +40,7 @@ std::string Installation::record_text() const {
   return dump_json({{"entry", to_json(entry)},
                     {"tools", to_json(tools)},
                     {"host_compiler", to_json(compiler, folder.parent_path())},
+                    {"cuda_compiler", uses_clang() ? to_json(cuda_compiler, {}) : Json()},
                     {"architectures", architecture_names(architectures)},
                     {"external_root", text_or_null(is_external() ? toolkit.root.string() : "")}});
 }
@@ -55,6 +57,8 @@ std::optional<Installation> Installation::read(const Path& folder) {
                        {}};
     found.architectures =
         resolve_architectures(json.at("architectures").get<Strings>(), found.pin().cuda, {});
+    if (const Json clang = json.value("cuda_compiler", Json()); clang.is_object())
+      found.cuda_compiler = compiler_from_json(clang, {});
     const std::string external = text_at(json, "external_root");
     const auto toolkit =
         external.empty() ? Toolkit::prefix(folder, found.platform()) : Toolkit::inspect(external);

@@ -17,6 +17,11 @@ struct HostCompiler {
   Archives archives{};     // what that folder was made from
 
   [[nodiscard]] std::string title() const { return name_of(family) + " " + version.str(); }
+  // With where it is.
+  [[nodiscard]] std::string description() const {
+    if (path.empty()) return "none";
+    return title() + " (" + (supplied_folder.empty() ? path.string() : "supplied") + ")";
+  }
   // The same wherever the project is.
   [[nodiscard]] std::string identity() const {
     return title() + " " + (supplied_folder.empty() ? path : supplied_folder.filename()).string();
@@ -33,12 +38,14 @@ struct Installation {
   Archives tools;  // this machine's, in a cross build
   HostCompiler compiler;
   Architectures architectures;
-  Path folder;      // holds the generated files
-  Toolkit toolkit;  // in `folder`, except under CUDA_PROVISION_USE
+  Path folder;                   // holds the generated files
+  Toolkit toolkit;               // in `folder`, except under CUDA_PROVISION_USE
+  HostCompiler cuda_compiler{};  // a Clang; empty where nvcc compiles CUDA code
 
   [[nodiscard]] const Pin& pin() const { return entry.pin; }
   [[nodiscard]] const Platform& platform() const { return Platform::named(entry.request.platform); }
   [[nodiscard]] bool runs_here() const { return platform().same_machine(Platform::host()); }
+  [[nodiscard]] bool uses_clang() const { return !cuda_compiler.path.empty(); }
   [[nodiscard]] bool is_external() const { return toolkit.root != folder; }
 
   // <version>-<content id>

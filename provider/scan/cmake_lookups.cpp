@@ -4,8 +4,9 @@ namespace provision {
 namespace {
 
 // It names the library when it is linked to, and is false in a condition if it was not found.
-std::string path_of_library(const std::string& name, bool is_found) {
-  return "/lib" + name + ".so" + (is_found ? "" : "-NOTFOUND");
+std::string path_of_library(const std::string& name, Truth is_found) {
+  return is_found == Truth::no ? "/lib" + name + ".so-NOTFOUND"
+                               : with_doubt("/lib" + name + ".so", is_found);
 }
 
 }  // namespace
@@ -23,7 +24,7 @@ CMakeVariables::Value CMakeLookups::assumed_of_toolkit(const std::string& name) 
   }
   if (!glob_match("CUDA_*_LIBRAR*", name)) return std::nullopt;
   const std::string library = name.substr(5, name.rfind("_LIBRAR") - 5);
-  return path_of_library(library, true);
+  return path_of_library(library, Truth::yes);
 }
 
 CMakeVariables::Value CMakeLookups::assumed(const std::string& name) const {
@@ -56,9 +57,10 @@ void CMakeLookups::find_package(const Strings& arguments, Truth is_reached,
   const bool is_toolkit = package == "CUDAToolkit" || package == "CUDA";
   const bool is_disabled =
       truth_of_value(variables.get("CMAKE_DISABLE_FIND_PACKAGE_" + package)) == Truth::yes;
-  const bool is_found = !is_disabled && (is_required || component.empty() ||
-                                         settings_.satisfies_optional_lookup(component));
-  if (!is_disabled) uses_.add(component, is_found ? is_reached : Truth::no, file);
+  Truth is_found = is_required || is_toolkit ? Truth::yes : Truth::maybe;
+  if (!component.empty()) is_found = settings_.lookup_finds(component, is_required);
+  if (is_disabled) is_found = Truth::no;
+  uses_.add(component, both(is_found, is_reached), file);
   add_once(unread_packages_, upper(package));
   for (const std::string& name : component.empty() ? Strings() : Strings{package, upper(package)}) {
     for (const char* ending : {"_LIBRARY", "_LIBRARIES"})
@@ -67,12 +69,11 @@ void CMakeLookups::find_package(const Strings& arguments, Truth is_reached,
   if (is_toolkit) {
     for (const std::string& part : arguments)
       uses_.add(component_of_library(part), is_reached, file);
-  } else if (is_found) {
+  } else if (is_found != Truth::no) {
     read_finder();
   }
-  const bool is_sure = is_disabled || is_required || is_toolkit || !component.empty();
   for (const std::string& name : {package + "_FOUND", upper(package) + "_FOUND"}) {
-    variables.set(name, !is_sure ? unknown_text : is_found ? "TRUE" : "FALSE");
+    variables.set(name, value_of_truth(is_found));
     if (!component.empty()) components_by_variable_[name] = component;
   }
 }
@@ -94,17 +95,18 @@ void CMakeLookups::find_file(const std::string& command, const Strings& argument
 
   const std::string component = component_of(without_doubt(*name));
   const bool is_required = contains(arguments, "REQUIRED");
-  const bool is_found = is_required || settings_.satisfies_optional_lookup(component) ||
-                        (uses_.all().contains(without_static(component)) &&
-                         uses_.all().at(without_static(component)).certainty != Truth::no);
+  // The finder of a required package need not repeat the word.
+  const auto package = uses_.all().find(without_static(component));
+  const Truth is_found =
+      either(settings_.lookup_finds(component, is_required),
+             package == uses_.all().end() ? Truth::no : package->second.certainty);
   // Another library or header counts only once it is linked to or included.
-  if (is_required || command == "find_program") uses_.add(component, is_reached, file);
-  if (!is_found) uses_.add(component, Truth::no, file);
+  if (is_required || command == "find_program" || is_found == Truth::no)
+    uses_.add(component, both(is_found, is_reached), file);
   components_by_variable_[variable] = component;
   const std::string library = has_text(*name, ".") ? component : without_doubt(*name);
   variables.set(variable, command == "find_library" ? path_of_library(library, is_found)
-                          : is_found                ? "/found"
-                                                    : "NOTFOUND");
+                                                    : value_of_truth(is_found));
 }
 
 std::string CMakeLookups::component_behind(const std::string& variable) const {

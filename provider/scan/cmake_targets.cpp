@@ -57,6 +57,8 @@ void CMakeTargets::set_property(const std::string& target, const std::string& pr
       {"*LINK_LIBRARIES", Kind::library}, {"IMPORTED_LOCATION*", Kind::library},
       {"*LINK_FLAGS", Kind::flag},        {"*COMPILE_DEFINITIONS", Kind::definition},
       {"*COMPILE_FLAGS", Kind::flag},     {"*INCLUDE_DIRECTORIES", Kind::include_folder}};
+  if (property == "LANGUAGE" && value == "CUDA")
+    add_folder_flags(with_doubt("-D__CUDACC__;-D__NVCC__", Truth::maybe), place);
   const bool is_passed_on = glob_match_any({"INTERFACE_*", "IMPORTED_*"}, property);
   for (const auto& [pattern, kind] : kinds) {
     if (!glob_match(pattern, property)) continue;

@@ -5,10 +5,6 @@
 namespace provision {
 namespace {
 
-std::string text_of(Truth truth) {
-  return truth == Truth::maybe ? unknown_text : truth == Truth::yes ? "1" : "0";
-}
-
 std::string only_if(Truth condition, const std::string& list) {
   return condition == Truth::no ? "" : with_doubt(list, condition);
 }
@@ -26,11 +22,11 @@ std::string generator_value(const std::string& name, const Strings& arguments, b
   if (name == "LINK_LIBRARY") return join({arguments.begin() + 1, arguments.end()}, ";");
   if (name == "COMPILE_LANGUAGE" || name == "LINK_LANGUAGE") return "1";
   if (name == "PLATFORM_ID")
-    return text_of(truth_of(contains(arguments, for_windows ? "Windows" : "Linux")));
-  if (name == "BOOL") return text_of(truth_of_value(whole));
-  if (name == "NOT") return text_of(opposite(truth_of_value(whole)));
+    return value_of_truth(truth_of(contains(arguments, for_windows ? "Windows" : "Linux")));
+  if (name == "BOOL") return value_of_truth(truth_of_value(whole));
+  if (name == "NOT") return value_of_truth(opposite(truth_of_value(whole)));
   if (name == "STREQUAL" && is_known_value(whole))
-    return text_of(truth_of(arguments.front() == arguments.back()));
+    return value_of_truth(truth_of(arguments.front() == arguments.back()));
   if (name == "IF" && arguments.size() == 3) {
     const Truth condition = truth_of_value(arguments[0]);
     return only_if(condition, arguments[1]) + (condition == Truth::maybe ? ";" : "") +
@@ -40,7 +36,7 @@ std::string generator_value(const std::string& name, const Strings& arguments, b
   Truth result = truth_of(name == "AND");
   for (const std::string& argument : arguments)
     result = (name == "AND" ? both : either)(result, truth_of_value(argument));
-  return text_of(result);
+  return value_of_truth(result);
 }
 
 // Takes the text up to one of the stops, with the expressions in it evaluated.
@@ -94,6 +90,10 @@ Truth truth_of_value(const std::string& value) {
   return truth_of(
       !value.ends_with("-NOTFOUND") &&
       !contains(Strings{"", "0", "OFF", "NO", "FALSE", "N", "IGNORE", "NOTFOUND"}, upper(value)));
+}
+
+std::string value_of_truth(Truth truth) {
+  return truth == Truth::maybe ? unknown_text : truth == Truth::yes ? "1" : "0";
 }
 
 std::optional<std::string> merged_value(const std::vector<std::optional<std::string>>& outcomes) {

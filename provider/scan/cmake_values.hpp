@@ -27,6 +27,7 @@ Strings list_elements(std::string_view list);
 
 // As `if(VARIABLE)` judges it.
 Truth truth_of_value(const std::string& value);
+std::string value_of_truth(Truth truth);
 
 // What a variable holds after branches that each left one of these; nothing is "not defined".
 std::optional<std::string> merged_value(const std::vector<std::optional<std::string>>& outcomes);

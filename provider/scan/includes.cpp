@@ -12,8 +12,10 @@ Macro compilers_macro(const std::string& name, bool for_windows) {
   if (contains(Strings{"_WIN32", "_WIN64", "WIN32", "_MSC_VER"}, name))
     return {truth_of(for_windows)};
   if (name == "__linux__") return {truth_of(!for_windows), 1};
-  if (name == "__cplusplus" || name == "__CUDACC__") return {Truth::yes};
-  if (glob_match_any({"__HIP*", "__APPLE__", "__CUDACC_RTC__", "__ANDROID__"}, name)) return {};
+  if (name == "__cplusplus") return {Truth::yes};
+  if (glob_match_any(
+          {"__HIP*", "__APPLE__", "__CUDACC__", "__NVCC__", "__CUDACC_RTC__", "__ANDROID__"}, name))
+    return {};
   const bool may_be_given =
       name.starts_with("__") || glob_match_any({"CU*_VERSION", "CUDNN_M*OR", "NCCL_M*OR"}, name);
   return {may_be_given ? Truth::maybe : Truth::no};
@@ -183,15 +185,20 @@ const IncludeScanner::File* IncludeScanner::file_at(const std::string& path) {
 }
 
 void IncludeScanner::scan(const Compilation& compilation) {
-  IncludeWalk shared(*this, compilation, for_windows_, uses_);
+  Compilation as_cuda = compilation;
+  for (const char* flag : {"-D__CUDACC__", "-D__NVCC__"}) as_cuda.add_flag(flag, Truth::yes, {});
+  IncludeWalk of_cuda(*this, as_cuda, for_windows_, uses_);
+  IncludeWalk of_others(*this, compilation, for_windows_, uses_);
   for (const auto& [path, certainty] : compilation.sources) {
     const File* source = file_at(path.string());
     if (source == nullptr) continue;
+    const bool is_cuda = path.extension() == ".cu";
     // Its macros may change what a header includes that another source has read already.
     if (defines_before_an_include(*source)) {
-      IncludeWalk(*this, compilation, for_windows_, uses_).read(*source, certainty);
+      IncludeWalk(*this, is_cuda ? as_cuda : compilation, for_windows_, uses_)
+          .read(*source, certainty);
     } else {
-      shared.read(*source, certainty);
+      (is_cuda ? of_cuda : of_others).read(*source, certainty);
     }
   }
 }

@@ -93,7 +93,7 @@ class MesonReader {
     for (const auto& [name, certainty] : names.elements) {
       const std::string component = component_of_library(name);
       if (component.empty()) continue;
-      is_found = truth_of(is_required || settings_.satisfies_optional_lookup(component));
+      is_found = settings_.lookup_finds(component, is_required);
       uses_.add(component, both(is_found, both(certainty, call.is_reached)),
                 folder_ / "meson.build");
     }

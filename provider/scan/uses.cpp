@@ -41,9 +41,10 @@ void Uses::add(const std::string& component, Truth certainty, const Path& file) 
   if (certainty > known->second.certainty) known->second = {certainty, file};
 }
 
-bool ScanSettings::satisfies_optional_lookup(const std::string& component) const {
+Truth ScanSettings::lookup_finds(const std::string& component, bool is_required) const {
   const Component* known = find_component(without_static(component));
-  return !known->is_product() || !known->keyword.empty() || contains(named, known->name);
+  if (is_required || contains(named, known->name)) return Truth::yes;
+  return known->is_product() && known->keyword.empty() ? Truth::no : Truth::maybe;
 }
 
 std::string component_of_library(const std::string& spelling) {

@@ -34,9 +34,10 @@ struct ScanSettings {
   Version cuda{};   // as far as the request says
   Strings named{};  // the components that the request names itself
 
-  // Whether a lookup that the project can do without should find the product. NCCL and the like
-  // serve only some machines, so they come only when they are required or named.
-  [[nodiscard]] bool satisfies_optional_lookup(const std::string& component) const;
+  // Whether a lookup finds the component. One that the project can do without finds it where a
+  // source has it. But NCCL and the like serve only some machines, so they must be required or
+  // named.
+  [[nodiscard]] Truth lookup_finds(const std::string& component, bool is_required) const;
 };
 
 // These give a component as a pin lists it, or nothing for a name that is no component's.

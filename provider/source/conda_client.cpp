@@ -4,10 +4,12 @@
 
 #include <tuple>
 
+#include "base/downloads.hpp"
 #include "base/files.hpp"
 #include "base/hash.hpp"
 #include "base/json.hpp"
 #include "base/report.hpp"
+#include "base/ticker.hpp"
 
 namespace provision {
 namespace {
@@ -57,6 +59,17 @@ std::vector<CondaPackage> read_search_answer(const Json& answer) {
     return std::tie(b.build_number, a.archive.file) < std::tie(a.build_number, b.archive.file);
   });
   return packages;
+}
+
+// A client may add an ending to the file's name until it is whole.
+uint64_t bytes_of_download(const Path& package_cache, const std::string& file) {
+  uint64_t bytes = 0;
+  std::error_code changed_meanwhile;
+  for (fs::recursive_directory_iterator entry(package_cache, changed_meanwhile);
+       entry != fs::recursive_directory_iterator(); entry.increment(changed_meanwhile)) {
+    if (entry->path().filename().string().starts_with(file)) bytes += os::info(entry->path()).size;
+  }
+  return bytes;
 }
 
 }  // namespace
@@ -143,9 +156,14 @@ Path CondaClient::download(const Archive& archive, const Path& folder) {
   const auto& [subdir, build] = std::get<CondaBuild>(archive.origin);
   const std::string spec =
       fmt::format("conda-forge/{}::{}=={}={}", subdir, archive.name, archive.version, build);
-  const Outcome outcome = run(command({"create", "--yes", "--download-only", "--no-deps",
-                                       "--prefix", (folder / "unused").string(), spec},
-                                      subdir));
+  const Command create = command({"create", "--yes", "--download-only", "--no-deps", "--prefix",
+                                  (folder / "unused").string(), spec},
+                                 subdir);
+  std::optional<Ticker> watch(std::in_place, std::chrono::milliseconds(500), [&] {
+    report::note_download_progress(archive.sha256, bytes_of_download(home_ / "pkgs", archive.file));
+  });
+  const Outcome outcome = run(create);
+  watch.reset();
   Path file;
   for (const Path& path : list_tree(home_ / "pkgs")) {
     if (path.filename() == archive.file) file = path;

@@ -9,7 +9,7 @@ namespace provision {
 namespace {
 
 Strings suggested_components() {
-  Strings names{"all"};
+  Strings names{"all", "auto"};
   for (const Component& component : components()) {
     names.push_back(component.name);
     if (!component.conda_static.empty())
@@ -30,7 +30,7 @@ std::string component_name(const std::string& name) {
       std::none_of(components().begin(), components().end(), [&](const Component& known) {
         return edit_distance(name, known.nvidia.front()) <= 1;
       });
-  if (name != "all" && !may_be_new) throw_unknown_component(name);
+  if (name != "all" && name != "auto" && !may_be_new) throw_unknown_component(name);
   return name;
 }
 
@@ -56,15 +56,17 @@ WantedVersion WantedVersion::parse(const std::string& typed, const std::string& 
   const std::string word = lower(trim(typed));
   if (word == "latest") return {Kind::latest};
   if (word == "auto") return {Kind::automatic};
+  if (word == "torch") return {Kind::torch};
   if (const auto version = Version::parse(word); version && version->size() <= 4)
     return of(version->first(4));
   throw Error(Error::Kind::usage, fmt::format("'{}' is not a {} version", typed, subject),
-              "a version is numbers with dots, latest or auto",
+              "a version is numbers with dots, latest, auto or torch",
               "write it as in 12, 12.9 or 12.9.1");
 }
 
 std::string WantedVersion::str() const {
   if (kind == Kind::latest) return "latest";
+  if (kind == Kind::torch) return "torch";
   return kind == Kind::automatic ? "auto" : numbers.str();
 }
 
@@ -112,7 +114,8 @@ bool Request::names(const std::string& component) const {
 Strings Request::component_names() const {
   Strings pinned;
   for (const WantedComponent& component : components) {
-    if (component.name != "all") add_once(pinned, component.pinned_name());
+    if (component.name != "all" && component.name != "auto")
+      add_once(pinned, component.pinned_name());
   }
   return pinned;
 }
@@ -123,6 +126,12 @@ WantedVersion Request::version_of(const std::string& product) const {
       return component.version;
   }
   return {};
+}
+
+bool Request::follows_torch() const {
+  return cuda.is_torchs() ||
+         std::any_of(components.begin(), components.end(),
+                     [](const WantedComponent& wanted) { return wanted.version.is_torchs(); });
 }
 
 bool Request::has_automatic_product() const {

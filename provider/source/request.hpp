@@ -10,7 +10,7 @@ namespace provision {
 
 // A version as a request names it.
 struct WantedVersion {
-  enum class Kind { any, numbers, latest, automatic };
+  enum class Kind { any, numbers, latest, automatic, torch };
 
   Kind kind = Kind::any;
   Version numbers{};  // empty for the other kinds
@@ -18,16 +18,17 @@ struct WantedVersion {
   bool operator==(const WantedVersion&) const = default;
 
   static WantedVersion of(const Version& version) { return {Kind::numbers, version}; }
-  // Throws unless the text is a version, latest or auto. `subject` is for the error.
+  // Throws unless the text is a version, latest, auto or torch. `subject` is for the error.
   static WantedVersion parse(const std::string& typed, const std::string& subject);
 
   [[nodiscard]] bool is_automatic() const { return kind == Kind::automatic; }
+  [[nodiscard]] bool is_torchs() const { return kind == Kind::torch; }
   [[nodiscard]] std::string str() const;
 };
 
 // A component as a request names it, as in cublas_static or nccl=2.27.
 struct WantedComponent {
-  std::string name;  // ours, or NVIDIA's if the catalog does not have it, or "all"
+  std::string name;  // ours, or NVIDIA's if the catalog does not have it, "all" or "auto"
   bool is_static = false;
   WantedVersion version{};  // only a product has one
 
@@ -54,7 +55,11 @@ struct Request {
 
   [[nodiscard]] bool names(const std::string& component) const;
   [[nodiscard]] bool wants_all() const { return names("all"); }
-  // The components as a pin lists them, without "all".
+  // It is replaced by what the project uses before a lock sees the request.
+  [[nodiscard]] bool wants_auto() const { return names("auto"); }
+  // Whether any version is left to PyTorch.
+  [[nodiscard]] bool follows_torch() const;
+  // The components as a pin lists them, without "all" and "auto".
   [[nodiscard]] Strings component_names() const;
   [[nodiscard]] WantedVersion version_of(const std::string& product) const;
   // Whether a product's version is left to the machine.

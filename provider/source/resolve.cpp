@@ -64,11 +64,13 @@ class Resolver {
     append(seen, known_releases(product));
     const bool exists =
         std::any_of(seen.begin(), seen.end(), [&](const Version& v) { return wanted.overlaps(v); });
+    const Error::Kind kind = all_answered ? Error::Kind::lacking : Error::Kind::unavailable;
     if (!exists && !seen.empty()) {
-      throw Error(all_answered ? "there is no " + subject : "cannot find " + subject,
+      throw Error(kind, all_answered ? "there is no " + subject : "cannot find " + subject,
                   join(causes, "\n"), "did you mean " + nearest(wanted, seen).str() + "?");
     }
-    throw Error(fmt::format("cannot get {} for {}", subject, platform_.name), join(causes, "\n"),
+    throw Error(kind, fmt::format("cannot get {} for {}", subject, platform_.name),
+                join(causes, "\n"),
                 hint.empty() ? "choose another version or other SOURCES; `cuda-provision list "
                                "--available` shows what they offer"
                              : hint);
@@ -274,6 +276,7 @@ void check_pairing(const Request& request) {
     Strings built_for;
     for (const int major : majors) built_for.push_back(std::to_string(major));
     throw Error(
+        Error::Kind::lacking,
         fmt::format("{} has no build for CUDA {}", subject, cuda.first(2).str()),
         fmt::format("NVIDIA builds {} for CUDA {}", subject, join(built_for, " and ")),
         fmt::format(

@@ -40,7 +40,8 @@ struct Constraints {
 
 struct Resolution {
   Pin pin;
-  bool by_fallback = false;  // NVIDIA was out of reach, and nobody asked for another source
+  bool by_fallback = false;          // NVIDIA was out of reach, and nobody asked for another source
+  bool is_for_this_machine = false;  // its driver or GPUs narrowed the choice
 };
 
 // Refuses what the catalog alone shows to be impossible.

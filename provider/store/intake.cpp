@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "base/bad_archive.hpp"
+#include "base/downloads.hpp"
 #include "base/files.hpp"
 #include "base/hash.hpp"
 #include "base/parallel.hpp"
@@ -14,20 +15,21 @@
 namespace provision {
 namespace {
 
-// Notes for the progress display how far the bytes have been read.
+// Notes for the progress display how many bytes have been read.
 class WatchedBlob : public Blob {
  public:
-  WatchedBlob(Blob& blob, report::Task& task) : blob_(blob), task_(task) {}
+  WatchedBlob(Blob& blob, std::string key) : blob_(blob), key_(std::move(key)) {}
   size_t read_at(uint64_t offset, std::span<char> into) override {
     const size_t got = blob_.read_at(offset, into);
-    task_.reach(offset + got);
+    report::note_download_progress(key_, bytes_read_ += got);
     return got;
   }
   uint64_t size() override { return blob_.size(); }
 
  private:
   Blob& blob_;
-  report::Task& task_;
+  std::string key_;
+  std::atomic<uint64_t> bytes_read_{0};
 };
 
 // Nothing unless the main tree and every wanted part are there and sound.
@@ -50,8 +52,9 @@ void unpack_into_store(Store& store, Fetcher& fetcher, const Archive& archive,
                        const Strings& components, Scrutiny scrutiny) {
   const Path* local = fetcher.local(archive);
   const std::string name = local != nullptr ? local->filename().string() : archive.file;
-  report::Task task((local != nullptr ? "Unpacking " + name : "Fetching " + archive.name),
-                    archive.size.value_or(0));
+  const report::Task task((local != nullptr ? "Unpacking " + name : "Fetching " + archive.name),
+                          archive.size.value_or(0), local == nullptr);
+  report::note_download_progress(archive.sha256, 0);
   const Path staging = store.make_folder();
   // A sound tree stays, because other installs may be linking to it.
   const auto is_needed = [&](const std::string& key) {
@@ -70,7 +73,7 @@ void unpack_into_store(Store& store, Fetcher& fetcher, const Archive& archive,
     walk_folder(*local, start());
   } else {
     fetcher.read(archive, store.download_folder(archive.sha256), [&](Blob& blob) {
-      WatchedBlob watched(blob, task);
+      WatchedBlob watched(blob, archive.sha256);
       try {
         walk_archive(watched, staging, start());
       } catch (const BadArchive& problem) {
@@ -135,10 +138,18 @@ void require_store_space(Store& store, const Archives& archives) {
   if (bytes != 0 && store.is_writable()) require_space(store.root(), bytes, store_space_hint);
 }
 
+void announce_downloads(const Store& store, Fetcher& fetcher, Archives archives,
+                        const Strings& components) {
+  std::erase_if(archives, [&](const Archive& archive) {
+    return find_stored(store, archive, components, Scrutiny::quick).has_value();
+  });
+  fetcher.announce(archives);
+}
+
 std::vector<Stored> take_in(Store& store, Fetcher& fetcher, const Archives& archives,
                             const Strings& components, Scrutiny scrutiny) {
   require_store_space(store, archives);
-  fetcher.announce_licences(missing_from(store, archives));
+  announce_downloads(store, fetcher, archives, components);
   std::vector<size_t> order(archives.size());
   std::iota(order.begin(), order.end(), size_t{0});
   std::stable_sort(order.begin(), order.end(),
@@ -146,6 +157,7 @@ std::vector<Stored> take_in(Store& store, Fetcher& fetcher, const Archives& arch
   std::vector<Stored> stored(archives.size());
   run_parallel(order.size(), std::clamp(os::cores(), 2U, 6U), [&](size_t turn) {
     stored[order[turn]] = take_in_one(store, fetcher, archives[order[turn]], components, scrutiny);
+    report::note_download_done(archives[order[turn]].sha256);
   });
   return stored;
 }

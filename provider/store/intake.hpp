@@ -25,6 +25,10 @@ std::vector<Stored> take_in(Store& store, Fetcher& fetcher, const Archives& arch
 // Downloads the old installers that have only a published MD5, and fills in their SHA-256.
 void learn_missing_hashes(Store& store, Fetcher& fetcher, Archives& archives);
 
+// Tells the user of those that take_in will download.
+void announce_downloads(const Store& store, Fetcher& fetcher, Archives archives,
+                        const Strings& components);
+
 // What take_in would have to fetch.
 Archives missing_from(const Store& store, const Archives& archives);
 

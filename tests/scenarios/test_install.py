@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 
@@ -270,13 +271,18 @@ def test_lock_for_several_platforms(machine, mirror):
     ]
 
 
-def test_progress_is_a_bar_on_a_terminal_and_lines_elsewhere(machine, server, mirror):
-    mirror.add_cccl_with("12.9.1", {"include/ballast.h": os.urandom(4 << 20)})
-    server.rate = 1 << 20
-    assert "Fetching cuda_cccl (" in machine.helper("install --cuda 12.9").stderr
+def test_progress_is_a_bar_on_a_terminal_and_a_few_lines_elsewhere(machine, server, mirror):
+    mirror.add_cccl_with("12.9.1", {"include/ballast.h": os.urandom(9 << 20)})
+    server.rate = 2 << 20
+    lines = machine.helper("install --cuda 12.9").stderr.splitlines()
+    total = re.fullmatch(r"Downloading (9.\d MiB) in 3 archives", lines[0])[1]
+    progress = [re.match(r" *(\d+)% .* of (\S+ MiB)", line) for line in lines if "%" in line]
+    percents = [int(line[1]) for line in progress]
+    assert percents == sorted(set(percents)) and percents[-1] == 100 and len(lines) < 10
+    assert {line[2] for line in progress} == {total} and "iB/s, " in progress[0].string
     shutil.rmtree(machine.store)
     shutil.rmtree(machine.project / ".cuda")
-    server.rate = 4 << 20
+    server.rate = 6 << 20
     ours, theirs = os.openpty()
     subprocess.run([HELPER, "install"], cwd=machine.project, env=machine.env, stderr=theirs, check=True)
-    assert b"\r[#" in os.read(ours, 1 << 16)
+    assert re.search(rb"cuda_cccl +\[#+-*\]", os.read(ours, 1 << 16))

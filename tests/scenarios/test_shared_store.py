@@ -186,7 +186,7 @@ def test_installer_with_no_size_comes_over_several_connections(machine, server, 
 
 
 def test_gc_counts_only_the_bytes_that_come_free(machine, mirror):
-    size = 4 << 20
+    size = 8 << 20
     mirror.add_cccl_with("12.9.1", {"lib/libbig.a": bytes(size)})
     machine.install("--cuda 12.9", cwd=machine.another_project())
     prefix = machine.install("--cuda 12.9")

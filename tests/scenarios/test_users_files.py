@@ -185,7 +185,7 @@ def test_git_goes_on_seeing_the_users_files(machine, kind):
     machine.install()
     machine.run("git", "init", "-q")
     seen = machine.run("git", "ls-files", "--others", "--exclude-standard", data).stdout.split()
-    assert names(seen) == {"weights", "cuda-12.9.cmake", "cuda-12.9.ini"}
+    assert names(seen) == {"weights", "cuda-12.9.cmake", "cuda-12.9.ini", "current", "clangd"}
 
 
 @pytest.mark.parametrize("name", [PATCHED, "bin/nvcc"])

@@ -1,8 +1,8 @@
 # Makes CMake use one prefix and no other toolkit. Each prefix carries a copy of this folder, so
 # that its toolchain.cmake needs nothing else.
 
-foreach(_cuda_provision_part IN ITEMS facts switch environment search architectures products launchers
-                                    vcpkg finish links exports audit)
+foreach(_cuda_provision_part IN ITEMS facts switch environment search architectures compiler products
+                                    absent missing list_files editor launchers vcpkg finish links exports audit)
   include("${CMAKE_CURRENT_LIST_DIR}/${_cuda_provision_part}.cmake")
 endforeach()
 unset(_cuda_provision_part)
@@ -41,16 +41,23 @@ function(_cuda_provision_start)
   if(in_try_compile)
     return()
   endif()
+  _cuda_provision_check_named_cuda_compiler()
   if(NOT CMAKE_SCRIPT_MODE_FILE)
+    _cuda_provision_load(FOLDER)
+    string(COMPARE NOTEQUAL "$CACHE{_CUDA_PROVISION_FOLDER}" "${FOLDER}" pin_has_changed)
+    _cuda_provision_clear_up_after_failure(${pin_has_changed})
     _cuda_provision_prepare_architectures()
   endif()
   _cuda_provision_forget_other_toolkit()
+  _cuda_provision_note_cache_at_start()
   _cuda_provision_clean_environment()
   if(NOT CMAKE_SCRIPT_MODE_FILE)
     _cuda_provision_tell_vcpkg()
     _cuda_provision_watch_searches()
     variable_watch(CMAKE_CUDA_IMPLICIT_LINK_DIRECTORIES _cuda_provision_on_cuda_link_folders)
-    _cuda_provision_offer_product_targets()
+    _cuda_provision_watch_list_files()
+    _cuda_provision_watch_absent_packages()
+    _cuda_provision_prepare_for_clangd()
     _cuda_provision_finish_later()
   endif()
 endfunction()
@@ -58,7 +65,7 @@ endfunction()
 # For the body of a function, whose caller gets the variables.
 macro(_cuda_provision_apply_to_caller)
   _cuda_provision_start()
-  _cuda_provision_load(FOLDER ROOT INCLUDE LIBRARIES NVCC HOST_COMPILER MSVC_TOOLSET VERSION
+  _cuda_provision_load(FOLDER ROOT INCLUDE LIBRARIES CUDA_COMPILER HOST_COMPILER MSVC_TOOLSET VERSION
     KEYWORDS ROOT_VARIABLES SYSTEM PROCESSOR TRIPLET CROSS ABSENT_LIBRARIES OTHER_TOOLKITS)
 
   _cuda_provision_pin(CUDA_PROVISION_ROOT INTERNAL "${ROOT}")
@@ -69,7 +76,8 @@ macro(_cuda_provision_apply_to_caller)
   endforeach()
   _cuda_provision_pin(CUDA_PROVISION_TOOLCHAIN_FILE INTERNAL "${FOLDER}/toolchain.cmake")
 
-  _cuda_provision_pin(CMAKE_CUDA_COMPILER FILEPATH "${NVCC}")
+  _cuda_provision_pin(CMAKE_CUDA_COMPILER FILEPATH "${CUDA_COMPILER}")
+  _cuda_provision_help_to_identify_clang()
   _cuda_provision_pin(CUDAToolkit_ROOT PATH "${ROOT}")
   _cuda_provision_pin(CUDA_TOOLKIT_ROOT_DIR PATH "${ROOT}")
   if(CMAKE_GENERATOR MATCHES "^Visual Studio")

@@ -3,7 +3,7 @@
 
 # Whether the flags choose for themselves, or ask for an output that holds only one architecture.
 function(_cuda_provision_names_architecture flags result)
-  set(choice "(arch|gpu-architecture|gencode|generate-code)[ ;=]+\"?(arch=|code=|sm_|compute_|lto_|all|native)")
+  set(choice "(arch|gpu-architecture|cuda-gpu-arch|offload-arch|gencode|generate-code)[ ;=]+\"?(arch=|code=|sm_|compute_|lto_|all|native)")
   set(${result} OFF PARENT_SCOPE)
   if(" ${flags} " MATCHES "[ ;:(\"]--?(${choice}|(ptx|cubin|optix-ir)[ ;>])")
     set(${result} ON PARENT_SCOPE)
@@ -158,7 +158,7 @@ function(_cuda_provision_finish_architectures target)
   if(NOT has_flag)
     set_property(TARGET ${target} PROPERTY CUDA_ARCHITECTURES "${DEFAULT_ARCHITECTURES}")
     # nvcc warns of the oldest in our list, which the project has not asked for.
-    target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:CUDA>:-Wno-deprecated-gpu-targets>")
+    target_compile_options(${target} PRIVATE "$<$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>:-Wno-deprecated-gpu-targets>")
   elseif(_CUDA_PROVISION_NVCCS_ARCHITECTURES)
     set_property(TARGET ${target} PROPERTY CUDA_ARCHITECTURES "${_CUDA_PROVISION_NVCCS_ARCHITECTURES}")
   elseif(architectures)

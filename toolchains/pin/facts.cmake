@@ -1,6 +1,8 @@
 # What is known of the pin, kept in global properties so that every folder and function sees it.
 # The module includes this file too.
 
+include("${CMAKE_CURRENT_LIST_DIR}/stale.cmake")
+
 # Records pairs of a name and a value.
 function(_cuda_provision_facts)
   math(EXPR last "${ARGC} - 2")
@@ -19,20 +21,24 @@ function(_cuda_provision_load)
 endfunction()
 
 # Records one component of the catalog, whether the prefix has it or not. ABSENT are the names in
-# FindCUDAToolkit of the libraries that it lacks.
+# FindCUDAToolkit of the libraries that it lacks, and PACKAGES are those for find_package().
 function(_cuda_provision_component name)
   _cuda_provision_load(STARTED)
   if(STARTED)
     return()
   endif()
-  cmake_parse_arguments(PARSE_ARGV 1 arg "PRESENT;PRODUCT" "LIBRARY;REMEDY" "ABSENT")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "PRESENT;PRODUCT" "LIBRARY;REMEDY" "HEADERS;ABSENT;PACKAGES")
   _cuda_provision_facts(LIBRARY_${name} "${arg_LIBRARY}" REMEDY_${name} "${arg_REMEDY}")
   set_property(GLOBAL APPEND PROPERTY _CUDA_PROVISION_ABSENT_LIBRARIES ${arg_ABSENT})
   foreach(library IN LISTS arg_ABSENT)
     set_property(GLOBAL PROPERTY _CUDA_PROVISION_OWNER_${library} ${name})
   endforeach()
-  if(arg_LIBRARY AND NOT arg_PRESENT)
-    set_property(GLOBAL PROPERTY _CUDA_PROVISION_OWNER_${arg_LIBRARY} ${name})
+  if(NOT arg_PRESENT)
+    foreach(file IN LISTS arg_LIBRARY arg_HEADERS)
+      set_property(GLOBAL PROPERTY _CUDA_PROVISION_OWNER_${file} ${name})
+      set_property(GLOBAL APPEND PROPERTY _CUDA_PROVISION_ABSENT_NAMES ${file})
+    endforeach()
+    set_property(GLOBAL APPEND PROPERTY _CUDA_PROVISION_ABSENT_PACKAGES ${arg_PACKAGES})
   endif()
   if(arg_PRODUCT)
     set_property(GLOBAL APPEND PROPERTY _CUDA_PROVISION_PRODUCTS ${name})
@@ -67,6 +73,7 @@ endfunction()
 
 # Stops configure in the helper's own form. The leading spaces keep CMake from reflowing paths.
 function(_cuda_provision_fail what cause hint)
+  _cuda_provision_undo_cache()
   message(FATAL_ERROR " cuda-provision: ${what}\n   cause: ${cause}\n   hint: ${hint}")
 endfunction()
 

@@ -1,11 +1,11 @@
 # Lets a build folder change its toolkit. CMake would go on with the old one, or, told of a new
 # compiler, wipe the whole cache. So only what it learnt of the old toolkit is dropped.
 function(_cuda_provision_forget_other_toolkit)
-  _cuda_provision_load(FOLDER NVCC ROOT_VARIABLES CLEARED_VARIABLES)
+  _cuda_provision_load(FOLDER NVCC CUDA_COMPILER ROOT_VARIABLES CLEARED_VARIABLES)
   set(old_nvcc "$CACHE{CMAKE_CUDA_COMPILER}")
   get_property(languages GLOBAL PROPERTY ENABLED_LANGUAGES)
   if("CUDA" IN_LIST languages OR
-     ("$CACHE{_CUDA_PROVISION_FOLDER}" STREQUAL FOLDER AND old_nvcc STREQUAL NVCC))
+     ("$CACHE{_CUDA_PROVISION_FOLDER}" STREQUAL FOLDER AND (old_nvcc STREQUAL NVCC OR NOT CUDA_COMPILER STREQUAL NVCC)))
     return()
   endif()
 
@@ -30,6 +30,7 @@ function(_cuda_provision_forget_other_toolkit)
       unset("${name}" CACHE)
     endif()
   endforeach()
+  unset(_CUDA_NVCC_EXECUTABLE CACHE)
   file(REMOVE "${CMAKE_BINARY_DIR}/CMakeFiles/${CMAKE_VERSION}/CMakeCUDACompiler.cmake")
   set(_CUDA_PROVISION_FOLDER "${FOLDER}" CACHE INTERNAL "")
 endfunction()

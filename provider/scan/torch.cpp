@@ -1,0 +1,126 @@
+#include "scan/torch.hpp"
+
+#include "base/files.hpp"
+#include "base/process.hpp"
+#include "scan/includes.hpp"
+
+namespace provision {
+namespace {
+
+std::string option_or_variable(const StringMap& options, const std::string& name) {
+  return options.contains(name) ? options.at(name) : os::env(name);
+}
+
+// The path may be libtorch's top, or a folder down to the one with TorchConfig.cmake.
+Path libtorch_around(Path path) {
+  for (int level = 0; level < 4 && path.has_relative_path(); ++level, path = path.parent_path()) {
+    if (is_file(path / "share" / "cmake" / "Torch" / "TorchConfig.cmake") ||
+        is_file(path / "build-version"))
+      return path;
+  }
+  return {};
+}
+
+Path named_libtorch(const Path& project, const StringMap& options) {
+  Strings places;
+  for (const char* name : {"Torch_DIR", "Torch_ROOT", "CMAKE_PREFIX_PATH", "cmake_prefix_path"})
+    append(places, split(option_or_variable(options, name), os::windows ? ";" : ";:"));
+  for (const char* name : {"CMAKE_PREFIX_PATH", "LIBTORCH"})
+    append(places, split(os::env(name), os::path_separator));
+  append(places, {"libtorch", "third_party/libtorch"});
+  for (const std::string& place : places) {
+    if (Path folder = libtorch_around(normal_path(project / place)); !folder.empty()) return folder;
+  }
+  return {};
+}
+
+Path active_python(const StringMap& options) {
+  Strings names;
+  for (const char* name : {"Python_EXECUTABLE", "Python3_EXECUTABLE", "PYTHON_EXECUTABLE"}) {
+    if (options.contains(name)) names.push_back(options.at(name));
+  }
+  if (const Path environment = os::env("VIRTUAL_ENV"); !environment.empty())
+    names.push_back((environment / (os::windows ? "Scripts/python.exe" : "bin/python")).string());
+  append(names, os::windows ? Strings{"python"} : Strings{"python3", "python"});
+  for (const std::string& name : names) {
+    if (Path program = find_program(name); !program.empty()) return program;
+  }
+  return {};
+}
+
+Path torch_of_python(const Path& python) {
+  // Without the current folder, where a checkout of PyTorch's sources would pass for the package.
+  constexpr const char* script =
+      "import sys; sys.path[:] = filter(None, sys.path); import importlib.util as util; "
+      "print('torch=' + list(util.find_spec('torch').submodule_search_locations)[0])";
+  const Outcome outcome = run({{python.string(), "-B", "-c", script},
+                               {{"PYTHONIOENCODING", "utf-8"}},
+                               {},
+                               std::chrono::seconds(60)});
+  return text_after(outcome.out, "torch=", "\r\n");
+}
+
+// As in 2.8.0+cu128.
+Version cuda_of_build_name(const std::string& name) {
+  const Version digits = Version::leading(text_after(name, "+cu", ""));
+  return digits.empty() ? digits : Version({digits.part(0) / 10, digits.part(0) % 10});
+}
+
+// What the wheel requires is what it loads, and may be newer than what it was compiled with.
+Version required_by_wheel(const Path& package, const Component& product) {
+  for (const Path& folder : list_folder(package.parent_path())) {
+    if (!glob_match("torch-*.dist-info", folder.filename().string())) continue;
+    for (const std::string& line : split(read_project_file(folder / "METADATA"), "\n")) {
+      const std::string wheel = replace_all(product.pip.front(), "@", "*");
+      if (glob_match("Requires-Dist: " + wheel + "==*", line))
+        return Version::leading(trim(text_after(line, "==", ""))).first(3);
+    }
+  }
+  return {};
+}
+
+}  // namespace
+
+Torch Torch::read(const Path& folder) {
+  const std::string macros = read_project_file(folder / "include" / "caffe2" / "core" / "macros.h");
+  const auto built_with = [&](const std::string& name) {
+    return Version::leading(text_after(macros, "{\"" + name + "_VERSION\", \"", "\""));
+  };
+  Torch torch{folder, built_with("CUDA")};
+  if (torch.cuda.empty())
+    torch.cuda = cuda_of_build_name(read_project_file(folder / "build-version"));
+  for (const std::string& line : split(read_project_file(folder / "version.py"), "\n")) {
+    if (leading_identifier(line) == "cuda")
+      torch.cuda = Version::leading(join(split(text_after(line, "=", ""), "'\""), ""));
+  }
+  torch.cuda = torch.cuda.first(2);
+  for (const Component* product : provision::products()) {
+    Version version = required_by_wheel(folder, *product);
+    if (version.empty()) version = built_with(upper(product->name));
+    if (!version.empty()) torch.products[product->name] = version;
+  }
+  return torch;
+}
+
+void Torch::add_uses(bool for_windows, Uses& uses) const {
+  const Path include = folder / "include";
+  Compilation compilation;
+  for (const char* header : {"ATen/cuda/CUDAContext.h", "c10/cuda/CUDAGuard.h"})
+    compilation.sources[include / header] = Truth::maybe;
+  compilation.include_folders = {include};
+  IncludeScanner(for_windows, uses).scan(compilation);
+}
+
+TorchSearch find_torch(const Path& project, const StringMap& options) {
+  if (const Path libtorch = named_libtorch(project, options); !libtorch.empty())
+    return {Torch::read(libtorch), libtorch.string()};
+  const Path python = active_python(options);
+  const std::string no_libtorch = ", and neither Torch_DIR nor CMAKE_PREFIX_PATH names a libtorch";
+  if (python.empty()) return {std::nullopt, "there is no Python on PATH" + no_libtorch};
+  const Path package = torch_of_python(python);
+  if (package.empty())
+    return {std::nullopt, python.string() + " has no package torch" + no_libtorch};
+  return {Torch::read(package), package.string()};
+}
+
+}  // namespace provision

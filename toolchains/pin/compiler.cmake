@@ -1,0 +1,68 @@
+# The CUDA compiler that the user names: Clang is honoured, and another toolkit's nvcc is refused.
+# The module includes this file too.
+
+# Empty for the pin's nvcc.
+function(_cuda_provision_named_cuda_compiler result)
+  set(named "${CMAKE_CUDA_COMPILER}")
+  get_property(help CACHE CMAKE_CUDA_COMPILER PROPERTY HELPSTRING)
+  set(is_cached OFF)
+  if(named STREQUAL "$CACHE{CMAKE_CUDA_COMPILER}")
+    set(is_cached ON)
+  endif()
+  if(NOT named)
+    # As CMake does, but an nvcc there is the machine's, and yields to the pin.
+    separate_arguments(named NATIVE_COMMAND "$ENV{CUDACXX}")
+    list(FILTER named INCLUDE REGEX "clang[^/]*$")
+  endif()
+  list(SUBLIST named 0 1 named)
+  get_filename_component(folder "${named}" DIRECTORY)
+  _cuda_provision_load(NVCC IN_TOOLCHAIN)
+  if(NOT named MATCHES "(^|/)nvcc(\\.exe)?$")
+  elseif(NOT folder OR named STREQUAL NVCC OR EXISTS "${folder}/../provision.json" OR
+         (is_cached AND NOT "${help}" MATCHES "command line"))
+    set(named "")  # the pin's, an earlier pin's, or what CMake had found by itself
+  elseif(NOT is_cached AND (IN_TOOLCHAIN OR CMAKE_CURRENT_LIST_FILE MATCHES "/toolchain[.]cmake$"))
+    message(STATUS "cuda-provision: the pin takes the place of the project's ${named}")
+    set(named "")
+  endif()
+  set(${result} "${named}" PARENT_SCOPE)
+endfunction()
+
+function(_cuda_provision_forget_named_cuda_compiler)
+  get_property(help CACHE CMAKE_CUDA_COMPILER PROPERTY HELPSTRING)
+  if("${help}" MATCHES "command line")
+    unset(CMAKE_CUDA_COMPILER CACHE)
+  endif()
+endfunction()
+
+# A prefix's toolchain file stands for one compiler.
+function(_cuda_provision_check_named_cuda_compiler)
+  _cuda_provision_load(CUDA_COMPILER NVCC HELPER)
+  get_property(in_try_compile GLOBAL PROPERTY IN_TRY_COMPILE)
+  if(HELPER OR in_try_compile)
+    return()  # the helper has judged it
+  endif()
+  get_property(help CACHE CMAKE_CUDA_COMPILER PROPERTY HELPSTRING)
+  _cuda_provision_named_cuda_compiler(named)
+  if(NOT named OR "${help}" STREQUAL "Pinned by cuda-provision")
+    return()
+  endif()
+  find_program(program NAMES "${named}" NO_CACHE)
+  file(REAL_PATH "${program}" program)
+  file(REAL_PATH "${CUDA_COMPILER}" ours)
+  if(NOT program STREQUAL ours)
+    _cuda_provision_forget_named_cuda_compiler()
+    _cuda_provision_fail("cannot use the CUDA compiler ${named}" "this toolchain file is for ${CUDA_COMPILER}"
+      "leave out CMAKE_CUDA_COMPILER; for Clang, make a toolchain file with `cuda-provision install --cuda-compiler ${named}`")
+  endif()
+endfunction()
+
+# CMake would try Clang on GPUs that a new CUDA has dropped, and with the headers in /usr/local.
+macro(_cuda_provision_help_to_identify_clang)
+  _cuda_provision_load(ROOT INCLUDE NVCC CUDA_COMPILER ARCHITECTURES)
+  if(NOT CUDA_COMPILER STREQUAL NVCC)
+    string(REGEX MATCH "^[0-9]+" oldest "${ARCHITECTURES}")
+    set(CMAKE_CUDA_COMPILER_ID_TEST_FLAGS_FIRST
+      "--cuda-path=\"${ROOT}\" -isystem \"${INCLUDE}\" --cuda-gpu-arch=sm_${oldest}" PARENT_SCOPE)
+  endif()
+endmacro()
