@@ -87,22 +87,28 @@ HostCompiler try_compilers(Supplies supplies, const Path& prefix_folder,
 
 }  // namespace
 
-void check_cuda_compiler(Supplies supplies, const Path& prefix_folder,
-                         const Installation& installation) {
+Architectures check_cuda_compiler(Supplies supplies, const Path& prefix_folder,
+                                  const Installation& installation,
+                                  bool architectures_were_chosen) {
   const Pin& pin = installation.pin();
-  const Path passed = state_folder(prefix_folder) / "compilers" /
-                      short_id({"cuda", toolkit_id_of(installation), os::glibc_version(),
-                                compiler_fingerprint(installation.cuda_compiler.path)});
-  if (is_file(passed)) return;
+  const Path result_file = state_folder(prefix_folder) / "compilers" /
+                           short_id({toolkit_id_of(installation), os::glibc_version(),
+                                     compiler_fingerprint(installation.cuda_compiler.path),
+                                     join(architecture_names(installation.architectures)),
+                                     architectures_were_chosen ? "chosen" : ""});
+  if (const Strings names = split(read_if_present(result_file), " "); !names.empty())
+    return resolve_architectures(names, pin.cuda, {});
   require_store_space(supplies.store, pin.archives);
   announce_downloads_of(supplies.store, supplies.fetcher, installation);
   const Scratch scratch(state_folder(prefix_folder) / "tmp");
   const Scratch core(state_folder(prefix_folder) / "tmp");
-  try_clang(installation,
-            pin.archives.empty() ? installation.toolkit
-                                 : make_core_toolkit(supplies, installation, core.path()),
-            scratch.path());
-  refresh_file(passed, "");
+  Architectures able =
+      try_clang(installation, architectures_were_chosen,
+                pin.archives.empty() ? installation.toolkit
+                                     : make_core_toolkit(supplies, installation, core.path()),
+                scratch.path());
+  refresh_file(result_file, join(architecture_names(able), " "));
+  return able;
 }
 
 HostCompiler find_host_compiler(Supplies supplies, const Path& prefix_folder,

@@ -18,8 +18,8 @@ struct CompilerOptions {
 HostCompiler find_host_compiler(Supplies supplies, const Path& prefix_folder,
                                 const Installation& installation, const CompilerOptions& options);
 
-// Likewise tries the installation's Clang on CUDA code, and throws if that fails.
-void check_cuda_compiler(Supplies supplies, const Path& prefix_folder,
-                         const Installation& installation);
+// Likewise tries the installation's Clang on CUDA code; see try_clang.
+Architectures check_cuda_compiler(Supplies supplies, const Path& prefix_folder,
+                                  const Installation& installation, bool architectures_were_chosen);
 
 }  // namespace provision

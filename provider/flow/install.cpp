@@ -41,8 +41,6 @@ class PrefixJob {
   }
 
   void make_prefix() {
-    if (installation_.uses_clang())
-      check_cuda_compiler(workspace_.supplies(), project_.prefix_folder, installation_);
     installation_.compiler = choose_host_compiler();
     installation_.folder = project_.prefix_folder / installation_.folder_name();
     if (pinned_)
@@ -95,8 +93,8 @@ class PrefixJob {
     if (!installation_.uses_clang()) return;
     const bool were_chosen =
         !options_.architectures.empty() && !options_.architectures.front().starts_with("all");
-    installation_.architectures = architectures_for_clang(
-        installation_.cuda_compiler, installation_.architectures, were_chosen, workspace_.facts);
+    installation_.architectures = check_cuda_compiler(workspace_.supplies(), project_.prefix_folder,
+                                                      installation_, were_chosen);
   }
 
   HostCompiler choose_host_compiler() {

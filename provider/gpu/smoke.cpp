@@ -105,15 +105,21 @@ Strings smoke_macros(const Pin& pin) {
 
 // Empty on success, as the next two are.
 std::string build_smoke_with_clang(const Installation& installation, const Path& folder) {
-  Strings words = clang_architecture_flags(installation.architectures);
-  append(words, smoke_macros(installation.pin()));
-  append(words, {"smoke.cu", "-o", "smoke", "-L" + installation.toolkit.libraries.string(),
-                 "-lcudart", "-ldl", "-Xlinker", "--enable-new-dtags", "-Xlinker",
-                 "-rpath-link=" + indirect_library_folders(installation)});
-  append(words, smoke_libraries(installation.pin()));
-  const Outcome outcome =
-      run_clang(installation.cuda_compiler, installation.toolkit, words, folder);
-  return outcome.ok() ? "" : outcome.complaint();
+  // Two steps, as in a build. For one, a new Clang needs a program that not every package has.
+  Strings compile = clang_architecture_flags(installation.architectures);
+  append(compile, smoke_macros(installation.pin()));
+  append(compile, {"-c", "smoke.cu"});
+  Strings link{"smoke.o",  "-o",  "smoke", "-L" + installation.toolkit.libraries.string(),
+               "-lcudart", "-ldl"};
+  append(link, smoke_libraries(installation.pin()));
+  append(link, {"-Xlinker", "--enable-new-dtags", "-Xlinker",
+                "-rpath-link=" + indirect_library_folders(installation)});
+  for (const Strings& words : {compile, link}) {
+    const Outcome outcome =
+        run_clang(installation.cuda_compiler, installation.toolkit, words, folder);
+    if (!outcome.ok()) return outcome.complaint();
+  }
+  return {};
 }
 
 std::string build_smoke_with_nvcc(const Installation& installation, const std::string& program,

@@ -5,7 +5,6 @@
 #include "base/error.hpp"
 #include "base/files.hpp"
 #include "base/report.hpp"
-#include "base/resource.hpp"
 #include "host/candidates.hpp"
 #include "host/environment.hpp"
 #include "host/trial.hpp"
@@ -49,34 +48,6 @@ HostCompiler identify_cuda_compiler(const std::string& name, const Version& cuda
                   fitting.empty() ? "" : ", use VERSION " + fitting.str(), back_to_nvcc));
 }
 
-Architectures architectures_for_clang(const HostCompiler& clang, Architectures architectures,
-                                      bool were_chosen, Facts& facts) {
-  const std::string key = "gpus-" + compiler_fingerprint(clang.path);
-  std::optional<Json> listing = facts.get(key);
-  if (!listing) {
-    const Outcome outcome =
-        run({{clang.path.string(), "--target=nvptx64", "--print-supported-cpus"}});
-    listing = Json{{"text", outcome.out + outcome.err}};
-    if (outcome.ok()) facts.put(key, *listing);
-  }
-  const Strings known = split(text_at(*listing, "text"), " \t\n");
-  Architectures kept;
-  for (const Architecture& architecture : architectures) {
-    const std::string name = fmt::format("sm_{}{}", architecture.number, architecture.suffix);
-    if (contains(known, name)) {
-      kept.push_back(architecture);
-    } else if (were_chosen || kept.empty()) {
-      throw Error(
-          fmt::format("Clang {} cannot build for {}", clang.version.str(), name),
-          "`" + clang.path.string() + " --target=nvptx64 --print-supported-cpus` does not list it",
-          std::string("name a newer Clang or other architectures, or ") + back_to_nvcc);
-    }
-  }
-  // The PTX of the newest serves the GPUs that this Clang does not know.
-  if (!were_chosen) kept.back().ptx = true;
-  return kept;
-}
-
 Strings clang_architecture_flags(const Architectures& architectures) {
   Strings flags;
   for (const Architecture& architecture : architectures) {
@@ -97,18 +68,41 @@ Outcome run_clang(const HostCompiler& clang, const Toolkit& toolkit, const Strin
   return run({words, nvcc_environment(), folder});
 }
 
-void try_clang(const Installation& installation, const Toolkit& toolkit, const Path& folder) {
+Architectures try_clang(const Installation& installation, bool architectures_were_chosen,
+                        const Toolkit& toolkit, const Path& folder) {
   const HostCompiler& clang = installation.cuda_compiler;
   const report::Task task("Trying " + clang.title() + " on CUDA code");
-  refresh_file(folder / "check.cu", resource("provider/host/check.cu"));
+  refresh_file(folder / "kernel.cu", "__attribute__((global)) void kernel() {}\n");
   refresh_file(folder / header_that_clang_includes, "");
-  Strings arguments = clang_architecture_flags({installation.architectures.back()});
-  append(arguments, {"-I.", "-std=c++17", "-c", "check.cu", "-o", "check.o"});
-  const Outcome outcome = run_clang(clang, toolkit, arguments, folder);
-  if (outcome.ok()) return;
-  throw Error(fmt::format("Clang {} cannot compile for CUDA {}", clang.version.str(),
-                          installation.pin().cuda.first(2).str()),
-              first_compile_error(outcome), std::string("name a newer Clang, or ") + back_to_nvcc);
+  const auto compile = [&](const Architecture& architecture, const Strings& flags) {
+    Strings arguments = clang_architecture_flags({architecture});
+    append(arguments, flags);
+    append(arguments, {"-c", "kernel.cu", "-o", "kernel.o"});
+    return run_clang(clang, toolkit, arguments, folder);
+  };
+  const auto refusal = [&](const std::string& what, const Outcome& outcome) {
+    return Error(fmt::format("Clang {} cannot build for {}", clang.version.str(), what),
+                 first_compile_error(outcome),
+                 std::string("name a newer Clang, or ") + back_to_nvcc);
+  };
+  const std::string cuda = "CUDA " + installation.pin().cuda.first(2).str();
+
+  Architectures kept;
+  for (const Architecture& architecture : installation.architectures) {
+    // With no headers, each takes a moment.
+    const Outcome outcome = compile(architecture, {"--cuda-device-only", "-nocudainc"});
+    if (outcome.ok()) {
+      kept.push_back(architecture);
+    } else if (architectures_were_chosen || kept.empty()) {
+      throw refusal(fmt::format("sm_{}{} with {}", architecture.number, architecture.suffix, cuda),
+                    outcome);
+    }
+  }
+  if (const Outcome outcome = compile(kept.back(), {"-I."}); !outcome.ok())
+    throw refusal(cuda, outcome);
+  // The PTX of the newest serves the GPUs that this Clang does not know.
+  if (!architectures_were_chosen) kept.back().ptx = true;
+  return kept;
 }
 
 }  // namespace provision

@@ -12,17 +12,15 @@ namespace provision {
 HostCompiler identify_cuda_compiler(const std::string& name, const Version& cuda,
                                     const Platform& target, Facts& facts);
 
-// Of the architectures, those that this Clang knows. One that the user chose must be among them.
-Architectures architectures_for_clang(const HostCompiler& clang, Architectures architectures,
-                                      bool were_chosen, Facts& facts);
-
 Strings clang_architecture_flags(const Architectures& architectures);
 
 // Runs it in `folder` with that toolkit, and nothing from the environment.
 Outcome run_clang(const HostCompiler& clang, const Toolkit& toolkit, const Strings& arguments,
                   const Path& folder);
 
-// Throws unless it compiles a kernel and the standard library with that toolkit.
-void try_clang(const Installation& installation, const Toolkit& toolkit, const Path& folder);
+// Returns those of the installation's architectures that its Clang can build for with that toolkit.
+// Throws if it cannot compile a kernel, or lacks an architecture that the user chose.
+Architectures try_clang(const Installation& installation, bool architectures_were_chosen,
+                        const Toolkit& toolkit, const Path& folder);
 
 }  // namespace provision

@@ -20,12 +20,7 @@ CompileFlags:
     - -Wno-unknown-cuda-version
     - -Wno-unknown-warning-option
   # What only nvcc understands. Clang takes an unknown flag for an error.
-  Remove: [-x, -ccbin*, --compiler-*, -forward-unknown*, --forward-unknown*, --generate-*, -gencode*,
-           -arch*, --gpu-*, -code*, -rdc*, --relocatable*, -dc, -dlto, -G, -lineinfo, -src-in-ptx,
-           -X*, --expt-*, -expt-*, --extended-lambda, -extended-lambda, --use_fast_math,
-           -use_fast_math, --diag-*, -diag-*, --threads*, --options-file*, --ptxas-*, -maxrregcount*,
-           --maxrregcount*, --default-stream*, -default-stream*, -compress-mode*, --compress-mode*,
-           --fmad*, -fmad*, --ftz*, -ftz*, --prec-*, -prec-*, --Werror*, --Wno-*, --Wext-*,
-           --allow-unsupported*, -allow-unsupported*, --cudart*, -cudart*, --keep*, --split-compile*]
-Diagnostics:
-  Suppress: [drv_unknown_argument, drv_unknown_argument_with_suggestion, drv_unsupported_opt]
+  Remove: [--*, -x, -X*, -ccbin*, -forward-unknown*, -gencode*, -arch*, -code*, -rdc*, -dc, -dlto, -G,
+           -lineinfo, -src-in-ptx, -expt-*, -extended-lambda, -use_fast_math, -diag-*, -maxrregcount*,
+           -default-stream*, -compress-mode*, -fmad*, -ftz*, -prec-*, -allow-unsupported*, -cudart*,
+           -keep*, -Werror, -split-compile*, -restrict, -res-usage, -static-global-template-stub*]
