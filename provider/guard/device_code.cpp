@@ -80,6 +80,8 @@ uint64_t read_fatbin(Blob& file, uint64_t start, std::set<DeviceCompiler>& found
   uint64_t at = start + fatbin_header_size;
   const uint64_t size = little_endian(file.read(start, fatbin_header_size), 8, 8);
   const uint64_t end = size > file.size() ? at : at + size;
+  std::set<DeviceCompiler> of_cubins;
+  std::set<DeviceCompiler> of_ptx;
   while (at < end) {
     const std::string header = file.read(at, smallest_entry_header);
     const uint64_t kind = little_endian(header, 0, 2);
@@ -87,9 +89,13 @@ uint64_t read_fatbin(Blob& file, uint64_t start, std::set<DeviceCompiler>& found
     const uint64_t payload_size = little_endian(header, 8, 8);
     if (header_size < smallest_entry_header || payload_size > end - at) break;
     if (kind == ptx_entry || kind == cubin_entry)
-      found.insert(compiler_of_entry(file, header, at + header_size));
+      (kind == ptx_entry ? of_ptx : of_cubins)
+          .insert(compiler_of_entry(file, header, at + header_size));
     at += header_size + payload_size;
   }
+  // Clang may write an older PTX than its toolkit's, so that counts only where no cubin tells.
+  of_cubins.erase(DeviceCompiler{});
+  found.merge(of_cubins.empty() ? of_ptx : of_cubins);
   return at;
 }
 

@@ -75,6 +75,12 @@ TEST(DeviceCode, TellsItsCompilerPlainOrCompressed) {
   EXPECT_EQ(compilers_in(fatbin_of(2, 0x10008, 0, noted)), "CUDA 13.1");
   EXPECT_EQ(compilers_in(fatbin_of(2, 0x10008, 0x8000, "zstd")), "CUDA 13 or newer");
   EXPECT_EQ(compilers_in(fatbin_of(1, 0x80008, 0x2000, "ptx")), "CUDA 12");
+  // As Clang 22 writes it for CUDA 13.
+  const std::string entries =
+      fatbin_of(1, 0x80008, 0, "ptx").substr(16) + fatbin_of(2, 0x10008, 0, noted).substr(16);
+  EXPECT_EQ(
+      compilers_in(number_bytes(0x00100001BA55ED50, 8) + number_bytes(entries.size(), 8) + entries),
+      "CUDA 13.1");
   Chance chance(17);
   for (int i = 0; i < 40; ++i) {
     const std::string before((size_t{256} << 10) - 20 + static_cast<size_t>(i), 'x');

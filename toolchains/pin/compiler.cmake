@@ -57,12 +57,13 @@ function(_cuda_provision_check_named_cuda_compiler)
   endif()
 endfunction()
 
-# CMake would try Clang on GPUs that a new CUDA has dropped, and with the headers in /usr/local.
+# CMake would try Clang on GPUs that a new CUDA has dropped, and with the headers in /usr/local. It
+# would also link in the same step, which takes a program that not every package of Clang has.
 macro(_cuda_provision_help_to_identify_clang)
   _cuda_provision_load(ROOT INCLUDE NVCC CUDA_COMPILER ARCHITECTURES)
   if(NOT CUDA_COMPILER STREQUAL NVCC)
     string(REGEX MATCH "^[0-9]+" oldest "${ARCHITECTURES}")
     set(CMAKE_CUDA_COMPILER_ID_TEST_FLAGS_FIRST
-      "--cuda-path=\"${ROOT}\" -isystem \"${INCLUDE}\" --cuda-gpu-arch=sm_${oldest}" PARENT_SCOPE)
+      "--cuda-path=\"${ROOT}\" -isystem \"${INCLUDE}\" --cuda-gpu-arch=sm_${oldest} -c" PARENT_SCOPE)
   endif()
 endmacro()
