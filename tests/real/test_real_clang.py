@@ -35,7 +35,11 @@ def conda_clang(machine, major):
 
 @pytest.mark.parametrize(
     ("series", "major"),
-    [("11.8", None), pytest.param("12.9", 19, marks=pytest.mark.large), pytest.param("13.0", 22, marks=pytest.mark.large)],
+    [
+        ("11.8", None),
+        pytest.param("12.9", 19, marks=pytest.mark.large),
+        pytest.param("13.0", 22, marks=pytest.mark.large),
+    ],
 )
 def test_clang_compiles_the_project_and_the_smoke_test_with_the_pin(real_machine, series, major):
     clang = conda_clang(real_machine, major) if major else "clang++"
@@ -45,7 +49,9 @@ def test_clang_compiles_the_project_and_the_smoke_test_with_the_pin(real_machine
     assert "identification" not in real_machine.configure().text
     assert "bin/nvcc" not in real_machine.build().stdout
     real_machine.check_program("app", series)
-    assert re.search(r"running \S*clang\S* .*smoke.cu", real_machine.helper("smoke --verbose --cache ../new").stderr)
+    assert re.search(
+        r"running \S*clang\S* .*smoke.cu", real_machine.helper("smoke --verbose --cache ../new").stderr
+    )
 
     real_machine.configure(None, "-DCMAKE_CUDA_COMPILER=nvcc")
     assert "bin/nvcc" in real_machine.build().stdout
@@ -62,7 +68,9 @@ def clangd(real_machine):
 
 
 def check(machine, clangd, file):
-    log = machine.run(clangd, f"--check={file}", "--check-lines=1", f"--compile-commands-dir={machine.build_folder}").text
+    log = machine.run(
+        clangd, f"--check={file}", "--check-lines=1", f"--compile-commands-dir={machine.build_folder}"
+    ).text
     assert "All checks completed, 0 errors" in log
     return log
 

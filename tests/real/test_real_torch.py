@@ -9,7 +9,8 @@ pytestmark = [pytest.mark.real, pytest.mark.large]
 SETUP = """
 from setuptools import setup
 from torch.utils.cpp_extension import BuildExtension, CUDAExtension
-setup(name="probe", ext_modules=[CUDAExtension("probe", ["probe.cu"])], cmdclass={"build_ext": BuildExtension})
+setup(name="probe", ext_modules=[CUDAExtension("probe", ["probe.cu"])],
+      cmdclass={"build_ext": BuildExtension})
 """
 SOURCE = """
 #include <ATen/cuda/CUDAContext.h>

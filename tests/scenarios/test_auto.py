@@ -65,7 +65,9 @@ def test_command_init_and_the_toolchain_file_find_the_same(machine):
 
     (machine.project / "CMakeLists.txt").write_text("cmake_minimum_required(VERSION 3.24)" + USES)
     flags = ["-DCUDA_PROVISION_CUDA=12.9", "-DCUDA_PROVISION_COMPONENTS=auto", "-DWITH_DNN=1"]
-    machine.configure(None, f"--toolchain={REPOSITORY}/toolchains/cuda.cmake", *flags, CUDA_PROVISION_LOCKED=1)
+    machine.configure(
+        None, f"--toolchain={REPOSITORY}/toolchains/cuda.cmake", *flags, CUDA_PROVISION_LOCKED=1
+    )
     assert machine.cached("CUDA_PROVISION_ROOT") == answer["prefix"]
     machine.build()
 
@@ -110,7 +112,8 @@ def test_meson_heeds_its_options_and_names_all_that_is_missing(machine):
     (machine.project / "subprojects/cuda-provision").symlink_to(REPOSITORY)
     (machine.project / "meson_options.txt").write_text("option('dnn', type: 'boolean', value: false)")
     (machine.project / "meson.build").write_text(
-        "project('p', 'cpp')\nsubproject('cuda-provision', default_options: ['cuda=12.9', 'components=auto'])\n"
+        "project('p', 'cpp')\n"
+        "subproject('cuda-provision', default_options: ['cuda=12.9', 'components=auto'])\n"
         "deps = [dependency('cuda', modules: ['cublas', 'curand'])]\n"
         "if get_option('dnn')\n  deps += dependency('cudnn')\nendif\n"
         "executable('host', 'host.cpp', dependencies: deps)\n"
@@ -121,13 +124,16 @@ def test_meson_heeds_its_options_and_names_all_that_is_missing(machine):
     machine.run("ninja", "-C", machine.build_folder)
     machine.check_program("host", "12.9", machine.project)
     assert has(machine, "cudnn")
-    said = machine.run(MESON, "setup", machine.root / "second", "-Dcuda-provision:components=", status=None).text
+    said = machine.run(
+        MESON, "setup", machine.root / "second", "-Dcuda-provision:components=", status=None
+    ).text
     assert "'components=cublas,curand'" in said
 
 
 def test_one_error_lists_all_that_is_missing_as_a_line_to_paste(machine):
     machine.write_project(
-        USES + "add_library(parts STATIC parts.cpp)\ntarget_link_libraries(parts CUDA::cublas_static CUDNN::cudnn)"
+        USES
+        + "add_library(parts STATIC parts.cpp)\ntarget_link_libraries(parts CUDA::cublas_static CUDNN::cudnn)"
     )
     (machine.project / "parts.cpp").write_text("#include <curand.h>\n")
     for flags in ([], ["-DWITH_DNN=ON"]):

@@ -28,14 +28,19 @@ def test_other_compiler_is_an_error(machine, name):
 
     toolchain = machine.install() / "toolchain.cmake"
     (machine.project / "CMakeLists.txt").write_text("cmake_minimum_required(VERSION 3.24)\nproject(p CUDA)")
-    error = machine.configure(None, f"--toolchain={toolchain}", f"-DCMAKE_CUDA_COMPILER={name}", status=1).stderr
+    error = machine.configure(
+        None, f"--toolchain={toolchain}", f"-DCMAKE_CUDA_COMPILER={name}", status=1
+    ).stderr
     assert f"cannot use the CUDA compiler {name}" in error
 
 
 def test_pin_takes_the_place_of_an_unedited_projects_own_nvcc_and_says_so(machine):
     (machine.project / "CMakeLists.txt").write_text(
-        "cmake_minimum_required(VERSION 3.24)\nset(CMAKE_CUDA_COMPILER /usr/local/cuda/bin/nvcc)\nproject(p CUDA)"
+        "cmake_minimum_required(VERSION 3.24)\n"
+        "set(CMAKE_CUDA_COMPILER /usr/local/cuda/bin/nvcc)\nproject(p CUDA)"
     )
     flags = [f"--toolchain={REPOSITORY}/toolchains/cuda.cmake", "-DCUDA_PROVISION_CUDA=12.9"]
-    assert "takes the place of the project's /usr/local/cuda/bin/nvcc" in machine.configure(None, *flags).stdout
+    assert (
+        "takes the place of the project's /usr/local/cuda/bin/nvcc" in machine.configure(None, *flags).stdout
+    )
     assert "/.cuda/12.9" in machine.cached("CMAKE_CUDA_COMPILER")

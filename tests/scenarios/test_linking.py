@@ -110,7 +110,9 @@ def test_part_that_needs_the_driver_is_not_forced_on_a_program(machine, mirror):
 def test_smoke_test_fails_where_a_programs_link_would(machine):
     calls_what_is_nowhere = b'extern "C" int cuModuleLoadData(); int engine() { return cuModuleLoadData(); }'
     engines = toolkits.library("cudnn_engines", "9.10.2", calls_what_is_nowhere)
-    main = toolkits.library("cudnn", "9.10.2", b'extern "C" long cudnnGetVersion() { return 91002; }', engines)
+    main = toolkits.library(
+        "cudnn", "9.10.2", b'extern "C" long cudnnGetVersion() { return 91002; }', engines
+    )
     cudnn = toolkits.write_tree(machine.root / "cudnn", toolkits.cudnn("9.10.2") | engines | main)
     error = machine.refused(f"install --cuda 12.9 --cudnn 9 --archive {cudnn}")
     assert "does not compile and link" in error and "cuModuleLoadData" in error

@@ -29,7 +29,9 @@ def test_pin_is_the_active_pythons_until_that_no_longer_matches_the_lock(machine
     assert "was built with cuDNN 9.14.0" in machine.refused("install")
     add_torch(machine, "'13.0'", "9.14.0.64")
     for command in ("install --cuda torch --cudnn torch", "exec -- true"):
-        assert re.search(r"lock pins CUDA 12.9.1.*built with CUDA 13.0.*\n.*lock --update", machine.refused(command))
+        assert re.search(
+            r"lock pins CUDA 12.9.1.*built with CUDA 13.0.*\n.*lock --update", machine.refused(command)
+        )
     machine.helper("lock --update")
     assert machine.json("install")["cuda_version"] == "13.0.2"
     machine.env["PYTHONPATH"] = None
