@@ -122,7 +122,9 @@ def main() -> None:
         flags.append(f"--target={cross_target}")
     helper = find_helper([flag.partition("=")[2] for flag in flags if flag.startswith("--sources=")])
     command = [helper, "install", "--json", "--caller=meson", f"--build-dir={build}", f"--cxx={compiler}"]
-    result = subprocess.run(command + flags, cwd=source, stdout=subprocess.PIPE, check=False)
+    result = subprocess.run(
+        [*command, "--tell-unpinned", *flags], cwd=source, stdout=subprocess.PIPE, check=False
+    )
     if result.returncode != 0:
         sys.exit(1)
 

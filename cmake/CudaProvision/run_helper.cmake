@@ -1,7 +1,7 @@
 # Runs `install` with the facts HELPER_FLAGS, HELPER_SMOKE and HELPER_SOURCES. Its progress and its
 # errors go straight to the user.
 function(_cuda_provision_run_helper result)
-  _cuda_provision_load(HELPER_FLAGS HELPER_SMOKE HELPER_SOURCES IS_AUTO)
+  _cuda_provision_load(HELPER_FLAGS HELPER_SMOKE HELPER_SOURCES READS_PROJECT)
   _cuda_provision_find_helper("${HELPER_SOURCES}" helper)
   _cuda_provision_facts(HELPER "${helper}")
   # The settings travel in the environment, which other users of the machine cannot read.
@@ -20,6 +20,9 @@ function(_cuda_provision_run_helper result)
     set(flags $CACHE{_CUDA_PROVISION_SEEN})
     list(TRANSFORM flags PREPEND "--seen=")
   endif()
+  if(READS_PROJECT)
+    list(APPEND flags --tell-unpinned)
+  endif()
   execute_process(COMMAND "${helper}" install --json --caller=cmake "--definitions=${options}" ${HELPER_FLAGS} ${flags}
     WORKING_DIRECTORY "${CMAKE_BINARY_DIR}" RESULT_VARIABLE status OUTPUT_VARIABLE answer ENCODING UTF-8)
   file(REMOVE "${options}")
@@ -37,6 +40,8 @@ function(_cuda_provision_run_helper result)
     endif()
     message(FATAL_ERROR " cuda-provision: ${what}\n   The cause and a hint are above.")
   endif()
+  _cuda_provision_json_list("${answer}" unpinned unpinned)
+  _cuda_provision_facts(UNPINNED "${unpinned}")
   set(${result} "${answer}" PARENT_SCOPE)
 endfunction()
 

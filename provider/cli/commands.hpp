@@ -50,6 +50,7 @@ struct Arguments {
   bool user_files = false;
   bool micromamba = false;
   bool clangd = false;
+  bool tells_unpinned = false;
 };
 
 // What a command has to say on stdout, in both forms.

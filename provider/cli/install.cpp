@@ -105,7 +105,7 @@ Answer install_command(const Arguments& arguments) {
                 summary};
   answer.json.update(version_keys(installation.pin()));
   Strings unpinned;
-  if (!arguments.caller.empty() && !request.wants_auto() && !installation.is_external())
+  if (arguments.tells_unpinned && !request.wants_auto() && !installation.is_external())
     unpinned = tell_of_unpinned_components(workspace, installed);
   answer.json["unpinned"] = unpinned;
   if (arguments.caller == "meson") {

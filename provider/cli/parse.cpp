@@ -113,8 +113,8 @@ class CommandLine {
     return command_->add_option(name, values, help)->type_name(shape)->allow_extra_args(false);
   }
 
-  void flag(const char* name, bool& value, const char* help) {
-    command_->add_flag(name, value, help);
+  CLI::Option* flag(const char* name, bool& value, const char* help) {
+    return command_->add_flag(name, value, help);
   }
 
   void add_project_flags() {
@@ -214,6 +214,7 @@ void define_commands(CommandLine& line, Arguments& arguments) {
   line.text("--caller", arguments.caller, "", "")->group("");
   line.text("--definitions", arguments.definitions_file, "", "")->group("");
   line.list("--seen", arguments.settings.build.components_seen, "", "")->group("");
+  line.flag("--tell-unpinned", arguments.tells_unpinned, "")->group("");
   line.text("--target", arguments.target, "", "")->group("");
 
   line.add("lock", "Resolve the request and write the lock; install nothing",

@@ -3,6 +3,7 @@
 #include "base/files.hpp"
 #include "base/version.hpp"
 #include "scan/cmake_conditions.hpp"
+#include "scan/globs.hpp"
 
 namespace provision {
 namespace {
@@ -90,33 +91,17 @@ void assign_string(const Strings& arguments, CMakeVariables& variables) {
   if (output < arguments.size()) variables.set(arguments[output], unknown_text);
 }
 
-void add_glob_matches(const Path& pattern, bool is_recursive, Strings& matches) {
-  Path base = pattern.parent_path();
-  while (has_text(base.string(), "*")) base = base.parent_path();
-  const std::string folders = pattern.parent_path().generic_string();
-  const bool descends = is_recursive || base != pattern.parent_path();
-  std::error_code unreadable;
-  fs::recursive_directory_iterator entry(base, fs::directory_options::skip_permission_denied,
-                                         unreadable);
-  for (; entry != fs::recursive_directory_iterator(); entry.increment(unreadable)) {
-    const Path& path = entry->path();
-    // A prefix in .cuda has headers and sources too.
-    if (!descends || path.filename().string().starts_with('.')) entry.disable_recursion_pending();
-    if (glob_match(pattern.filename().string(), path.filename().string()) &&
-        (is_recursive || glob_match(folders, path.parent_path().generic_string())))
-      matches.push_back(path.generic_string());
-  }
-}
-
 void assign_glob(const std::string& variable, const Strings& patterns, bool is_recursive,
                  CMakeVariables& variables) {
   const Path folder = variables.get("CMAKE_CURRENT_SOURCE_DIR");
   const std::string relative_to = argument_after(patterns, "RELATIVE");
   Strings matches;
+  // A project may keep its sources beside its top folder.
+  const Path limit = Path(variables.get("CMAKE_SOURCE_DIR")).parent_path();
   for (const std::string& pattern : patterns) {
-    if (pattern != relative_to && !has_text(pattern, unknown_text) && pattern != upper(pattern))
-      add_glob_matches((folder / without_doubt(pattern)).lexically_normal(), is_recursive, matches);
-    if (pattern == "*") add_glob_matches(folder / pattern, is_recursive, matches);
+    if (pattern == relative_to || has_text(pattern, unknown_text)) continue;
+    append(matches, files_matching(folder / without_doubt(pattern), is_recursive,
+                                   limit.has_relative_path() ? limit : folder));
   }
   for (std::string& match : matches) {
     if (!relative_to.empty()) match = Path(match).lexically_relative(relative_to).generic_string();

@@ -1,12 +1,15 @@
 #include "scan/cmake_conditions.hpp"
 
+#include <fmt/format.h>
+
 #include "base/files.hpp"
 #include "base/version.hpp"
 
 namespace provision {
 namespace {
 
-// Only for words between bars, with anchors and one pair of brackets around them all.
+// Only for words between bars, which may have dots, anchors, `.*`, and one pair of brackets around
+// them all.
 Truth matches_plain_pattern(const std::string& text, std::string pattern) {
   std::string start;
   std::string end;
@@ -15,12 +18,19 @@ Truth matches_plain_pattern(const std::string& text, std::string pattern) {
     end = pattern.substr(pattern.rfind(')') + 1);
     pattern = pattern.substr(start.size() + 1, pattern.size() - start.size() - end.size() - 2);
   }
-  if (pattern.empty() || pattern.find_first_of("()[]*+?.\\") != std::string::npos)
+  pattern = replace_all(replace_all(pattern, "\\.", "."), ".*", "\n");
+  if (pattern.empty() || pattern.find_first_of("()[]*+?\\") != std::string::npos)
     return Truth::maybe;
-  const Strings words = split(pattern, "|");
-  return truth_of(std::any_of(words.begin(), words.end(), [&](const std::string& word) {
-    return has_text("^" + text + "$", start + word + end);
-  }));
+  Truth result = Truth::no;
+  for (const std::string& word : split(replace_all(pattern, "\n", "*"), "|")) {
+    const std::string glob = fmt::format("*{}{}{}*", start, word, end);
+    const std::string anchored = "^" + text + "$";
+    if (glob_match(glob, anchored)) return Truth::yes;
+    // A dot may stand for any character.
+    if (glob_match(replace_all(glob, ".", "*"), anchored) && !has_text(text, "."))
+      result = Truth::maybe;
+  }
+  return result;
 }
 
 // For EQUAL, VERSION_LESS and the like. Whole numbers compare as versions do.

@@ -12,7 +12,9 @@ std::string path_of_library(const std::string& name, Truth is_found) {
 }  // namespace
 
 CMakeVariables::Value CMakeLookups::assumed_of_toolkit(const std::string& name) const {
-  if (contains(Strings{"CMAKE_CUDA_COMPILER", "CMAKE_CUDA_COMPILER_LOADED"}, name)) return "found";
+  if (glob_match_any({"CMAKE_CUDA_COMPILER", "CMAKE_CUDA_COMPILER_LOADED", "CUDA*_NVCC_EXECUTABLE"},
+                     name))
+    return "nvcc";
   const Version& cuda = settings_.cuda;
   if (glob_match_any({"CUDAToolkit_VERSION*", "CUDA_VERSION*", "CMAKE_CUDA_COMPILER_VERSION"},
                      name)) {
@@ -38,12 +40,18 @@ CMakeVariables::Value CMakeLookups::assumed(const std::string& name) const {
         {"*_FLAGS*", "*_MODULE_PATH", "*_PREFIX_PATH", "*_BUILD_TYPE", "*_CROSSCOMPILING"}, name);
     return starts_empty ? CMakeVariables::Value() : unknown_text;
   }
+  // Of a dependency that we have not read.
+  if (glob_match_any({"*_SOURCE_DIR", "*_BINARY_DIR", "PROJECT_VERSION_*"}, name) &&
+      !name.starts_with("FETCH"))
+    return unknown_text;
   const std::string capitals = upper(name);
   const bool is_a_packages_result =
       glob_match_any({"*_FOUND", "*_VERSION*", "*_LIB*", "*_INCLUDE*", "*_DIR*", "*_EXECUTABLE"},
                      capitals) &&
-      std::any_of(unread_packages_.begin(), unread_packages_.end(),
-                  [&](const std::string& package) { return capitals.starts_with(package + "_"); });
+      std::any_of(
+          unread_packages_.begin(), unread_packages_.end(), [&](const std::string& package) {
+            return replace_all(capitals, "_", "").starts_with(replace_all(package, "_", ""));
+          });
   return is_a_packages_result ? unknown_text : CMakeVariables::Value();
 }
 

@@ -43,8 +43,8 @@ class CMakeReader {
   }
 
  private:
-  // How a block ends. The last three leave the blocks around it too.
-  enum class Exit { at_end, from_loop, from_function, with_error };
+  // How a block ends. All but the first leave the blocks around it too.
+  enum class Exit { at_end, from_iteration, from_loop, from_function, with_error };
   using Block = std::span<const CMakeCommand>;
 
   [[nodiscard]] CMakeTargets::Place place() const {
@@ -87,6 +87,8 @@ class CMakeReader {
         variables_.set("CMAKE_CURRENT_SOURCE_DIR", folder.generic_string());
         variables_.set("CMAKE_CURRENT_BINARY_DIR", normal_path(build).generic_string());
         read_list_file(folder / "CMakeLists.txt");
+        if (truth_of_value(variables_.get("CMAKE_INCLUDE_CURRENT_DIR")) == Truth::yes)
+          targets_.run("include_directories", {".", normal_path(build).generic_string()}, place());
         for (const char* flags : {"CMAKE_C_FLAGS", "CMAKE_CXX_FLAGS", "CMAKE_CUDA_FLAGS",
                                   "CUDA_NVCC_FLAGS", "CMAKE_EXE_LINKER_FLAGS"})
           targets_.add_folder_flags(variables_.get(flags), place());
@@ -205,6 +207,7 @@ class CMakeReader {
       const Exit exit =
           certainty_of(item) == Truth::yes ? run_block(loop.body) : run_perhaps(loop.body);
       if (exit == Exit::from_function) return exit;
+      if (exit == Exit::from_loop) break;
     }
     return Exit::at_end;
   }
@@ -234,7 +237,8 @@ class CMakeReader {
     const std::string& name = command.name;
     if (name.starts_with("else") || name == "endif") return Exit::at_end;
     if (name == "return") return Exit::from_function;
-    if (name == "break" || name == "continue") return Exit::from_loop;
+    if (name == "break") return Exit::from_loop;
+    if (name == "continue") return Exit::from_iteration;
     if (name == "block") return run_block(command.body);
     if (name == "while") return run_perhaps(command.body);
     // One that we take for certain is more likely our misreading than the end of configure.
@@ -257,7 +261,7 @@ class CMakeReader {
     if (name == "function" || name == "macro") {
       definitions_[lower(arguments.front())] = &command;
     } else if (name == "project") {
-      start_project(arguments.front());
+      start_project(arguments.front(), argument_after(arguments, "VERSION"));
     } else if (name == "include") {
       include(without_doubt(arguments.front()));
     } else if (name == "add_subdirectory") {
@@ -282,7 +286,7 @@ class CMakeReader {
     if (!glob_match_any({"check_*", "try_*", "execute_process", "pkg_*", "cmake_path",
                          "cmake_host_system_information", "separate_arguments"},
                         name)) {
-      if (name != "install" && name != "source_group") targets_.run_unknown(arguments, place());
+      targets_.run_unknown(name, arguments, place());
       return;
     }
     // Its results are among its arguments.
@@ -296,13 +300,14 @@ class CMakeReader {
     }
   }
 
-  void start_project(const std::string& name) {
+  void start_project(const std::string& name, const std::string& version) {
     const std::string source = variables_.get("CMAKE_CURRENT_SOURCE_DIR");
     const bool is_top = source == settings_.project.generic_string();
     for (const std::string& prefix : {std::string("PROJECT"), name}) {
       const auto where =
           prefix == name ? CMakeVariables::Place::cache : CMakeVariables::Place::scope;
       variables_.set(prefix + "_SOURCE_DIR", source, where);
+      variables_.set(prefix + "_VERSION", version, where);
       variables_.set(prefix + "_BINARY_DIR", variables_.get("CMAKE_CURRENT_BINARY_DIR"), where);
       variables_.set(prefix + "_IS_TOP_LEVEL", is_top ? "ON" : "OFF", where);
     }
@@ -339,8 +344,9 @@ class CMakeReader {
                        CMakeVariables::Place::cache);
       }
       variables_.set(lower(name) + "_SOURCE_DIR", variables_.get(variable));
-      if (!declares)
-        add_subdirectory({variables_.get(variable), fetched.generic_string() + "-build"});
+      if (declares) continue;
+      if (!is_folder(variables_.get(variable))) targets_.note_unread_dependency();
+      add_subdirectory({variables_.get(variable), fetched.generic_string() + "-build"});
     }
   }
 

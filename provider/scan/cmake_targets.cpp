@@ -3,15 +3,35 @@
 #include <utility>
 
 #include "scan/cmake_assignments.hpp"
+#include "scan/globs.hpp"
 
 namespace provision {
+namespace {
+
+// For a path with a part that only running CMake would tell.
+Strings sources_that_may_be(const std::string& path, const Path& folder) {
+  const Path pattern = replace_all(path, unknown_text, "*");
+  const bool knows_folder = is_known_value(Path(path).parent_path().string());
+  // With neither, it could be any file, and most likely is a generated one.
+  if (!knows_folder && pattern.stem() == "*") return {};
+  return files_matching(folder / (knows_folder ? pattern : pattern.filename()), !knows_folder,
+                        folder);
+}
+
+}  // namespace
 
 CMakeTargets::Items CMakeTargets::items_of(Kind kind, const std::string& list,
                                            const Place& place) const {
   Items items;
-  const std::string evaluated = without_generator_expressions(list, for_windows_);
-  for (const std::string& element : split(evaluated, kind == Kind::flag ? "; " : ";")) {
+  std::string evaluated = without_generator_expressions(list, for_windows_);
+  for (const char* gap : {"-D ", "-D;"}) evaluated = replace_all(evaluated, gap, "-D");
+  for (const std::string& element :
+       split(replace_all(evaluated, "SHELL:", ""), kind == Kind::flag ? "; " : ";")) {
     std::string text = without_doubt(element);
+    if (has_text(text, unknown_text) && kind == Kind::source && is_compiled_source(text)) {
+      for (const std::string& file : sources_that_may_be(text, place.source_folder))
+        items.push_back({kind, file, Truth::maybe, place.file, place.source_folder});
+    }
     if (has_text(text, unknown_text) && kind != Kind::definition && kind != Kind::library) continue;
     if (kind == Kind::definition && !text.starts_with("-D")) text.insert(0, "-D");
     if (kind == Kind::include_folder) text.insert(0, "-I");
@@ -55,7 +75,8 @@ void CMakeTargets::set_property(const std::string& target, const std::string& pr
                                 const std::string& value, const Place& place) {
   static const std::map<std::string, Kind> kinds{
       {"*LINK_LIBRARIES", Kind::library}, {"IMPORTED_LOCATION*", Kind::library},
-      {"*LINK_FLAGS", Kind::flag},        {"*COMPILE_DEFINITIONS", Kind::definition},
+      {"*LINK_FLAGS", Kind::flag},        {"*SOURCES", Kind::source},
+      {"*COMPILE_OPTIONS", Kind::flag},   {"*COMPILE_DEFINITIONS", Kind::definition},
       {"*COMPILE_FLAGS", Kind::flag},     {"*INCLUDE_DIRECTORIES", Kind::include_folder}};
   if (property == "LANGUAGE" && value == "CUDA")
     add_folder_flags(with_doubt("-D__CUDACC__;-D__NVCC__", Truth::maybe), place);
@@ -94,6 +115,7 @@ bool CMakeTargets::run(const std::string& name, const Strings& arguments, const 
                                                  {"include_directories", Kind::include_folder},
                                                  {"definitions", Kind::flag},
                                                  {"compile_options", Kind::flag},
+                                                 {"precompile_headers", Kind::header},
                                                  {"link_options", Kind::flag}};
   const bool has_prefix = glob_match_any({"target_*", "add_*", "cuda_*"}, name);
   const auto kind = kinds.find(has_prefix ? text_after(name, "_", "") : name);
@@ -115,13 +137,26 @@ bool CMakeTargets::run(const std::string& name, const Strings& arguments, const 
     return false;
   } else if (name.starts_with("target_")) {
     add_to_target(target, kind->second, list_from(arguments, 1), place);
+    if (contains(arguments, "FILE_SET"))
+      add_to_target(target, Kind::include_folder, ".;" + argument_after(arguments, "BASE_DIRS"),
+                    place);
   } else {
     append(*folder_, items_of(kind->second, list_from(arguments, 0), place));
   }
   return true;
 }
 
-void CMakeTargets::run_unknown(const Strings& arguments, const Place& place) {
+void CMakeTargets::run_unknown(const std::string& name, const Strings& arguments,
+                               const Place& place) {
+  if (name.starts_with("cpm")) note_unread_dependency();
+  // Others name sources too, to format, document or install them.
+  const bool compiles = name.starts_with("add_custom_")
+                            ? std::any_of(arguments.begin(), arguments.end(),
+                                          [](const auto& word) { return word.ends_with("nvcc"); })
+                            : glob_match_any({"*library*", "*executable*", "*module*",
+                                              "*extension*", "*plugin*", "*_gtest*", "cuda_*"},
+                                             name);
+  if (!compiles) return;
   Items items;
   for (Item& item : items_of(Kind::source, list_from(arguments, 0), place)) {
     if (has_text(item.text, "::") && !component_of_library(item.text).empty())
@@ -145,7 +180,7 @@ void CMakeTargets::add_folder_flags(const std::string& flags, const Place& place
 Truth CMakeTargets::has(const std::string& name) const {
   if (const auto found = targets_.find(name); found != targets_.end()) return found->second.exists;
   // A package that we have not read may have made it.
-  return has_text(name, "::") ? Truth::maybe : Truth::no;
+  return has_text(name, "::") || has_unread_dependency_ ? Truth::maybe : Truth::no;
 }
 
 void CMakeTargets::gather(const Items& items, Truth certainty,
@@ -153,8 +188,10 @@ void CMakeTargets::gather(const Items& items, Truth certainty,
                           Uses& uses, int depth) const {
   for (const Item& item : items) {
     const Truth counts = both(certainty, item.certainty);
-    if (item.kind == Kind::source) {
-      if (!is_compiled_source(item.text)) continue;
+    if (item.kind == Kind::header)
+      uses.add(component_of_header(text_after(item.text, "<", ">")), counts, item.file);
+    if (item.kind == Kind::source || item.kind == Kind::header) {
+      if (item.kind == Kind::source && !is_compiled_source(item.text)) continue;
       Truth& known = compilation.sources[item.source_folder / item.text];
       known = either(known, counts);
       continue;

@@ -23,8 +23,11 @@ class CMakeTargets {
 
   // False if the command is not about targets.
   bool run(const std::string& name, const Strings& arguments, const Place& place);
-  // For one that we do not know, such as pybind11_add_module(): its sources and libraries count.
-  void run_unknown(const Strings& arguments, const Place& place);
+  // For one that we do not know, such as pybind11_add_module(): if it seems to compile, its sources
+  // and libraries count.
+  void run_unknown(const std::string& name, const Strings& arguments, const Place& place);
+  // From now on, any target may exist.
+  void note_unread_dependency() { has_unread_dependency_ = true; }
 
   // The folder's settings reach its targets and the folders that it adds.
   void in_new_folder(const std::function<void()>& work);
@@ -35,7 +38,7 @@ class CMakeTargets {
   void report(IncludeScanner& includes, Uses& uses) const;
 
  private:
-  enum class Kind { source, library, definition, include_folder, flag };
+  enum class Kind { source, header, library, definition, include_folder, flag };
   struct Item {
     Kind kind;
     std::string text;
@@ -63,6 +66,7 @@ class CMakeTargets {
               Compilation& compilation, Uses& uses, int depth) const;
 
   bool for_windows_;
+  bool has_unread_dependency_ = false;
   std::map<std::string, Target> targets_;
   std::deque<Items> folders_{1};
   Items* folder_ = &folders_.front();

@@ -11,7 +11,7 @@ std::string only_if(Truth condition, const std::string& list) {
 
 // The value of $<name:arguments>.
 std::string generator_value(const std::string& name, const Strings& arguments, bool for_windows) {
-  const std::string whole = join(arguments, ",");
+  std::string whole = join(arguments, ",");
   if (contains(Strings{"0", "1"}, name) || !is_known_value(name))
     return only_if(truth_of_value(name), whole);
   if (contains(Strings{"BUILD_INTERFACE", "BUILD_LOCAL_INTERFACE", "LINK_ONLY"}, name))
@@ -62,6 +62,17 @@ std::string take_evaluated(std::string_view& rest, std::string_view stops, bool 
   return text;
 }
 
+// The length of the shortest, if all the others only go on from it with more elements; else 0.
+size_t length_of_shared_elements(const std::vector<std::optional<std::string>>& lists) {
+  const std::optional<std::string>& shortest = *std::min_element(lists.begin(), lists.end());
+  const bool is_shared =
+      shortest && std::all_of(lists.begin(), lists.end(), [&](const auto& list) {
+        return list->starts_with(*shortest) &&
+               (list->size() == shortest->size() || (*list)[shortest->size()] == ';');
+      });
+  return is_shared ? shortest->size() : 0;
+}
+
 }  // namespace
 
 bool is_known_value(std::string_view value) {
@@ -87,8 +98,9 @@ Strings list_elements(std::string_view list) { return split(list, ";"); }
 
 Truth truth_of_value(const std::string& value) {
   if (!is_known_value(value)) return Truth::maybe;
+  constexpr size_t longest_constant = 8;
+  if (value.size() > longest_constant) return truth_of(!value.ends_with("-NOTFOUND"));
   return truth_of(
-      !value.ends_with("-NOTFOUND") &&
       !contains(Strings{"", "0", "OFF", "NO", "FALSE", "N", "IGNORE", "NOTFOUND"}, upper(value)));
 }
 
@@ -103,11 +115,14 @@ std::optional<std::string> merged_value(const std::vector<std::optional<std::str
   if (std::equal(outcomes.begin() + 1, outcomes.end(), outcomes.begin()) ||
       std::all_of(outcomes.begin(), outcomes.end(), is_false))
     return *std::max_element(outcomes.begin(), outcomes.end());
+  // Mostly a branch has only appended, so the start that they share is not taken apart.
+  const size_t shared = length_of_shared_elements(outcomes);
   Strings merged;
   std::map<std::string, size_t> sure_in;
   for (const std::optional<std::string>& outcome : outcomes) {
     std::set<std::string> seen;
-    for (const std::string& element : list_elements(outcome.value_or(""))) {
+    for (const std::string& element :
+         list_elements(outcome ? std::string_view(*outcome).substr(shared) : "")) {
       const auto [count, is_new] = sure_in.try_emplace(without_doubt(element), 0);
       if (is_new) merged.push_back(count->first);
       if (certainty_of(element) == Truth::yes && seen.insert(element).second) ++count->second;
@@ -116,6 +131,7 @@ std::optional<std::string> merged_value(const std::vector<std::optional<std::str
   for (std::string& element : merged) {
     if (sure_in.at(element) != outcomes.size()) element.insert(0, doubtful_mark);
   }
+  if (shared != 0) merged.insert(merged.begin(), outcomes.front().value_or("").substr(0, shared));
   return join(merged, ";");
 }
 

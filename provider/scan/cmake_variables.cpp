@@ -14,10 +14,9 @@ constexpr size_t longest_cmake_value = size_t{1} << 20;
 
 CMakeVariables::Value CMakeVariables::find_in(Place place, const std::string& name) const {
   const std::pair key{place, name};
-  for (auto layer = layers_.rbegin(); layer != layers_.rend(); ++layer) {
-    if (const auto found = layer->find(key); found != layer->end()) return found->second;
-  }
-  return std::nullopt;
+  const auto layer = std::find_if(layers_.rbegin(), layers_.rend(),
+                                  [&](const Layer& candidate) { return candidate.contains(key); });
+  return layer == layers_.rend() ? Value() : layer->at(key);
 }
 
 CMakeVariables::Value CMakeVariables::find(const std::string& name) const {

@@ -9,9 +9,11 @@ namespace {
 
 // A loop in a loop that we cannot follow to its end stops here.
 constexpr size_t max_meson_statements = 200'000;
+constexpr size_t longest_meson_text = 4096;
 constexpr size_t longest_meson_list = 100'000;
 
 void add_elements(MesonValue& list, const MesonValue& more, Truth certainty) {
+  list.is_disabler |= more.is_disabler && certainty == Truth::yes;
   for (const auto& [text, own] : more.elements) {
     if (list.elements.size() < longest_meson_list)
       list.elements.push_back({text, both(own, certainty)});
@@ -28,9 +30,9 @@ MesonValue chosen_value(Truth condition, const MesonValue& first, const MesonVal
 }
 
 MesonValue sum_of(MesonValue left, const MesonValue& right, const char* between, Truth certainty) {
-  constexpr size_t longest_text = 4096;
   if (left.text() && right.text() && certainty == Truth::yes)
-    return MesonValue::of_text((*left.text() + between + *right.text()).substr(0, longest_text));
+    return MesonValue::of_text(
+        (*left.text() + between + *right.text()).substr(0, longest_meson_text));
   if (!left.is_list) return {};
   add_elements(left, right, certainty);
   return left;
@@ -51,6 +53,54 @@ Truth are_equal(const MesonValue& left, const MesonValue& right) {
   return truth_of(left.truth == right.truth);
 }
 
+// Replaces each @name@.
+MesonValue formatted(const std::string& text, const std::map<std::string, MesonValue>& values) {
+  std::string result = text;
+  for (const std::string& name : split(text, "@")) {
+    if (!values.contains(name)) continue;
+    const MesonValue& value = values.at(name);
+    const char* as_number = value.truth == Truth::maybe ? "?"
+                            : value.truth == Truth::yes ? "1"
+                                                        : "0";
+    result = replace_all(result, "@" + name + "@", value.text().value_or(as_number))
+                 .substr(0, longest_meson_text);
+  }
+  return MesonValue::of_text(result);
+}
+
+bool has_disabler(const MesonCall& call) {
+  const auto disables = [](const MesonValue& value) { return value.is_disabler; };
+  return call.name == "disabler" || call.object.is_disabler ||
+         std::any_of(call.arguments.begin(), call.arguments.end(), disables) ||
+         std::any_of(call.keywords.begin(), call.keywords.end(),
+                     [&](const auto& entry) { return disables(entry.second); });
+}
+
+// Nothing unless it is one that works on strings or lists alone.
+std::optional<MesonValue> value_of_method(const MesonCall& call) {
+  const std::optional<std::string> text = call.object.text();
+  if (call.name == "contains")
+    return MesonValue::of_truth(is_element_of(call.argument(0), call.object));
+  if (call.name == "keys" || call.name == "to_int") return call.object;
+  if (call.name == "join_paths") {
+    MesonValue path = call.argument(0);
+    for (size_t at = 1; at < call.arguments.size(); ++at)
+      path = sum_of(path, call.arguments[at], "/", Truth::yes);
+    return path;
+  }
+  if (text && call.name == "format") {
+    std::map<std::string, MesonValue> values;
+    for (const MesonValue& value : call.arguments)
+      values.emplace(std::to_string(values.size()), value);
+    return formatted(*text, values);
+  }
+  if (!text || call.name != "split") return std::nullopt;
+  MesonValue list{.is_list = true};
+  for (const std::string& word : split(*text, call.argument(0).text().value_or(" \n")))
+    list.elements.push_back({word});
+  return list;
+}
+
 // It evaluates while it parses. Code that is not reached is parsed too, and calls nothing.
 class MesonInterpreter {
  public:
@@ -66,7 +116,9 @@ class MesonInterpreter {
 
   [[nodiscard]] bool is_at(std::string_view text, size_t ahead = 0) const {
     const size_t at = at_ + ahead;
-    return at < tokens_.size() && tokens_[at].kind != Kind::string && tokens_[at].text == text;
+    return at < tokens_.size() &&
+           (tokens_[at].kind == Kind::word || tokens_[at].kind == Kind::sign) &&
+           tokens_[at].text == text;
   }
   bool take(std::string_view text) { return is_at(text) && ++at_ != 0; }
   MesonToken take_token() {
@@ -224,12 +276,16 @@ class MesonInterpreter {
   MesonValue operand() {
     const auto [kind, text] = take_token();
     if (kind == Kind::string) return MesonValue::of_text(text);
+    if (kind == Kind::format_string) return formatted(text, scope_.variables);
     if (text == "(") return take_arguments(")").argument(0);
     if (text == "[" || text == "{") {
       const MesonCall contents = take_arguments(text == "[" ? "]" : "}");
       MesonValue list{.is_list = true};
       for (const MesonValue& value : contents.arguments) add_elements(list, value, Truth::yes);
-      for (const auto& entry : contents.keywords) add_elements(list, entry.second, Truth::yes);
+      for (const auto& [key, value] : contents.keywords) {
+        list.elements.push_back({key});
+        add_elements(list, value, Truth::yes);
+      }
       return list;
     }
     if (kind != Kind::word) return {};
@@ -259,10 +315,11 @@ class MesonInterpreter {
     if (!take("(")) return {};
     MesonCall made = take_arguments(")");
     if (is_reached_ == Truth::no) return {};
-    if (name == "contains") return MesonValue::of_truth(is_element_of(made.argument(0), object));
     made.name = name;
     made.object = object;
     made.is_reached = is_reached_;
+    if (has_disabler(made)) return {.truth = Truth::no, .is_disabler = true};
+    if (const auto value = value_of_method(made)) return *value;
     return scope_.call(made);
   }
 

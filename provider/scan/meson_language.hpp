@@ -21,6 +21,7 @@ struct MesonValue {
   std::vector<Element> elements{};
   Truth truth = Truth::maybe;  // as a condition; of a dependency, whether it is found
   bool is_list = false;
+  bool is_disabler = false;  // a call that is given one does nothing
 
   static MesonValue of_text(const std::string& text) { return {{{text}}}; }
   static MesonValue of_truth(Truth truth) { return {{}, truth}; }

@@ -44,8 +44,8 @@ class MesonReader {
   }
 
   static MesonValue keyword_of(const MesonCall& call, const std::string& name,
-                               MesonValue fallback) {
-    return call.keywords.contains(name) ? call.keywords.at(name) : std::move(fallback);
+                               const MesonValue& fallback) {
+    return call.keywords.contains(name) ? call.keywords.at(name) : fallback;
   }
 
   // From default_options. One that is there already wins.
@@ -85,11 +85,15 @@ class MesonReader {
   // dependency() or find_library().
   MesonValue look_up(const MesonCall& call) {
     const MesonValue required = keyword_of(call, "required", MesonValue::of_truth(Truth::yes));
-    if (required.text() == "disabled") return MesonValue::of_truth(Truth::no);
+    const bool disables = keyword_of(call, "disabler", {}).truth == Truth::yes;
+    if (required.text() == "disabled") return {.truth = Truth::no, .is_disabler = disables};
+    if (const auto fallback = keyword_of(call, "fallback", {}).elements; !fallback.empty())
+      read_subproject(fallback.front().text, call, Truth::maybe);
     const bool is_required = required.text() == "enabled" || required.truth == Truth::yes;
     MesonValue names = call.argument(0);
-    Truth is_found = is_required || names.text() == "cuda" ? Truth::yes : Truth::maybe;
-    if (names.text() == "cuda") names = keyword_of(call, "modules", {});
+    const bool is_toolkit = lower(names.text().value_or("")) == "cuda";
+    Truth is_found = is_required || is_toolkit ? Truth::yes : Truth::maybe;
+    if (is_toolkit) names = keyword_of(call, "modules", {});
     for (const auto& [name, certainty] : names.elements) {
       const std::string component = component_of_library(name);
       if (component.empty()) continue;
@@ -97,11 +101,10 @@ class MesonReader {
       uses_.add(component, both(is_found, both(certainty, call.is_reached)),
                 folder_ / "meson.build");
     }
-    return MesonValue::of_truth(is_found);
+    return {.truth = is_found, .is_disabler = disables && is_found == Truth::no};
   }
 
-  void read_subproject(const MesonCall& call) {
-    const std::string name = call.argument(0).text().value_or("cuda-provision");
+  void read_subproject(const std::string& name, const MesonCall& call, Truth certainty) {
     if (name == "cuda-provision") return;
     StringMap options;
     for (const auto& [option, value] : settings_.options) {
@@ -109,7 +112,7 @@ class MesonReader {
     }
     add_default_options(call, options);
     MesonReader(settings_, uses_, options, folders_read_)
-        .read(settings_.project / "subprojects" / name, call.is_reached);
+        .read(settings_.project / "subprojects" / name, both(call.is_reached, certainty));
   }
 
   // As absolute paths, each behind the flag.
@@ -166,7 +169,7 @@ class MesonReader {
     } else if (name == "subdir") {
       read_folder(folder_ / call.argument(0).text().value_or("."), call.is_reached);
     } else if (name == "subproject") {
-      read_subproject(call);
+      read_subproject(call.argument(0).text().value_or("cuda-provision"), call, Truth::yes);
     } else if (name == "find_program") {
       uses_.add(component_of_program(call.argument(0).text().value_or("")), call.is_reached,
                 folder_ / "meson.build");
@@ -177,7 +180,10 @@ class MesonReader {
                               : call.argument(1).truth;
       compilation_.add_flag("-D" + call.argument(0).text().value_or(""),
                             both(is_on, call.is_reached), folder_);
-    } else if (!contains(Strings{"message", "warning", "error", "summary"}, name)) {
+    } else if (glob_match_any(
+                   {"executable", "*librar*", "*_module", "process", "generator",
+                    "declare_dependency", "add_*_arguments", "build_target", "custom_target"},
+                   name)) {
       for (const MesonValue& argument : call.arguments)
         note_sources_and_flags(argument, false, call.is_reached);
       for (const auto& [keyword, value] : call.keywords)

@@ -24,11 +24,13 @@ std::vector<MesonToken> meson_tokens(std::string_view text) {
   std::vector<MesonToken> tokens;
   int open_brackets = 0;
   while (!text.empty()) {
-    if (text.starts_with("f'")) text.remove_prefix(1);
+    const bool has_format_mark = text.starts_with("f'");
+    if (has_format_mark) text.remove_prefix(1);
     const std::string_view first = text.substr(0, 1);
     size_t length = 1;
     if (first == "'") {
-      tokens.push_back({Kind::string, take_meson_string(text)});
+      tokens.push_back(
+          {has_format_mark ? Kind::format_string : Kind::string, take_meson_string(text)});
       length = 0;
     } else if (first == "#") {
       length = text.find('\n');

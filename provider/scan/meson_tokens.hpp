@@ -8,7 +8,7 @@
 namespace provision {
 
 struct MesonToken {
-  enum class Kind { word, string, sign, line_end };
+  enum class Kind { word, string, format_string, sign, line_end };
 
   Kind kind;
   std::string text{};

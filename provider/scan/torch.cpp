@@ -1,5 +1,6 @@
 #include "scan/torch.hpp"
 
+#include "base/error.hpp"
 #include "base/files.hpp"
 #include "base/process.hpp"
 #include "scan/includes.hpp"
@@ -13,20 +14,30 @@ std::string option_or_variable(const StringMap& options, const std::string& name
 
 // The path may be libtorch's top, or a folder down to the one with TorchConfig.cmake.
 Path libtorch_around(Path path) {
-  for (int level = 0; level < 4 && path.has_relative_path(); ++level, path = path.parent_path()) {
-    if (is_file(path / "share" / "cmake" / "Torch" / "TorchConfig.cmake") ||
-        is_file(path / "build-version"))
-      return path;
+  for (const char* level : {"Torch", "cmake", "share"}) {
+    if (path.filename() == level) path = path.parent_path();
   }
-  return {};
+  const bool is_libtorch = is_file(path / "share" / "cmake" / "Torch" / "TorchConfig.cmake") ||
+                           glob_match("*.*+c*", read_project_file(path / "build-version"));
+  return is_libtorch ? path : Path();
+}
+
+Error wrong_torch_setting(const std::string& name, const std::string& value, const char* what) {
+  return {"cannot find PyTorch", name + " names " + value + ", which is no " + what,
+          "correct it, or unset it"};
 }
 
 Path named_libtorch(const Path& project, const StringMap& options) {
+  for (const char* name : {"Torch_DIR", "Torch_ROOT", "LIBTORCH"}) {
+    const std::string place = option_or_variable(options, name);
+    if (place.empty()) continue;
+    if (Path folder = libtorch_around(normal_path(project / place)); !folder.empty()) return folder;
+    throw wrong_torch_setting(name, place, "libtorch");
+  }
   Strings places;
-  for (const char* name : {"Torch_DIR", "Torch_ROOT", "CMAKE_PREFIX_PATH", "cmake_prefix_path"})
-    append(places, split(option_or_variable(options, name), os::windows ? ";" : ";:"));
-  for (const char* name : {"CMAKE_PREFIX_PATH", "LIBTORCH"})
-    append(places, split(os::env(name), os::path_separator));
+  for (const char* name : {"CMAKE_PREFIX_PATH", "cmake_prefix_path"})
+    append(places, split(options.contains(name) ? options.at(name) : "", ";,"));
+  append(places, split(os::env("CMAKE_PREFIX_PATH"), os::path_separator));
   append(places, {"libtorch", "third_party/libtorch"});
   for (const std::string& place : places) {
     if (Path folder = libtorch_around(normal_path(project / place)); !folder.empty()) return folder;
@@ -35,15 +46,17 @@ Path named_libtorch(const Path& project, const StringMap& options) {
 }
 
 Path active_python(const StringMap& options) {
-  Strings names;
   for (const char* name : {"Python_EXECUTABLE", "Python3_EXECUTABLE", "PYTHON_EXECUTABLE"}) {
-    if (options.contains(name)) names.push_back(options.at(name));
+    if (!options.contains(name) || options.at(name).empty()) continue;
+    if (Path program = find_program(options.at(name)); is_file(program)) return program;
+    throw wrong_torch_setting(name, options.at(name), "program");
   }
+  Strings names;
   if (const Path environment = os::env("VIRTUAL_ENV"); !environment.empty())
     names.push_back((environment / (os::windows ? "Scripts/python.exe" : "bin/python")).string());
   append(names, os::windows ? Strings{"python"} : Strings{"python3", "python"});
   for (const std::string& name : names) {
-    if (Path program = find_program(name); !program.empty()) return program;
+    if (Path program = find_program(name); is_file(program)) return program;
   }
   return {};
 }

@@ -79,9 +79,10 @@ def check(machine, clangd, file):
 def test_clangd_reads_only_the_pin_also_after_it_changes(real_machine, clangd, generator):
     write_program(real_machine)
     real_machine.helper("init --clangd --cuda 12.9")
+    (real_machine.project / "kernel.h").write_text("#include <cuda_runtime.h>\n")  # it borrows nvcc's command
     for series, number in (("12.9", 12090), ("13.0", 13000)):
         real_machine.configure(f"VERSION {series}", generator=generator)
-        for name in ("kernel.cu", "host.cpp"):
+        for name in ("kernel.cu", "kernel.h", "host.cpp"):
             file = real_machine.project / name
             text = re.sub(r"static_assert.*\n", "", file.read_text())
             file.write_text(f'{text}static_assert(CUDART_VERSION == {number}, "");\n')

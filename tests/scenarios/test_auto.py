@@ -144,6 +144,9 @@ def test_one_error_lists_all_that_is_missing_as_a_line_to_paste(machine):
         assert sorted(line.split()[8:]) == ["cublas", "cublas_static", "curand"]
     machine.configure(line)
     machine.build()
+    add_lines(machine.project / "CMakeLists.txt", "target_link_libraries(parts CUDA::cufft)")
+    add_lines(machine.project / "parts.cpp", "#include <npp.h>")
+    assert "add cufft npp to COMPONENTS" in machine.configure(status=1).stderr
 
 
 FINDER = """
@@ -190,6 +193,18 @@ def test_failed_configure_leaves_no_stale_entry(machine, failure):
     machine.configure("VERSION 12.9 COMPONENTS curand")
     assert (machine.cached("HAS_HEADER"), machine.cached("USERS_OWN")) == ("1", "OFF")
     assert machine.cached("WITH_CURAND") == "ON"
+
+
+def test_options_that_the_user_turned_off_between_failures_stay_off(machine):
+    machine.write_project("""
+        project(p CXX)
+        option(USE_CUDNN "" ON)
+        find_library(BLAS cublas HINTS ${CUDA_PROVISION_ROOT}/lib NO_DEFAULT_PATH REQUIRED)
+    """)
+    assert "seems to use cublas" in machine.configure("VERSION 12.9", status=1).stderr
+    machine.configure(None, "-DUSE_CUDNN=OFF", status=1)
+    machine.configure("VERSION 12.9 COMPONENTS cublas")
+    assert machine.cached("USE_CUDNN") == "OFF"
 
 
 def test_list_tells_prefixes_apart_and_current_leads_to_the_last(machine):

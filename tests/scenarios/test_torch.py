@@ -46,6 +46,14 @@ def test_torch_that_cannot_serve_is_named(machine, cuda, words):
     assert words in machine.refused("install --cuda torch")
 
 
+def test_wrong_setting_is_an_error_and_a_stray_file_is_no_libtorch(machine):
+    add_torch(machine)
+    for name in ("Torch_DIR", "Python_EXECUTABLE"):
+        assert f"{name} names /nowhere" in machine.refused(f"lock --cuda torch -D{name}=/nowhere")
+    (machine.project / "build-version").write_text("1.0")
+    assert machine.json("lock --cuda torch")["cuda_version"] == "12.9.1"
+
+
 def test_shell_follows_torch_and_has_what_its_builder_needs(machine):
     script = 'echo "$CUDA_HOME $TORCH_CUDA_ARCH_LIST $CXX $CC"; ls "$CUDA_HOME/include"'
     too_new = machine.add_program("g++-99", 'exec g++ -DSTANDIN_TOO_NEW "$@"')

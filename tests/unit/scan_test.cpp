@@ -117,6 +117,56 @@ TEST_F(Scan, FollowsIncludesAsThePreprocessorWould) {
   EXPECT_EQ(of_cmake(lines, files, {{"FFT", "ON"}}), "cufft");
 }
 
+TEST_F(Scan, FindsSourcesAndFlagsHoweverTheyAreNamed) {
+  const StringMap files{{"src/rnd.cpp", "#ifndef OFF\n#include <curand.h>\n#endif"},
+                        {"on.c", "#include <config.h>\n#if R\n#include <cufft.h>\n#endif"},
+                        {"inc/config.h", "#define R 1"},
+                        {"config.in", "#cmakedefine01 R"}};
+  const std::vector<std::pair<std::string, std::string>> cases{
+      {"file(GLOB s */*.[ch]p?)\nadd_library(l ${s})", "curand"},
+      {"file(GLOB_RECURSE s ${UNSET}/*.cpp)\nadd_library(l ${s})", ""},
+      {"file(GLOB_RECURSE s *.cpp)\nadd_custom_target(format COMMAND clang-format ${s})", ""},
+      {"add_custom_command(OUTPUT o COMMAND ${CMAKE_CUDA_COMPILER} src/rnd.cpp)", "curand"},
+      {"string(REGEX REPLACE a b n c)\nadd_library(l src/${n}.cpp)", "curand?"},
+      {"cmake_path(APPEND d src)\nadd_library(l ${d}/rnd.cpp)", "curand?"},
+      {"set_property(TARGET app APPEND PROPERTY SOURCES src/rnd.cpp)", "curand"},
+      {"FetchContent_MakeAvailable(g)\nif(TARGET gtest)\nadd_library(l src/rnd.cpp)\nendif()",
+       "curand?"},
+      {"find_package(PkgConfig)\nif(PKG_CONFIG_FOUND)\nadd_library(l src/rnd.cpp)\nendif()",
+       "curand?"},
+      {"project(q VERSION 2.1)\nif(PROJECT_VERSION VERSION_GREATER "
+       "1)\nlink_libraries(curand)\nendif()",
+       "curand"},
+      {"foreach(l curand cufft)\nlink_libraries(${l})\nbreak()\nendforeach()", "curand"},
+      {"foreach(f a_test.c)\nif(NOT f MATCHES "
+       "\".*_test\\\\.c$\")\nlink_libraries(cufft)\nendif()\nendforeach()",
+       ""},
+      {"target_precompile_headers(app PRIVATE <curand.h>)", "curand"},
+      {"add_library(l on.c)\nadd_definitions(-D R)", "cufft"},
+      {"add_library(l on.c)\ntarget_sources(l PUBLIC FILE_SET HEADERS BASE_DIRS inc)", "cufft"},
+      {"add_library(l on.c)\nset(R ON)\nconfigure_file(config.in "
+       "config.h)\nset(CMAKE_INCLUDE_CURRENT_DIR ON)",
+       "cufft"}};
+  for (const auto& [lines, expected] : cases) EXPECT_EQ(of_cmake(lines, files), expected) << lines;
+
+  const std::vector<std::pair<std::string, std::string>> meson_cases{
+      {"library('l', join_paths('src', 'rnd.cpp'))", "curand"},
+      {"n = 'rnd'\nlibrary('l', f'src/@n@.cpp')", "curand"},
+      {"library('l', 'on.c', c_args: '-DR=@0@'.format(true.to_int()))", "cufft"},
+      {"dependency('CUDA', modules: 'cublas cufft'.split() + {'curand': 1}.keys())",
+       "cublas cufft curand"},
+      {"dependency('CUDA', modules: 'cublas cufft'.split())", "cublas cufft"},
+      {"run_target('format', command: ['clang-format', 'src/rnd.cpp'])", ""},
+      {"d = dependency('nccl', required: false, disabler: true)\nlibrary('l', 'src/rnd.cpp', "
+       "dependencies: [d])",
+       "nccl!"}};
+  for (const auto& [lines, expected] : meson_cases) {
+    StringMap with_meson = files;
+    with_meson["meson.build"] = lines;
+    EXPECT_EQ(uses(BuildSystem::meson, with_meson), expected) << lines;
+  }
+}
+
 TEST_F(Scan, ReadsMeson) {
   const StringMap files{
       {"meson_options.txt",

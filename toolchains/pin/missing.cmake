@@ -41,6 +41,11 @@ endfunction()
 
 function(_cuda_provision_fail_for_missing)
   # What the helper has read in the project's files shows headers, and what configure has not reached.
+  _cuda_provision_load(HELPER READS_PROJECT)
+  if(HELPER AND NOT READS_PROJECT)
+    _cuda_provision_facts(READS_PROJECT ON)
+    _cuda_provision_run_helper(answer)
+  endif()
   _cuda_provision_load(UNPINNED)
   foreach(component IN LISTS UNPINNED)
     _cuda_provision_note_missing(${component} "the project's files also use ${component}")
