@@ -279,8 +279,10 @@ std::optional<Failure> Connection::get(const Get& request) {
     } else if (status >= 300) {
       return status_failure(exchange, status);
     } else if (code != CURLE_OK) {
+      // An old libcurl takes what follows an @ in the proxy's password for the proxy's name.
+      const bool is_safe_to_print = message[0] != 0 && code != CURLE_COULDNT_RESOLVE_PROXY;
       return transport_failure(curl, code,
-                               message[0] != 0 ? message.data() : curl_easy_strerror(code));
+                               is_safe_to_print ? message.data() : curl_easy_strerror(code));
     } else {
       return std::nullopt;
     }

@@ -36,7 +36,7 @@ def has(machine, library):
 
 
 def add_lines(file, lines):
-    file.write_text(file.read_text() + lines + "\n")
+    file.write_text(f"{file.read_text()}\n{lines}\n")
 
 
 def test_one_configure_fetches_what_is_used_and_more_when_more_is(builder):
