@@ -80,4 +80,7 @@ class Retry {
 // A small document, retried. It is cut just past `limit` bytes.
 std::string get_text(const std::string& url, size_t limit);
 
+// Of a file, of which it reads no more than the start; 0 if the server does not tell.
+uint64_t get_size(const std::string& url);
+
 }  // namespace provision::http

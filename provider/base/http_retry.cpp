@@ -42,6 +42,23 @@ void Retry::after(const Failure& failure, uint64_t new_bytes,
   }
 }
 
+uint64_t get_size(const std::string& url) {
+  report::detail("looking for " + url);
+  Connection connection;
+  Retry retry(url);
+  std::optional<uint64_t> size;
+  while (true) {
+    const auto failure =
+        connection.get({.url = url,
+                        .until = 1,
+                        .on_head = [&](const Head& head) { size = head.total.value_or(0); },
+                        .on_data = [](std::string_view /*bytes*/) {},
+                        .cancelled = [&] { return size.has_value(); }});
+    if (size || !failure) return size.value_or(0);
+    retry.after(*failure, 0);
+  }
+}
+
 std::string get_text(const std::string& url, size_t limit) {
   report::detail("reading " + url);
   Connection connection;

@@ -43,6 +43,18 @@ class Version {
   std::string spelling_;  // a driver is called 580.65.06
 };
 
+// With both ends, and all that they cover. An empty end is open.
+struct VersionRange {
+  Version oldest;
+  Version newest;
+
+  // `version` may be partial.
+  [[nodiscard]] bool has(const Version& version) const {
+    return (version >= oldest || version.covers(oldest)) &&
+           (version <= newest || newest.covers(version));
+  }
+};
+
 using Versions = std::vector<Version>;
 
 Versions newest_first(Versions versions);

@@ -24,20 +24,26 @@ Component read_component(const std::string& name, const Json& row) {
       .windows_only = row.value("windows_only", false),
       .only_static = row.value("only_static", false),
       .needs = {},
+      .static_needs = list("static_needs"),
       .loads = list("loads"),
+      .brings = {},
+      .other_names = list("other_names"),
       .stems = list("stems"),
       .required = list("required"),
       .library = text_at(row, "library"),
+      .linked_too = list("linked_too"),
       .companions = list("companions"),
       .other_libraries = list("other_libraries"),
       .cmake = list("cmake"),
       .link_names = list("link_names"),
       .nvidia = list("nvidia"),
+      .nvidia_extras = list("nvidia_extras"),
       .conda = list("conda"),
       .conda_split_from = Version::leading(text_at(row, "conda_split_from")),
       .conda_newest_gcc = row.value("conda_newest_gcc", 0),
       .conda_static = text_at(row, "conda_static"),
       .pip = list("pip"),
+      .pip_has_parts = row.value("pip_has_parts", false),
       .apt = list("apt"),
       .licence = text_at(row, "licence"),
       .keyword = text_at(row, "keyword"),
@@ -57,6 +63,8 @@ Component read_component(const std::string& name, const Json& row) {
   for (const auto& [needed, since] : row.value("needs", StringMap())) {
     component.needs[needed] = Version::leading(since);
   }
+  for (const auto& [other, ends] : row.value("brings", std::map<std::string, Strings>()))
+    component.brings[other] = {Version::leading(ends.at(0)), Version::leading(ends.at(1))};
   return component;
 }
 
@@ -150,6 +158,14 @@ const Component* owner_of(std::string_view prefix_path) {
   return owner;
 }
 
+Strings products_brought_by(const std::string& product, const Version& version) {
+  Strings names;
+  for (const auto& [other, range] : find_component(product)->brings) {
+    if (range.has(version)) names.push_back(other);
+  }
+  return names;
+}
+
 Strings loaded_by(const Strings& names) {
   Strings loaded;
   for (const Component& component : components()) {
@@ -184,6 +200,9 @@ Strings with_dependencies(const Strings& names, const Version& cuda, const Platf
     if (component == nullptr) continue;
     if (component->only_static) add_once(all, base + std::string(static_suffix));
     if (wants_static && !component->only_static && !platform.windows()) add_once(all, "culibos");
+    for (const std::string& needed : wants_static ? component->static_needs : Strings()) {
+      if (find_component(needed)->exists_in(cuda, platform)) add_once(all, needed);
+    }
     for (const auto& [needed, since] : component->needs) {
       if (cuda >= since) add_once(all, needed + std::string(wants_static ? static_suffix : ""));
     }

@@ -36,20 +36,26 @@ struct Component {
   bool windows_only = false;
   bool only_static = false;
   std::map<std::string, Version> needs;
+  Strings static_needs;
   Strings loads;
+  std::map<std::string, VersionRange> brings;
+  Strings other_names;
   Strings stems;
   Strings required;
   std::string library;
+  Strings linked_too;
   Strings companions;
   Strings other_libraries;
   Strings cmake;
   Strings link_names;
   Strings nvidia;
+  Strings nvidia_extras;
   Strings conda;
   Version conda_split_from;
   int conda_newest_gcc = 0;
   std::string conda_static;
   Strings pip;
+  bool pip_has_parts = false;
   Strings apt;
   std::string licence;
   std::string keyword;
@@ -98,6 +104,9 @@ Strings with_dependencies(const Strings& names, const Version& cuda, const Platf
 // Those that a pin of `names` also gets where its source has them.
 Strings optional_components(const Strings& names, bool wants_all, const Version& cuda,
                             const Platform& platform);
+
+// The other products that this version of a product gets, where a source has them.
+Strings products_brought_by(const std::string& product, const Version& version);
 
 // What these can do without, but would otherwise load from another toolkit on the machine.
 Strings loaded_by(const Strings& names);

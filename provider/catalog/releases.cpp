@@ -16,6 +16,14 @@ const Json& product_table() {
   return table;
 }
 
+Versions file_versions(const std::string& product) {
+  Versions versions;
+  for (const std::string& text :
+       product_table().value(product, Json::object()).value("file_versions", Strings()))
+    versions.push_back(Version::leading(text));
+  return versions;
+}
+
 }  // namespace
 
 Versions known_labels(const std::string& product) {
@@ -32,6 +40,7 @@ Versions known_labels(const std::string& product) {
 
 Versions known_releases(const std::string& product) {
   Versions releases = known_labels(product);
+  for (const Version& version : file_versions(product)) releases.push_back(version.first(3));
   for (const Installer& installer : installers()) {
     if (installer.product == product) releases.push_back(installer.version.first(3));
   }
@@ -51,23 +60,63 @@ Versions releases_holding(const std::string& component, const Version& version) 
   return releases;
 }
 
-std::vector<int> cuda_majors_of(const std::string& product, const Version& version) {
-  std::vector<int> majors;
-  for (const auto& [major, range] : product_table().at(product).at("cuda").items()) {
-    const Version oldest = Version::leading(range[0].get<std::string>());
-    const Version newest = Version::leading(range[1].get<std::string>());
-    if ((version >= oldest || version.covers(oldest)) &&
-        (version <= newest || newest.covers(version))) {
-      majors.push_back(std::stoi(major));
-    }
+Versions cuda_series_of(const std::string& product, const Version& version) {
+  Versions all;
+  for (const auto& [series, ends] : product_table().at(product).at("cuda").items()) {
+    const VersionRange range{Version::leading(ends[0].get<std::string>()),
+                             Version::leading(ends[1].get<std::string>())};
+    if (range.has(version)) all.push_back(Version::leading(series));
   }
-  std::sort(majors.begin(), majors.end());
-  return majors;
+  std::sort(all.begin(), all.end());
+  return all;
 }
 
 bool may_have_build(const std::string& product, const Version& version, const Version& cuda) {
+  const Versions built_for = cuda_series_of(product, version);
   return cuda.part(0) > known_labels("cuda").front().part(0) ||
-         contains(cuda_majors_of(product, version), cuda.part(0));
+         std::any_of(built_for.begin(), built_for.end(),
+                     [&](const Version& series) { return series.overlaps(cuda); });
+}
+
+Strings label_spellings(const std::string& product) {
+  return product == "cuda" ? Strings() : product_table().at(product).at("labels").get<Strings>();
+}
+
+bool predates_manifests(const std::string& product, const Version& release) {
+  const Version first =
+      Version::leading(text_at(product_table().value(product, Json::object()), "manifests_from"));
+  if (!first.empty()) return release < first;
+  const Versions labels = known_labels(product);
+  return std::any_of(installers().begin(), installers().end(),
+                     [&](const Installer& installer) { return installer.product == product; }) &&
+         (labels.empty() || release < labels.back());
+}
+
+bool is_listed_in_part(const std::string& product) {
+  return product != "cuda" && product_table().at(product).value("listed_in_part", false);
+}
+
+std::string file_pattern_of(const std::string& product, const Platform& platform) {
+  return text_at(product_table().at(product).value("file_patterns", Json::object()), platform.name);
+}
+
+Version full_file_version(const std::string& product, const Version& release) {
+  for (const Version& version : file_versions(product)) {
+    if (release.covers(version)) return version;
+  }
+  return release;
+}
+
+std::string path_on_portal(const std::string& path) {
+  for (const auto& [name, product] : product_table().items()) {
+    if (product.contains("portal_folder") &&
+        path.starts_with(text_at(product, "plain_files_below") + "/"))
+      return text_at(product, "portal_folder") + "/" + path;
+  }
+  const bool is_there = std::any_of(
+      installers().begin(), installers().end(),
+      [&](const Installer& installer) { return installer.on_portal && installer.path == path; });
+  return is_there ? path : "";
 }
 
 bool serves_whole_major(const std::string& product, const Version& version, const Version& cuda) {
@@ -83,6 +132,7 @@ const std::vector<Installer>& installers() {
                       Version::leading(text_at(row, "cuda")), text_at(row, "platform"),
                       text_at(row, "path"), row.value("portal", false), row.value("patch", false),
                       text_at(row, "sha256"), text_at(row, "md5")});
+      if (row.contains("size")) rows.back().size = row.at("size").get<uint64_t>();
     }
     return rows;
   }();

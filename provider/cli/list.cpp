@@ -68,7 +68,8 @@ void describe_prefix(Answer& answer, const Installation& installation, const Pro
                          (pin.products.contains(name) ? " " + pin.version_of(name).str() : ""));
   }
   const Strings architectures = architecture_names(installation.architectures);
-  const Strings sources = pin.source_names();
+  Strings sources = pin.source_names();
+  if (installation.entry.request.archives != 0) sources.emplace_back("ARCHIVES");
   answer.json["toolkits"].back().update(
       {{"current", is_current},
        {"components", pin.components},

@@ -45,6 +45,26 @@ Strings package_names(const Component& component) {
   return names;
 }
 
+// How the names start of the static libraries of a product and of all that it needs.
+Strings static_patterns(const Installation& installation, const Component& product) {
+  Strings patterns;
+  const std::string wanted = product.name + std::string(static_suffix);
+  if (!installation.pin().has(wanted)) return patterns;
+  for (const std::string& name :
+       with_dependencies({wanted}, installation.pin().cuda, installation.platform())) {
+    if (!name.ends_with(static_suffix)) continue;
+    const Component& part = *find_component(without_static(name));
+    patterns.push_back(part.library.empty() ? part.name : part.library);
+  }
+  return patterns;
+}
+
+std::string product_link_facts(const Installation& installation, const Component& product) {
+  return fmt::format("  _cuda_provision_facts(LINKS_OF_{0} {1} STATIC_OF_{0} {2})\n", product.name,
+                     cmake_quote(join(libraries_to_link(installation, product), ";")),
+                     cmake_quote(join(static_patterns(installation, product), ";")));
+}
+
 std::string component_lines(const Installation& installation) {
   std::string lines;
   for (const Component& component : components()) {
@@ -67,6 +87,7 @@ std::string component_lines(const Installation& installation) {
     const bool present = installation.pin().has(component.name);
     const bool has_target = present && component.role == Component::Role::product;
     if (component.library.empty() && component.cmake.empty()) continue;
+    if (has_target) lines += product_link_facts(installation, component);
     // CMake 3.31 and later warn of a keyword with an empty value.
     const std::string library = component.library.empty() ? "" : "LIBRARY " + component.library;
     lines += fmt::format(

@@ -29,7 +29,8 @@ void write_pkg_config_files(const Installation& installation, const Path& into) 
   };
   for (const Component& component : components()) {
     if (pin.has(component.name) && !component.library.empty())
-      write(component.name, pin.version_of(component.name).str(), "-l" + component.library);
+      write(component.name, pin.version_of(component.name).str(),
+            "-l" + join(libraries_to_link(installation, component), " -l"));
   }
   write("cuda", pin.cuda.str(), "-lcuda");
 }

@@ -16,6 +16,7 @@ void write_product_finders(const Installation& installation, const Path& into) {
                            {"NAME", product->name},
                            {"TITLE", product->title},
                            {"LIBRARY", product->library},
+                           {"LINKED_TOO", join(product->linked_too, " ")},
                            {"HEADER", text_after(product->required.front(), "/", "")},
                            {"ROOT_VARIABLES", join(root_variables, " ")},
                            {"VERSION_HEADERS", join(product->version_headers, " ")},

@@ -111,6 +111,7 @@ Json meson_facts(const Installation& installation) {
     facts["version." + component.name] = {pin.version_of(component.name).str()};
     Strings libraries = component.cmake;
     if (!component.library.empty()) add_once(libraries, component.library);
+    append(libraries, component.linked_too);
     Strings& links = facts["links." + component.name];
     for (const std::string& library : libraries) {
       const Strings files = toolkit.shared_libraries(library);

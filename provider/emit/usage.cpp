@@ -8,6 +8,14 @@
 
 namespace provision {
 
+Strings libraries_to_link(const Installation& installation, const Component& component) {
+  Strings names{component.library};
+  for (const std::string& name : component.linked_too) {
+    if (!installation.toolkit.shared_libraries(name).empty()) names.push_back(name);
+  }
+  return names;
+}
+
 Path write_header_guards(const Installation& installation) {
   if (installation.is_external() || installation.platform().windows()) return {};
   Strings searched{"/usr/local/include", "/usr/include",
@@ -20,7 +28,7 @@ Path write_header_guards(const Installation& installation) {
     for (const Path& file : list_folder(folder)) {
       const std::string name = file.filename().string();
       any_foreign |= name == "cuda_runtime.h";
-      const Component* owner = glob_match_any({"cu*", "nv*", "npp*", "nccl*"}, name)
+      const Component* owner = glob_match_any({"cu*", "nv*", "npp*", "nccl*"}, lower(name))
                                    ? owner_of("include/" + name)
                                    : nullptr;
       if (owner == nullptr || installation.pin().has(owner->name)) continue;

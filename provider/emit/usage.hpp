@@ -7,6 +7,9 @@
 
 namespace provision {
 
+// The component's library, and those that go with it, as far as the toolkit has them.
+Strings libraries_to_link(const Installation& installation, const Component& component);
+
 // Compilers also search folders such as /usr/local/include, where another toolkit may have the
 // headers that this one lacks. This writes a folder of headers that stop the build and say what
 // to add, and returns it; empty if the machine has no such headers.

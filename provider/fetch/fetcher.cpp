@@ -37,6 +37,12 @@ std::string published_md5(const Archive& archive) {
   return std::get<OldInstaller>(archive.origin).md5;
 }
 
+bool is_as_expected(const Archive& archive, Blob& blob, const Hashes& got) {
+  if (!archive.sha256.empty()) return got.sha256 == archive.sha256;
+  const std::string md5 = published_md5(archive);
+  return md5.empty() ? !looks_like_web_page(blob.read(0, 512)) : got.md5 == md5;
+}
+
 // For an old installer, whose size only the server knows.
 void require_room_for(uint64_t archive_size, const Path& folder) {
   make_folders(folder);
@@ -201,7 +207,7 @@ std::string Fetcher::read(const Archive& archive, const Path& folder,
     throw;
   }
   const Hashes got = hashing.get();
-  if (archive.sha256.empty() ? got.md5 == published_md5(archive) : got.sha256 == archive.sha256) {
+  if (is_as_expected(archive, *blob, got)) {
     if (unreadable) std::rethrow_exception(unreadable);
     return got.sha256;
   }

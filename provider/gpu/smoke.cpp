@@ -161,6 +161,7 @@ Strings libraries_to_load(const Installation& installation) {
     if (!installation.pin().has(component.name) || component.library.empty()) continue;
     Strings patterns = component.companions;
     patterns.insert(patterns.begin(), component.library);
+    append(patterns, component.linked_too);
     for (const std::string& pattern : patterns) {
       append(names, installation.toolkit.shared_libraries(pattern));
     }

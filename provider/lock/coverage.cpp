@@ -42,6 +42,12 @@ Pin narrowed(const Pin& pin, const Request& request) {
        optional_components(names, request.wants_all(), pin.cuda, platform)) {
     if (pin.has(name)) names.push_back(name);
   }
+  for (size_t at = 0; at < names.size(); ++at) {
+    if (!pin.products.contains(names[at])) continue;
+    for (const std::string& other : products_brought_by(names[at], pin.products.at(names[at]))) {
+      if (pin.has(other)) add_once(names, other);
+    }
+  }
   Pin smaller = pin;
   smaller.components = with_dependencies(names, pin.cuda, platform);
   std::erase_if(smaller.products, [&](const auto& product) { return !smaller.has(product.first); });

@@ -116,6 +116,8 @@ ProductVersions products_by_headers(const Plan& files) {
 ProductVersions stated_products(const Plan& files) {
   ProductVersions stated = products_by_headers(files);
   for (const Component* product : products()) {
+    if (product->version_macros.empty())
+      continue;  // a bundle, whose libraries have versions of their own
     for (const Planned* library : files_like(files, {"lib64/lib" + product->library + ".so.*.*.*"}))
       stated.emplace(product->name, version_in_name(library->record.name).first(3));
   }

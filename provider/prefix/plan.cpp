@@ -98,7 +98,7 @@ Strings missing_files(const Plan& plan, const std::string& component, bool windo
   const Component* known = find_component(without_static(component));
   if (known == nullptr) return missing;
   if (wants_static) {
-    const std::string library = "lib64/lib" + known->library + "_static*.a";
+    const std::string library = "lib64/lib" + known->library + "*_static*.a";
     return windows || known->library.empty() || has_match(library)
                ? missing
                : Strings{replace_all(library, "*", "")};

@@ -8,13 +8,12 @@ namespace provision {
 namespace {
 
 // -1 if the header does not define it as a number.
-int defined_number(std::string_view header, const std::string& name) {
+int defined_number(std::string_view header, const std::string& name, bool may_name_another = true) {
   for (const std::string& line : split(header, "\n")) {
     const Strings words = has_text(line, name) ? split(line, " \t#") : Strings();
-    if (words.size() >= 3 && words[0] == "define" && words[1] == name &&
-        !Version::leading(words[2]).empty()) {
-      return Version::leading(words[2]).part(0);
-    }
+    if (words.size() < 3 || words[0] != "define" || words[1] != name) continue;
+    if (const Version number = Version::leading(words[2]); !number.empty()) return number.part(0);
+    if (may_name_another) return defined_number(header, words[2], false);
   }
   return -1;
 }

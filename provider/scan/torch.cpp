@@ -81,6 +81,7 @@ Version cuda_of_build_name(const std::string& name) {
 
 // What the wheel requires is what it loads, and may be newer than what it was compiled with.
 Version required_by_wheel(const Path& package, const Component& product) {
+  if (product.pip.empty()) return {};
   for (const Path& folder : list_folder(package.parent_path())) {
     if (!glob_match("torch-*.dist-info", folder.filename().string())) continue;
     for (const std::string& line : split(read_project_file(folder / "METADATA"), "\n")) {

@@ -24,6 +24,7 @@ const std::vector<std::pair<std::string, const Component*>>& library_patterns() 
       Strings names = component.cmake;
       append(names, component.other_libraries);
       append(names, component.link_names);
+      if (component.is_product()) names.push_back(component.name);
       if (!component.library.empty())
         append(names, {component.library, component.library + std::string(static_suffix)});
       for (const std::string& name : names) patterns.emplace_back(lower(name), &component);
@@ -59,7 +60,7 @@ std::string component_of_library(const std::string& spelling) {
 
 std::string component_of_header(const std::string& name) {
   // Other stems, such as CUPTI's "checkpoint", would fit anybody's headers.
-  if (!glob_match_any({"cu*", "nv*", "npp*", "nccl*"}, name)) return {};
+  if (!glob_match_any({"cu*", "nv*", "npp*", "nccl*"}, lower(name))) return {};
   const Component* owner = owner_of("include/" + name);
   return owner == nullptr ? "" : owner->name;
 }

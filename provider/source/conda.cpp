@@ -132,8 +132,9 @@ Offer CondaSource::product_offer(const std::string& product, const Version& rele
   const Component& component = *find_component(product);
   for (const CondaPackage& package : product_packages(product, cuda, platform)) {
     if (package.version != release) continue;
-    const std::string headers = package.archive.name + "-dev";
-    if (!contains(component.conda, headers) || release < component.conda_split_from)
+    const std::string headers = component.conda.size() > 1 ? component.conda[1] : "";
+    if (headers.empty() || package.archive.name != component.conda.front() ||
+        release < component.conda_split_from)
       return {release, {package.archive}};
     for (const CondaPackage& dev : client_.builds(headers, platform)) {
       if (dev.version == release &&

@@ -74,16 +74,20 @@ Strings Manifest::platforms(const std::string& name) const {
   return names;
 }
 
-Versions labels_in_index(std::string_view index) {
+Strings labels_in_index(std::string_view index) {
   constexpr std::string_view marker = "redistrib_";
-  Versions labels;
+  Strings labels;
   for (size_t at = index.find(marker); at != std::string_view::npos;
        at = index.find(marker, at + 1)) {
     const std::string_view rest = index.substr(at + marker.size(), 40);
-    const Version label = Version::leading(rest);
-    if (label.size() >= 3 && rest.starts_with(label.str() + ".json")) labels.push_back(label);
+    const std::string label(rest.substr(0, rest.find(".json")));
+    const Version version = Version::leading(label);
+    const std::string built_for = "-cuda" + Version::leading(text_after(label, "-cuda", "")).str();
+    if (version.size() >= 3 && label != rest &&
+        (label == version.str() || label == version.str() + built_for))
+      add_once(labels, label);
   }
-  return newest_first(labels);
+  return labels;
 }
 
 }  // namespace provision

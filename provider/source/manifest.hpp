@@ -28,6 +28,6 @@ class Manifest {
 };
 
 // The labels that a folder's index mentions.
-Versions labels_in_index(std::string_view index);
+Strings labels_in_index(std::string_view index);
 
 }  // namespace provision

@@ -5,61 +5,21 @@
 #include "base/report.hpp"
 #include "catalog/components.hpp"
 #include "catalog/releases.hpp"
+#include "source/plain_files.hpp"
 #include "source/request.hpp"
 
 namespace provision {
 namespace {
 
-bool predates_manifests(const std::string& product, const Version& release) {
-  const bool has_installers =
-      std::any_of(installers().begin(), installers().end(),
-                  [&](const Installer& installer) { return installer.product == product; });
-  return has_installers && release < known_labels(product).back();
-}
-
-Archive installer_archive(const Installer& installer) {
-  return {.origin = OldInstaller{installer.path, installer.md5},
-          .name = installer.product + (installer.patch ? "-patch" : ""),
-          .version = installer.version.str(),
-          .product = installer.product,
-          .release = installer.version.first(3).str(),
-          .file = Path(installer.path).filename().string(),
-          .sha256 = installer.sha256};
-}
-
 Error nvidia_lacks(const std::string& what, const std::string& cause = "") {
   return {Error::Kind::lacking, "NVIDIA has no " + what, cause, "choose another version"};
 }
 
-// A build for the very CUDA minor comes before one that serves its whole major.
-Offer old_product_offer(const std::string& product, const Version& release, const Version& cuda,
-                        const Platform& platform) {
-  const Installer* best = nullptr;
-  Versions built_for;
-  for (const Installer& installer : installers()) {
-    if (installer.product != product || installer.platform != platform.name ||
-        !release.covers(installer.version))
-      continue;
-    built_for.push_back(installer.cuda);
-    const bool serves_major = installer.cuda.part(0) == cuda.part(0) &&
-                              serves_whole_major(product, installer.version, installer.cuda);
-    if (installer.cuda.covers(cuda) || (best == nullptr && serves_major)) best = &installer;
-  }
-  if (best == nullptr) {
-    throw nvidia_lacks(fmt::format("{} {} for CUDA {} on {}", product_title(product), release.str(),
-                                   cuda.first(2).str(), platform.name),
-                       built_for.empty()
-                           ? ""
-                           : "the builds with a published hash are for CUDA " + join(built_for));
-  }
-  return {best->version, {installer_archive(*best)}};
-}
-
 }  // namespace
 
-const Versions& NvidiaSource::listed_labels(const std::string& product) {
+const Strings& NvidiaSource::listed_labels(const std::string& product) {
   if (!listed_.contains(product)) {
-    Versions& labels = listed_[product];
+    Strings& labels = listed_[product];
     try {
       labels = labels_in_index(server_.index(redist_folder(product)));
     } catch (const Error& problem) {
@@ -72,7 +32,7 @@ const Versions& NvidiaSource::listed_labels(const std::string& product) {
 }
 
 Versions NvidiaSource::releases(const std::string& product, const Version& wanted,
-                                const Version& /*cuda*/, const Platform& /*platform*/) {
+                                const Version& /*cuda*/, const Platform& platform) {
   Versions labels = known_releases(product);
   const Versions known = labels;
   const auto fits = [&](const Version& label) { return wanted.overlaps(label); };
@@ -81,13 +41,19 @@ Versions NvidiaSource::releases(const std::string& product, const Version& wante
   const bool may_grow = known.empty() || wanted.empty() ||
                         wanted.part(0) >= known.front().part(0) - (product == "cuda" ? 1 : 0);
   if (!is_known || (wanted.size() < 3 && may_grow)) {
-    const Versions& listed = listed_labels(product);
+    Versions listed;
+    for (const std::string& label : listed_labels(product))
+      listed.push_back(Version::leading(label));
     for (const Version& label : listed) {
       const bool repeats_a_label =
           label.size() > 3 && (contains(listed, label.first(3)) || contains(known, label.first(3)));
       if (!repeats_a_label && !predates_manifests(product, label)) labels.push_back(label);
     }
   }
+  // A file may be found by the pattern of its name.
+  if (!is_known && wanted.size() >= 3 && product != "cuda" &&
+      !file_pattern_of(product, platform).empty())
+    labels.push_back(wanted);
   // A release that neither the catalog nor an index knows may still have its manifest.
   if (std::none_of(labels.begin(), labels.end(), fits) && !wanted.empty() &&
       !predates_manifests(product, wanted)) {
@@ -95,7 +61,7 @@ Versions NvidiaSource::releases(const std::string& product, const Version& wante
       const Version guess(
           {wanted.part(0), wanted.part(1), wanted.size() < 3 ? update : wanted.part(2)});
       try {
-        manifest(product, guess);
+        manifest(product, guess.str());
         labels.push_back(guess);
       } catch (const Error& problem) {
         if (problem.kind != Error::Kind::lacking) throw;
@@ -105,10 +71,11 @@ Versions NvidiaSource::releases(const std::string& product, const Version& wante
   return newest_first(labels);
 }
 
-const Manifest& NvidiaSource::manifest(const std::string& product, const Version& label) {
-  const std::string path = redist_folder(product) + "/" + Manifest::file_name(label.str());
+const Manifest& NvidiaSource::manifest(const std::string& product, const std::string& label) {
+  const std::string path = redist_folder(product) + "/" + Manifest::file_name(label);
   if (!manifests_.contains(path)) {
-    manifests_.emplace(path, Manifest(product, label, server_.read(path, max_json_bytes)));
+    manifests_.emplace(
+        path, Manifest(product, Version::leading(label), server_.read(path, max_json_bytes)));
   }
   return manifests_.at(path);
 }
@@ -131,7 +98,7 @@ Archives NvidiaSource::toolkit_archives(const Version& release, const std::strin
     return archives;
   }
 
-  const Manifest& listing = manifest("cuda", release);
+  const Manifest& listing = manifest("cuda", release.str());
   Strings platforms;
   for (const std::string& name : known != nullptr ? known->nvidia : Strings{component}) {
     if (auto archive = listing.archive(name, platform.name, release)) return {*archive};
@@ -142,18 +109,61 @@ Archives NvidiaSource::toolkit_archives(const Version& release, const std::strin
   throw nvidia_lacks(what, platforms.empty() ? "" : "it is built for " + join(platforms));
 }
 
+// NCCL has a manifest for each CUDA major.
+std::string NvidiaSource::label_for(const std::string& product, const Version& release,
+                                    const Version& cuda) {
+  if (!is_listed_in_part(product)) return release.str();
+  Strings labels = listed_labels(product);
+  if (contains(labels, release.str())) return release.str();
+  append(labels, label_spellings(product));
+  const std::string start = fmt::format("{}-cuda{}.", release.str(), cuda.part(0));
+  const auto found = std::find_if(labels.begin(), labels.end(), [&](const std::string& label) {
+    return label.starts_with(start);
+  });
+  return found == labels.end() ? release.str() : *found;
+}
+
+Offer NvidiaSource::manifest_offer(const std::string& product, const Version& release,
+                                   const Version& cuda, const Platform& platform) {
+  const Component& component = *find_component(product);
+  const std::string label = label_for(product, release, cuda);
+  const Manifest& listing = manifest(product, label);
+  const std::string what = fmt::format("{} {} for CUDA {} on {}", component.title, release.str(),
+                                       cuda.part(0), platform.name);
+  Archives archives;
+  for (const std::string& name : component.nvidia) {
+    if (auto archive = listing.archive(name, platform.name, cuda); archive && archives.empty())
+      archives.push_back(*archive);
+  }
+  if (archives.empty()) {
+    const Strings platforms = listing.platforms(component.nvidia.front());
+    throw nvidia_lacks(what, platforms.empty() || contains(platforms, platform.name)
+                                 ? ""
+                                 : "it is built for " + join(platforms));
+  }
+  // The manifests of two majors may name one path, which can hold only one of their files.
+  if (const Archive& archive = archives.front(); label != release.str()) {
+    const uint64_t size = server_.size_of(server_path(archive)).value_or(0);
+    if (size != 0 && size != archive.size.value_or(size))
+      throw nvidia_lacks(what, "the path in its manifest holds the build for another CUDA");
+  }
+  for (const std::string& name : component.nvidia_extras) {
+    if (auto archive = listing.archive(name, platform.name, cuda)) archives.push_back(*archive);
+  }
+  return {Version::leading(archives.front().version), archives};
+}
+
 Offer NvidiaSource::product_offer(const std::string& product, const Version& release,
                                   const Version& cuda, const Platform& platform) {
   if (predates_manifests(product, release))
-    return old_product_offer(product, release, cuda, platform);
-  const Component& component = *find_component(product);
-  const auto archive =
-      manifest(product, release).archive(component.nvidia.front(), platform.name, cuda);
-  if (!archive) {
-    throw nvidia_lacks(fmt::format("{} {} for CUDA {} on {}", component.title, release.str(),
-                                   cuda.part(0), platform.name));
+    return plain_file_offer(server_, product, release, cuda, platform);
+  try {
+    return manifest_offer(product, release, cuda, platform);
+  } catch (const Error& problem) {
+    if (problem.kind != Error::Kind::lacking || file_pattern_of(product, platform).empty()) throw;
+    report::detail(problem.with_cause());
+    return plain_file_offer(server_, product, release, cuda, platform);
   }
-  return {Version::leading(archive->version), {*archive}};
 }
 
 }  // namespace provision

@@ -22,12 +22,15 @@ class NvidiaSource : public Source {
                       const Platform& platform) override;
 
  private:
-  const Manifest& manifest(const std::string& product, const Version& label);
-  const Versions& listed_labels(const std::string& product);
+  const Manifest& manifest(const std::string& product, const std::string& label);
+  const Strings& listed_labels(const std::string& product);
+  std::string label_for(const std::string& product, const Version& release, const Version& cuda);
+  Offer manifest_offer(const std::string& product, const Version& release, const Version& cuda,
+                       const Platform& platform);
 
   Server server_;
   std::map<std::string, Manifest> manifests_;
-  std::map<std::string, Versions> listed_;
+  std::map<std::string, Strings> listed_;
 };
 
 }  // namespace provision

@@ -74,15 +74,16 @@ const Strings& PipSource::versions_of(const std::string& package, const Platform
   return answers_[key];
 }
 
-// NVIDIA's empty cuda-toolkit wheel names the version of each part of a release.
-const Strings& PipSource::toolkit_requirements(const Version& release, const Platform& platform) {
-  const std::string key = platform.name + " " + release.str();
+// An empty wheel, such as cuda-toolkit, names the version of each part of a release.
+const Strings& PipSource::requirements_of(const std::string& package, const Version& release,
+                                          const Platform& platform) {
+  const std::string key = fmt::format("{} {} {}", platform.name, package, release.str());
   if (!answers_.contains(key)) {
     const Outcome outcome =
         pip({"install", "--dry-run", "--quiet", "--no-deps", "--ignore-installed", "--report", "-",
-             "--target", make_folder_().string(), fmt::format("cuda-toolkit=={}.*", release.str())},
+             "--target", make_folder_().string(), fmt::format("{}=={}.*", package, release.str())},
             platform);
-    if (!outcome.ok()) throw lacking("has no CUDA " + release.str());
+    if (!outcome.ok()) throw lacking(fmt::format("has no {} {}", package, release.str()));
     const Json answer = parse_json(outcome.out, "pip's report", "upgrade pip to 22.2 or newer");
     answers_[key] =
         answer.value(Json::json_pointer("/install/0/metadata/requires_dist"), Strings());
@@ -122,6 +123,7 @@ Versions PipSource::releases(const std::string& product, const Version& /*wanted
   Versions found;
   if (platform.name == "linux-aarch64") return found;  // the Arm wheels are for servers
   const bool toolkit = product == "cuda";
+  if (!toolkit && find_component(product)->pip.empty()) return found;
   for (const std::string& text :
        versions_of(toolkit ? "cuda-toolkit" : product_wheel_name(product, cuda), platform)) {
     const Version version = Version::leading(text);
@@ -135,7 +137,7 @@ Versions PipSource::releases(const std::string& product, const Version& /*wanted
 Archives PipSource::toolkit_archives(const Version& release, const std::string& component,
                                      const Platform& platform) {
   const Component* known = find_component(component);
-  for (const std::string& requirement : toolkit_requirements(release, platform)) {
+  for (const std::string& requirement : requirements_of("cuda-toolkit", release, platform)) {
     if (known == nullptr || known->pip.empty() ||
         !requirement.starts_with(known->pip.front() + "=="))
       continue;
@@ -155,6 +157,16 @@ Archives PipSource::static_archives(const Version& /*release*/, const std::strin
 Offer PipSource::product_offer(const std::string& product, const Version& release,
                                const Version& cuda, const Platform& platform) {
   const std::string package = product_wheel_name(product, cuda);
+  if (find_component(product)->pip_has_parts) {
+    Offer offer{release, {}};
+    for (const std::string& requirement : requirements_of(package, release, platform)) {
+      if (!has_text(requirement, "==") || has_text(requirement, ";")) continue;
+      const Strings words = split(requirement, " ()=");
+      offer.archives.push_back(wheel(words.front(), words.back(), platform));
+    }
+    // An older one has the files itself.
+    if (!offer.archives.empty()) return offer;
+  }
   for (const std::string& text : versions_of(package, platform)) {
     if (Version::leading(text) == release) return {release, {wheel(package, text, platform)}};
   }

@@ -27,7 +27,8 @@ class PipSource : public PackageSource {
  private:
   Outcome pip(const Strings& arguments, const Platform& platform);
   const Strings& versions_of(const std::string& package, const Platform& platform);
-  const Strings& toolkit_requirements(const Version& release, const Platform& platform);
+  const Strings& requirements_of(const std::string& package, const Version& release,
+                                 const Platform& platform);
   Path fetch_wheel(const std::string& requirement, const Platform& platform, const Path& folder);
   Archive wheel(const std::string& package, const std::string& version, const Platform& platform);
 

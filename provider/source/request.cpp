@@ -57,6 +57,10 @@ WantedVersion WantedVersion::parse(const std::string& typed, const std::string& 
   if (word == "latest") return {Kind::latest};
   if (word == "auto") return {Kind::automatic};
   if (word == "torch") return {Kind::torch};
+  // As in the names of PyTorch's wheels: cu118.
+  const auto digits = Version::parse(word.starts_with("cu") ? word.substr(2) : word);
+  if (subject == "CUDA" && digits && digits->size() == 1 && digits->part(0) >= 90)
+    return of(Version({digits->part(0) / 10, digits->part(0) % 10}));
   if (const auto version = Version::parse(word); version && version->size() <= 4)
     return of(version->first(4));
   throw Error(Error::Kind::usage, fmt::format("'{}' is not a {} version", typed, subject),
@@ -183,6 +187,7 @@ Strings spellings_of(const std::string& component) {
   const Component* known = find_component(component);
   if (known == nullptr) return spellings;
   for (const std::string& name : known->nvidia) add_once(spellings, name);
+  append(spellings, known->other_names);
   for (const std::string& library : known->cmake)
     add_once(spellings, without_static(lower(library)));
   return spellings;

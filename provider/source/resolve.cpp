@@ -4,6 +4,7 @@
 
 #include "base/report.hpp"
 #include "catalog/components.hpp"
+#include "catalog/drivers.hpp"
 #include "catalog/releases.hpp"
 
 namespace provision {
@@ -26,6 +27,8 @@ class Resolver {
       if (is_product(name) && !name.ends_with(static_suffix) && !constraints_.supplied.has(name))
         resolve_product(name);
     }
+    for (const auto& product : ProductVersions(pin_.products))
+      add_products_brought_by(product.first);
     append(pin_.archives, constraints_.supplied.archives);
     for (const auto& [product, version] : constraints_.supplied.products) {
       if (pin_.has(product)) pin_.products[product] = version;
@@ -57,8 +60,9 @@ class Resolver {
         all_answered &= !unreachable;
         if (source->kind() != SourceKind::nvidia || !sources_.is_default_order()) continue;
         by_fallback_ |= unreachable;
-        // Others stand in for an NVIDIA that is out of reach, or for a product it has no list of.
-        if (!unreachable && !known_labels(product).empty()) break;
+        // Others stand in for an NVIDIA that is out of reach, or for a product that it lists only
+        // in part.
+        if (!unreachable && !is_listed_in_part(product)) break;
       }
     }
     append(seen, known_releases(product));
@@ -70,20 +74,41 @@ class Resolver {
                   join(causes, "\n"), "did you mean " + nearest(wanted, seen).str() + "?");
     }
     throw Error(kind, fmt::format("cannot get {} for {}", subject, platform_.name),
-                join(causes, "\n"),
-                hint.empty() ? "choose another version or other SOURCES; `cuda-provision list "
-                               "--available` shows what they offer"
-                             : hint);
+                join(causes, "\n"), hint.empty() ? advice_for_absent(product) : hint);
+  }
+
+  [[nodiscard]] std::string advice_for_absent(const std::string& product) const {
+    Versions fitting = product == "cuda" ? Versions() : known_releases(product);
+    std::erase_if(fitting, [&](const Version& release) {
+      return !may_have_build(product, release, pin_.cuda);
+    });
+    const std::string range =
+        fitting.empty()
+            ? ""
+            : fmt::format("NVIDIA's releases for CUDA {} are {} to {}; ", pin_.cuda.part(0),
+                          fitting.back().str(), fitting.front().str());
+    return range +
+           "choose another version or other SOURCES; `cuda-provision list --available` shows what "
+           "they offer";
   }
 
   void try_releases(Source& source, const std::string& product, const Version& wanted,
                     const Attempt& attempt, Versions& seen) {
-    Versions releases = source.releases(product, wanted, pin_.cuda, platform_);
+    Versions releases = source.releases(product, wanted, pin_.cuda,
+                                        platform_for(product == "cuda" ? wanted : pin_.cuda));
     append(seen, releases);
     // A label's fourth number is not the product's, so that is checked on the offer.
     std::erase_if(releases, [&](const Version& release) {
       return !wanted.first(3).overlaps(release) || !fits(product, release);
     });
+    // A lock is for every machine, so a product should ask for no newer driver than its toolkit.
+    if (product != "cuda" && !constraints_.product_fits &&
+        request_.version_of(product).kind != WantedVersion::Kind::latest) {
+      std::stable_partition(releases.begin(), releases.end(), [&](const Version& release) {
+        return product_driver_floor(product, release, pin_.cuda).part(0) <=
+               full_driver_floor(pin_.cuda, false).part(0);
+      });
+    }
     // What the lock's other entries chose for the same words comes first.
     std::stable_partition(releases.begin(), releases.end(), [&](const Version& release) {
       return precedents_.has_release(product, release);
@@ -148,6 +173,11 @@ class Resolver {
            optional_components(pin.components, wants_all, release, platform_))
         add_if_offered(source, name, pin);
       std::sort(pin.components.begin(), pin.components.end());
+      Strings lacking = optional_components({}, true, release, platform_);
+      std::erase_if(lacking, [&](const std::string& name) { return pin.has(name); });
+      if (wants_all && !lacking.empty())
+        report::say(fmt::format("`all` goes without {}, which {} does not have for CUDA {}",
+                                join(lacking), source.name(), release.str()));
       pin_ = pin;
     });
   }
@@ -156,8 +186,9 @@ class Resolver {
     const std::string base = without_static(name);
     if (is_product(name) || constraints_.supplied.has(base)) return;
     const bool is_static = name != base && find_component(base) != nullptr;
-    for (const Archive& archive : is_static ? source.static_archives(pin.cuda, base, platform_)
-                                            : source.toolkit_archives(pin.cuda, base, platform_)) {
+    for (const Archive& archive :
+         is_static ? source.static_archives(pin.cuda, base, platform_for(pin.cuda))
+                   : source.toolkit_archives(pin.cuda, base, platform_for(pin.cuda))) {
       add_archive(pin.archives, precedents_.as_pinned_before(archive), name);
     }
   }
@@ -177,10 +208,20 @@ class Resolver {
     }
   }
 
+  // Some products still have a build of their own for a Jetson.
+  Offer offer_of(Source& source, const std::string& product, const Version& release) const {
+    try {
+      return source.product_offer(product, release, pin_.cuda, platform_);
+    } catch (const Error& problem) {
+      if (problem.kind != Error::Kind::lacking || &platform_for(pin_.cuda) == &platform_) throw;
+      return source.product_offer(product, release, pin_.cuda, platform_for(pin_.cuda));
+    }
+  }
+
   void resolve_product(const std::string& product) {
     const Version wanted = request_.version_of(product).numbers;
     first_that_works(product, wanted, [&](Source& source, const Version& release) {
-      const Offer offer = source.product_offer(product, release, pin_.cuda, platform_);
+      const Offer offer = offer_of(source, product, release);
       if (!wanted.covers(offer.version)) {
         throw Error(
             Error::Kind::lacking,
@@ -189,7 +230,7 @@ class Resolver {
       }
       Archives archives = offer.archives;
       if (pin_.has(product + std::string(static_suffix)))
-        append(archives, source.static_archives(release, product, platform_));
+        append(archives, source.static_archives(release, product, platform_for(pin_.cuda)));
       for (Archive& archive : archives) {
         archive.product = product;
         archive.release = release.str();
@@ -197,6 +238,29 @@ class Resolver {
       }
       pin_.products[product] = offer.version;
     });
+  }
+
+  // Where a source lacks one, the smoke test says whether it was needed.
+  void add_products_brought_by(const std::string& product) {
+    for (const std::string& other : products_brought_by(product, pin_.product_version(product))) {
+      if (pin_.has(other)) continue;
+      try {
+        resolve_product(other);
+      } catch (const Error& problem) {
+        if (problem.kind != Error::Kind::lacking) throw;
+        report::say(fmt::format("{} may need {}, which the sources do not have",
+                                product_title(product), product_title(other)));
+        continue;
+      }
+      pin_.components.insert(
+          std::lower_bound(pin_.components.begin(), pin_.components.end(), other), other);
+      add_products_brought_by(other);
+    }
+  }
+
+  // From CUDA 13, a Jetson takes the build for Arm servers.
+  [[nodiscard]] const Platform& platform_for(const Version& cuda) const {
+    return cuda.part(0) >= 13 ? platform_.generic() : platform_;
   }
 
   const Request& request_;
@@ -255,10 +319,16 @@ void check_pairing(const Request& request) {
   const Version cuda = request.cuda.numbers;
   for (const std::string& name : request.component_names()) {
     const std::string product = without_static(name);
-    if (cuda.empty() || !is_product(name)) continue;
+    if (!is_product(name)) continue;
+    if (find_component(product)->linux_only && Platform::named(request.platform).windows()) {
+      throw Error(Error::Kind::lacking,
+                  fmt::format("{} has no build for {}", product_title(product), request.platform),
+                  "NVIDIA builds it only for Linux", "leave it out of COMPONENTS on Windows");
+    }
+    if (cuda.empty()) continue;
     const Version version = request.version_of(product).numbers;
-    const std::vector<int> majors = cuda_majors_of(product, version);
-    if (majors.empty() || may_have_build(product, version, cuda)) continue;
+    const Versions built_for = cuda_series_of(product, version);
+    if (built_for.empty() || may_have_build(product, version, cuda)) continue;
 
     const Versions releases = known_releases(product);
     const auto newest = [](const Versions& versions, const auto& fits) {
@@ -270,15 +340,14 @@ void check_pairing(const Request& request) {
     const Version other =
         newest(releases, [&](const Version& v) { return may_have_build(product, v, cuda); });
     const Version other_cuda = newest(known_releases("cuda"),
-                                      [&](const Version& v) { return v.part(0) == majors.back(); });
+                                      [&](const Version& v) { return built_for.back().covers(v); });
     const std::string subject =
         trim(product_title(product) + " " + (exact.empty() ? version : exact).str());
-    Strings built_for;
-    for (const int major : majors) built_for.push_back(std::to_string(major));
     throw Error(
         Error::Kind::lacking,
         fmt::format("{} has no build for CUDA {}", subject, cuda.first(2).str()),
-        fmt::format("NVIDIA builds {} for CUDA {}", subject, join(built_for, " and ")),
+        fmt::format("NVIDIA builds {} for CUDA {}", subject,
+                    replace_all(join(built_for), ", ", " and ")),
         fmt::format(
             "use {}VERSION {}",
             other.empty() ? "" : words_for(*find_component(product), other, version) + ", or ",

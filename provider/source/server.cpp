@@ -66,16 +66,13 @@ Server::Server(const std::string& mirror, bool offline)
 }
 
 std::string Server::address(const std::string& path) const {
-  const bool on_portal =
-      !is_mirror_ &&
-      std::any_of(installers().begin(), installers().end(), [&](const Installer& installer) {
-        return installer.on_portal && installer.path == path;
-      });
-  return (on_portal ? "https://developer.nvidia.com" : root_) + "/" +
-         (is_folder_ ? path : url_path(path));
+  const std::string on_portal = is_mirror_ ? "" : path_on_portal(path);
+  if (!on_portal.empty()) return "https://developer.nvidia.com/" + url_path(on_portal);
+  return root_ + "/" + (is_folder_ ? path : url_path(path));
 }
 
-std::string Server::download(const std::string& path, size_t limit) const {
+void Server::ask(const std::string& path,
+                 const std::function<void(const std::string&)>& request) const {
   if (offline_) {
     throw Error(Error::Kind::unavailable, "cannot read " + address(path),
                 "CUDA_PROVISION_OFFLINE is set",
@@ -84,7 +81,7 @@ std::string Server::download(const std::string& path, size_t limit) const {
   }
   if (unreachable_) throw Error(*unreachable_);
   try {
-    return http::get_text(address(path), limit);
+    request(address(path));
   } catch (Error& problem) {
     if (problem.reply == Error::Reply::none && problem.kind == Error::Kind::unavailable)
       unreachable_ = problem;
@@ -95,7 +92,11 @@ std::string Server::download(const std::string& path, size_t limit) const {
 }
 
 std::string Server::read(const std::string& path, size_t limit) const {
-  if (!is_folder_) return download(path, limit);
+  if (!is_folder_) {
+    std::string text;
+    ask(path, [&](const std::string& url) { text = http::get_text(url, limit); });
+    return text;
+  }
   if (!provision::is_folder(root_)) {
     throw Error(Error::Kind::unavailable, "cannot read the mirror " + root_,
                 "there is no such folder",
@@ -106,6 +107,18 @@ std::string Server::read(const std::string& path, size_t limit) const {
                 "add it to the mirror", Error::Reply::no_such_file);
   }
   return read_file(address(path), limit + 1);
+}
+
+std::optional<uint64_t> Server::size_of(const std::string& path) const try {
+  if (is_folder_)
+    return is_file(address(path)) ? std::optional<uint64_t>(fs::file_size(address(path)))
+                                  : std::nullopt;
+  uint64_t size = 0;
+  ask(path, [&](const std::string& url) { size = http::get_size(url); });
+  return size;
+} catch (const Error& problem) {
+  if (problem.kind != Error::Kind::lacking) throw;
+  return std::nullopt;
 }
 
 std::string Server::index(const std::string& path) const {

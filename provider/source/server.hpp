@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 
@@ -23,11 +24,14 @@ class Server {
   [[nodiscard]] std::string address(const std::string& path) const;
   // At most a little over `limit` bytes. Throws a `lacking` error when there is no such file.
   [[nodiscard]] std::string read(const std::string& path, size_t limit) const;
+  // Nothing if there is no such file, and 0 if the server does not tell.
+  [[nodiscard]] std::optional<uint64_t> size_of(const std::string& path) const;
   // The names in a folder, as far as the server tells.
   [[nodiscard]] std::string index(const std::string& path) const;
 
  private:
-  [[nodiscard]] std::string download(const std::string& path, size_t limit) const;
+  // `request` gets the URL.
+  void ask(const std::string& path, const std::function<void(const std::string&)>& request) const;
 
   std::string root_;
   bool is_mirror_;

@@ -169,9 +169,14 @@ void learn_missing_hashes(Store& store, Fetcher& fetcher, Archives& archives) {
     store.require_writable(archive.file);
     fetcher.announce_licences({archive});
     const report::Task task("Fetching " + archive.file + " to learn its SHA-256");
-    const FileLock lock(store.lock_file(installer->md5), archive.file);
-    const Path folder = store.download_folder(installer->md5);
+    const std::string key = installer->md5.empty() ? sha256_of(installer->path) : installer->md5;
+    const FileLock lock(store.lock_file(key), archive.file);
+    const Path folder = store.download_folder(key);
     archive.sha256 = fetcher.read(archive, folder, [&](Blob& blob) { archive.size = blob.size(); });
+    if (installer->md5.empty()) {
+      report::warn("NVIDIA publishes no hash of " + archive.file +
+                   ", so this download fixes it in the lock: sha256 " + archive.sha256);
+    }
     installer->md5.clear();
     std::error_code only_saves_a_download;
     fs::rename(folder, store.download_folder(archive.sha256), only_saves_a_download);

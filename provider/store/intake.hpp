@@ -22,7 +22,7 @@ struct Stored {
 std::vector<Stored> take_in(Store& store, Fetcher& fetcher, const Archives& archives,
                             const Strings& components, Scrutiny scrutiny = Scrutiny::quick);
 
-// Downloads the old installers that have only a published MD5, and fills in their SHA-256.
+// Downloads the files that have only a published MD5, or no hash, and fills in their SHA-256.
 void learn_missing_hashes(Store& store, Fetcher& fetcher, Archives& archives);
 
 // Tells the user of those that take_in will download.

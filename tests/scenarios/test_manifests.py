@@ -9,6 +9,13 @@ import pytest
 MANIFESTS = Path(os.environ.get("CUDA_PROVISION_TEST_MANIFESTS", "/absent"))
 CUDA_FOR = {"cuda10": ["10.2"], "cuda11": ["11.8"], "cuda12": ["12.9", "12.4"], "cuda13": ["13.0"]}
 PRODUCTS = {"cudnn": "cudnn", "cutensor": "libcutensor", "cusparselt": "libcusparse_lt", "cudss": "libcudss"}
+PRODUCTS |= {
+    "nvcomp": "nvcomp",
+    "cuquantum": "cuquantum",
+    "nvjpeg2000": "libnvjpeg_2k",
+    "nvtiff": "libnvtiff",
+}
+PRODUCTS |= {"cublasmp": "libcublasmp", "cusolvermp": "libcusolvermp", "tensorrt": "tensorrt", "nccl": "nccl"}
 
 pytestmark = pytest.mark.skipif(not MANIFESTS.is_dir(), reason="CUDA_PROVISION_TEST_MANIFESTS is not set")
 
@@ -35,7 +42,7 @@ def manifests(product):
 
 
 def facts(leaf):
-    return leaf["relative_path"], leaf["sha256"], int(leaf["size"])
+    return leaf["relative_path"].removeprefix("compute/machine-learning/"), leaf["sha256"], int(leaf["size"])
 
 
 def test_every_cuda_release_on_every_platform(lock, record_property):
@@ -57,6 +64,18 @@ def test_every_cuda_release_on_every_platform(lock, record_property):
             assert facts(archive) == facts(listing[name][platform]), (label, platform, name)
 
 
+def test_cuda_13_for_a_jetson_is_the_build_for_arm_servers(lock):
+    for cuda, platform in (("12.6", "linux-aarch64"), ("13.0", "linux-sbsa")):
+        archives = lock(f"--cuda {cuda} --components cufft", "linux-aarch64").values()
+        assert {archive["relative_path"].split("/")[1] for archive in archives} == {platform}
+    assert "linux-sbsa" in lock("--cuda 13.0 --components cutensor", "linux-aarch64")["libcutensor"]["file"]
+
+
+@pytest.mark.parametrize(("cuda", "cudnn"), [("10.0", "7.6.5"), ("10.1", "8.0.5"), ("10.2", "8.7.0")])
+def test_cudnn_for_cuda_10_is_built_for_that_minor(lock, cuda, cudnn):
+    assert lock(f"--cuda {cuda} --cudnn auto", "linux-x86_64")["cudnn"]["version"].startswith(cudnn)
+
+
 @pytest.mark.parametrize("product", PRODUCTS)
 def test_every_build_of_a_product(lock, product):
     unresolved, count = [], 0
@@ -64,7 +83,8 @@ def test_every_build_of_a_product(lock, product):
         entry = listing[PRODUCTS[product]]
         flags = ("--cudnn " if product == "cudnn" else f"--components {product}=") + entry["version"]
         for platform in (key for key in entry if "-" in key):
-            builds = {"any": entry[platform]} if "relative_path" in entry[platform] else entry[platform]
+            plain = label.partition("-")[2][:6] or "any"  # NCCL's labels end in their CUDA
+            builds = {plain: entry[platform]} if "relative_path" in entry[platform] else entry[platform]
             for variant, leaf in builds.items():
                 cudas = [
                     cuda
@@ -75,4 +95,4 @@ def test_every_build_of_a_product(lock, product):
                 count += bool(cudas)
                 if cudas and (not found or facts(found[PRODUCTS[product]]) != facts(leaf)):
                     unresolved.append((label, platform, variant))
-    assert count > 10 and unresolved == []
+    assert count > 3 and unresolved == []

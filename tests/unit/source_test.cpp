@@ -156,7 +156,7 @@ TEST(Manifest, ChoosesTheVariantForTheCuda) {
   EXPECT_EQ(path_for("11.8.0"), "");
   EXPECT_EQ(join(labels_in_index(
                 "<a href='redistrib_9.9.0.json'>redistrib_9.10.0.json redistrib_1.2.3-x.json")),
-            "9.10.0, 9.9.0");
+            "9.9.0, 9.10.0");
 }
 
 Versions write_some_manifests(const Path& mirror, Chance& chance) {
