@@ -35,6 +35,7 @@ struct Component {
   bool linux_only = false;
   bool windows_only = false;
   bool only_static = false;
+  bool pip_has_parts = false;
   std::map<std::string, Version> needs;
   Strings static_needs;
   Strings loads;
@@ -55,7 +56,6 @@ struct Component {
   int conda_newest_gcc = 0;
   std::string conda_static;
   Strings pip;
-  bool pip_has_parts = false;
   Strings apt;
   std::string licence;
   std::string keyword;

@@ -1,5 +1,7 @@
 #include "scan/meson_language.hpp"
 
+#include <fmt/format.h>
+
 #include <utility>
 
 #include "scan/meson_tokens.hpp"
@@ -62,7 +64,7 @@ MesonValue formatted(const std::string& text, const std::map<std::string, MesonV
     const char* as_number = value.truth == Truth::maybe ? "?"
                             : value.truth == Truth::yes ? "1"
                                                         : "0";
-    result = replace_all(result, "@" + name + "@", value.text().value_or(as_number))
+    result = replace_all(result, fmt::format("@{}@", name), value.text().value_or(as_number))
                  .substr(0, longest_meson_text);
   }
   return MesonValue::of_text(result);

@@ -5,7 +5,9 @@
 #include "base/elf.hpp"
 #include "base/error.hpp"
 #include "base/files.hpp"
+#include "base/scratch.hpp"
 #include "base/version.hpp"
+#include "scan/project_scan.hpp"
 #include "unpack/payload.hpp"
 #include "unpack/xz_stream.hpp"
 
@@ -42,6 +44,19 @@ void fuzz_version(const std::string& text) {
   require(Version::parse(text).value_or(leading) == leading);
 }
 
+// The text as each kind of file that the scan reads.
+void fuzz_project(const std::string& text) {
+  static const Scratch scratch(fs::temp_directory_path() / "cuda-provision-fuzz");
+  const Path project = scratch.path() / "project";
+  refresh_file(project / "CMakeLists.txt", "add_executable(app main.cu)\n" + text);
+  for (const char* name : {"meson.build", "main.cu"}) refresh_file(project / name, text);
+  for (const BuildSystem system : {BuildSystem::cmake, BuildSystem::meson}) {
+    const Uses uses = scan_project(system, {project});
+    for (const auto& use : uses.all())
+      require(find_component(without_static(use.first)) != nullptr);
+  }
+}
+
 }  // namespace
 }  // namespace provision
 
@@ -53,6 +68,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   try {
     if (parser == "installer") fuzz_installer(blob);
     if (parser == "elf") fuzz_elf(blob);
+    if (parser == "project") fuzz_project(text);
     if (parser == "xz") fuzz_xz(blob);
     if (parser == "version") fuzz_version(text);
   } catch (const Error& refusal) {

@@ -69,6 +69,6 @@ def test_static_library_links_with_what_it_brings(real_machine, name):
     (real_machine.project / "app.cpp").write_text(
         f"#include <{header}>\nvoid* volatile used = (void*){function};\nint main() {{ return !used; }}"
     )
-    real_machine.configure(f"VERSION 12.9 SOURCES conda COMPONENTS {name}_static ARCHITECTURES 80")
+    real_machine.configure(f"VERSION 12.8 SOURCES conda COMPONENTS {name}_static ARCHITECTURES 80")
     real_machine.build()
     real_machine.run(real_machine.build_folder / "app")

@@ -1,10 +1,9 @@
 """NVIDIA's other products, from stand-in archives in their layouts."""
 
+import gzip
 import hashlib
-import io
 import json
 import shutil
-import tarfile
 
 import pytest
 
@@ -75,12 +74,7 @@ def tensorrt_archive(version):
         "python/tensorrt.whl": b"",
         "samples/include/a.h": b"",
     }
-    packed = io.BytesIO()
-    with tarfile.open(fileobj=packed, mode="w:gz") as out:
-        source = tarfile.open(fileobj=io.BytesIO(tar_bytes(toolkits.below(f"TensorRT-{version}", tree))))
-        for entry in source:
-            out.addfile(entry, source.extractfile(entry) if entry.isfile() else None)
-    return packed.getvalue()
+    return gzip.compress(tar_bytes(toolkits.below(f"TensorRT-{version}", tree)))
 
 
 def test_tensorrt_from_the_users_file_has_its_version_and_both_build_systems_link_it(machine):
@@ -96,7 +90,8 @@ def test_tensorrt_from_the_users_file_has_its_version_and_both_build_systems_lin
     (machine.project / "subprojects").mkdir()
     (machine.project / "subprojects/cuda-provision").symlink_to(REPOSITORY)
     (machine.project / "meson.build").write_text(
-        f"project('p', 'cpp')\nsubproject('cuda-provision', default_options: ['cuda=12.9', 'archives={file}'])\n"
+        "project('p', 'cpp')\n"
+        f"subproject('cuda-provision', default_options: ['cuda=12.9', 'archives={file}'])\n"
         "executable('app', 'app.cpp', dependencies: dependency('tensorrt', version: '>=10.14'))"
     )
     machine.run(MESON, "setup", "built")
@@ -157,7 +152,8 @@ def test_static_cudnn_in_parts_links(machine, mirror):
             b"int ops(); int graph() { return ops(); }"
         ),
         "lib/libcudnn_ops_static_v9.a": toolkits.static_library(
-            b'extern "C" int cublasGetProperty(int, int*); int ops() { int x; return cublasGetProperty(0, &x); }'
+            b'extern "C" int cublasGetProperty(int, int*);'
+            b"int ops() { int x; return cublasGetProperty(0, &x); }"
         ),
     }
     mirror.add("9.15.0", "cudnn", toolkits.cudnn("9.15.0") | parts, product="cudnn", variant="cuda12")
