@@ -24,6 +24,7 @@ Component read_component(const std::string& name, const Json& row) {
       .windows_only = row.value("windows_only", false),
       .only_static = row.value("only_static", false),
       .pip_has_parts = row.value("pip_has_parts", false),
+      .may_be_users_own = row.value("may_be_users_own", false),
       .needs = {},
       .static_needs = list("static_needs"),
       .loads = list("loads"),

@@ -36,6 +36,7 @@ struct Component {
   bool windows_only = false;
   bool only_static = false;
   bool pip_has_parts = false;
+  bool may_be_users_own = false;
   std::map<std::string, Version> needs;
   Strings static_needs;
   Strings loads;

@@ -83,9 +83,6 @@ Strings label_spellings(const std::string& product) {
 }
 
 bool predates_manifests(const std::string& product, const Version& release) {
-  const Version first =
-      Version::leading(text_at(product_table().value(product, Json::object()), "manifests_from"));
-  if (!first.empty()) return release < first;
   const Versions labels = known_labels(product);
   return std::any_of(installers().begin(), installers().end(),
                      [&](const Installer& installer) { return installer.product == product; }) &&

@@ -59,7 +59,9 @@ Strings tell_of_unpinned_components(Workspace& workspace, const Installed& insta
   Strings told;
   const Uses uses = workspace.needs.uses_of_project(entry.request);
   for (const auto& [name, use] : uses.all()) {
-    if (use.certainty == Truth::no || entry.pin.has(name)) continue;
+    if (use.certainty == Truth::no || entry.pin.has(name) ||
+        find_component(without_static(name))->may_be_users_own)
+      continue;
     if (use.certainty == Truth::yes) sure.push_back(name);
     if (use.certainty == Truth::yes || installed.is_new) told.push_back(name);
   }

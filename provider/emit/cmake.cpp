@@ -69,6 +69,11 @@ std::string component_lines(const Installation& installation) {
   std::string lines;
   for (const Component& component : components()) {
     if (component.role == Component::Role::core || component.stems.empty()) continue;
+    if (component.may_be_users_own && !installation.pin().has(component.name)) {
+      lines += fmt::format("  _cuda_provision_facts(OWNER_OF_TARGET_{0}::{1} {1})\n",
+                           upper(component.name), component.name);
+      continue;
+    }
     const Component::Retired& retired = component.retired;
     const bool has_retired = !retired.library.empty() && installation.pin().cuda >= retired.from &&
                              installation.toolkit.shared_libraries(retired.library).empty();
@@ -150,6 +155,7 @@ Strings versioned_names(const Installation& installation) {
 std::string product_facts(const Pin& pin) {
   std::map<std::string, Strings> facts{{"ROOT_VARIABLES", {}}, {"CLEARED_VARIABLES", {}}};
   for (const Component* product : products()) {
+    if (product->may_be_users_own && !pin.has(product->name)) continue;
     facts["NAMESPACES"].push_back(upper(product->name));
     append(facts[pin.has(product->name) ? "ROOT_VARIABLES" : "CLEARED_VARIABLES"],
            product->root_variables);

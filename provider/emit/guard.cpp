@@ -44,6 +44,7 @@ PinRules rules_with(const Toolkit& toolkit,
   rules.parts.push_back(known_part(runtime, true));
   for (const Component& component : components()) {
     const bool present = is_present(component);
+    if (!present && component.may_be_users_own) continue;
     if (component.role != Component::Role::core && component.role != Component::Role::tool)
       rules.parts.push_back(known_part(component, present));
     append(present || &component == &runtime ? rules.root_variables : rules.cleared_variables,

@@ -100,7 +100,10 @@ Json meson_facts(const Installation& installation) {
     facts["modules"].push_back(name);
     facts["driver_flags"].push_back("-l" + name);
   }
-  for (const Component* product : products()) facts["known_products"].push_back(product->name);
+  for (const Component* product : products()) {
+    if (pin.has(product->name) || !product->may_be_users_own)
+      facts["known_products"].push_back(product->name);
+  }
   for (const Component& component : components()) {
     for (const Strings* names : {&component.cmake, &component.stems}) {
       for (const std::string& library : *names) facts["owner." + library] = {component.name};

@@ -31,7 +31,8 @@ Path write_header_guards(const Installation& installation) {
       const Component* owner = glob_match_any({"cu*", "nv*", "npp*", "nccl*"}, lower(name))
                                    ? owner_of("include/" + name)
                                    : nullptr;
-      if (owner == nullptr || installation.pin().has(owner->name)) continue;
+      if (owner == nullptr || owner->may_be_users_own || installation.pin().has(owner->name))
+        continue;
       for (const Path& header : is_folder(file) ? list_tree(file) : std::vector<Path>{file}) {
         const std::string path = header.lexically_relative(folder).generic_string();
         guards[path] = fmt::format("#error \"cuda-provision: the pinned toolkit has no {}; {}\"\n",

@@ -99,6 +99,23 @@ def test_tensorrt_from_the_users_file_has_its_version_and_both_build_systems_lin
     machine.run(machine.project / "built/app")
 
 
+def test_project_that_does_not_pin_tensorrt_keeps_its_own(machine):
+    own = toolkits.write_tree(machine.root / "own", product_tree("tensorrt", "10.9.0"))
+    write_user_of(machine, "tensorrt")
+    machine.write_project(
+        """project(p CXX)
+        find_path(HEADERS NvInfer.h HINTS $ENV{TENSORRT_ROOT}/include)
+        find_library(LIBRARY nvinfer HINTS $ENV{TENSORRT_ROOT}/lib)
+        add_executable(app ../written/app.cpp)
+        target_include_directories(app PRIVATE ${HEADERS})
+        target_link_libraries(app ${LIBRARY})""",
+        "second",
+    )
+    machine.configure("VERSION 12.9", TENSORRT_ROOT=own)
+    assert str(own / "lib/libnvinfer.so") in machine.build().stdout
+    machine.run(machine.build_folder / "app")
+
+
 def test_file_with_no_published_hash_is_fixed_by_its_first_download(machine, mirror):
     path = "compute/machine-learning/tensorrt/11.4.0/tars/"
     path += "TensorRT-Enterprise-11.4.0.106-Linux-x86_64-cuda-13.4-Release-external.tar.zst"

@@ -36,7 +36,7 @@ function(_cuda_provision_component name)
   endforeach()
   if(NOT arg_PRESENT)
     if(arg_PACKAGES)
-      set_property(GLOBAL PROPERTY _CUDA_PROVISION_OWNER_${name} ${name})  # as in TENSORRT::tensorrt
+      set_property(GLOBAL PROPERTY _CUDA_PROVISION_OWNER_${name} ${name})  # as in CUSPARSELT::cusparselt
     endif()
     foreach(file IN LISTS arg_LIBRARY arg_HEADERS)
       set_property(GLOBAL PROPERTY _CUDA_PROVISION_OWNER_${file} ${name})
