@@ -39,6 +39,7 @@ def add_lines(file, lines):
     file.write_text(f"{file.read_text()}\n{lines}\n")
 
 
+@pytest.mark.slow_if_real
 def test_one_configure_fetches_what_is_used_and_more_when_more_is(builder):
     builder.write_project(USES)
     builder.configure("VERSION 11.8 COMPONENTS auto")
