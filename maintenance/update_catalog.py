@@ -84,7 +84,8 @@ def update_releases(releases: Json, components: Json, manifests: Manifests) -> N
         wants_all = numbers(label) >= FIRST_CUDA_WITH_EVERY_VERSION
         versions = releases.setdefault(label, {})
         for name, component in components.items():
-            entry = entry_of(component, manifest)
+            # The version of compat is its driver's, which no lookup by release needs.
+            entry = {} if name == "compat" else entry_of(component, manifest)
             if entry and (name in PARTS_OF_OLDER_RELEASES or (wants_all and "conda" in component)):
                 versions[name] = entry["version"]
 

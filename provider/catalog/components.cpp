@@ -25,6 +25,10 @@ Component read_component(const std::string& name, const Json& row) {
       .only_static = row.value("only_static", false),
       .pip_has_parts = row.value("pip_has_parts", false),
       .may_be_users_own = row.value("may_be_users_own", false),
+      .only_by_name = row.value("only_by_name", false),
+      .whole_in = text_at(row, "whole_in"),
+      .only_folder_of = text_at(row, "only_folder_of"),
+      .commands = list("commands"),
       .needs = {},
       .static_needs = list("static_needs"),
       .loads = list("loads"),
@@ -180,7 +184,7 @@ Strings optional_components(const Strings& names, bool wants_all, const Version&
   const Strings loaded = loaded_by(names);
   Strings optional;
   for (const Component& component : components()) {
-    const bool comes_along = wants_all ? !component.is_product()
+    const bool comes_along = wants_all ? !component.is_product() && !component.only_by_name
                                        : component.windows_only || contains(loaded, component.name);
     if (comes_along && component.exists_in(cuda, platform)) optional.push_back(component.name);
   }

@@ -37,6 +37,10 @@ struct Component {
   bool only_static = false;
   bool pip_has_parts = false;
   bool may_be_users_own = false;
+  bool only_by_name = false;
+  std::string whole_in;
+  std::string only_folder_of;
+  Strings commands;
   std::map<std::string, Version> needs;
   Strings static_needs;
   Strings loads;
@@ -78,6 +82,8 @@ struct Component {
 };
 
 constexpr std::string_view static_suffix = "_static";
+// The component with a newer driver's libraries, and its folder in a prefix.
+constexpr const char* compat_component = "compat";
 
 std::string without_static(const std::string& name);
 

@@ -15,6 +15,14 @@ Json product_needs(const std::string& product, const std::string& key) {
   return driver_table().at("products").value(product, Json::object()).value(key, Json());
 }
 
+Strings compat_list(const char* key) { return driver_table().at("compat").at(key).get<Strings>(); }
+
+std::string first_cuda_with_compat() {
+  return text_at(driver_table().at("compat"), "from_nvidia_since");
+}
+
+bool is_jetson(const Platform& platform) { return &platform.generic() != &platform; }
+
 }  // namespace
 
 Version full_driver_floor(const Version& cuda, bool windows) {
@@ -53,5 +61,27 @@ Version product_driver_floor(const std::string& product, const Version& version,
   }
   return floor;
 }
+
+CompatSupplier compat_supplier(const Version& cuda, const Platform& platform) {
+  if (platform.windows()) return CompatSupplier::none;
+  if (is_jetson(platform)) {
+    const Strings ends = compat_list("jetson");
+    const VersionRange range{Version::leading(ends.front()), Version::leading(ends.back())};
+    return range.has(cuda.first(2)) ? CompatSupplier::nvidia : CompatSupplier::none;
+  }
+  if (cuda >= Version::leading(first_cuda_with_compat())) return CompatSupplier::nvidia;
+  return contains(compat_list("only_from_conda"), cuda.first(2).str()) ? CompatSupplier::conda
+                                                                       : CompatSupplier::none;
+}
+
+std::string cudas_with_compat(const Platform& platform) {
+  if (platform.windows()) return "compat exists only for Linux";
+  if (is_jetson(platform))
+    return "NVIDIA has compat for CUDA " + join(compat_list("jetson"), " to ");
+  return "NVIDIA has compat from CUDA " + first_cuda_with_compat() + " on, and conda also for " +
+         join(compat_list("only_from_conda"), " and ");
+}
+
+Strings compat_driver_labels() { return compat_list("driver_labels"); }
 
 }  // namespace provision

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/platform.hpp"
 #include "base/version.hpp"
 
 namespace provision {
@@ -14,5 +15,13 @@ int product_lowest_architecture(const std::string& product, const Version& versi
 // Empty likewise.
 Version product_driver_floor(const std::string& product, const Version& version,
                              const Version& cuda);
+
+// Who has the forward-compatibility driver for a CUDA.
+enum class CompatSupplier { none, nvidia, conda };
+CompatSupplier compat_supplier(const Version& cuda, const Platform& platform);
+// For an error: the CUDAs that have one on that platform.
+std::string cudas_with_compat(const Platform& platform);
+// The labels of NVIDIA's manifests of drivers, which list it from CUDA 13.4 on.
+Strings compat_driver_labels();
 
 }  // namespace provision

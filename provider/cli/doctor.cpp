@@ -2,8 +2,12 @@
 
 #include "base/files.hpp"
 #include "base/process.hpp"
+#include "catalog/drivers.hpp"
+#include "catalog/releases.hpp"
 #include "catalog/series.hpp"
 #include "cli/commands.hpp"
+#include "emit/preload.hpp"
+#include "gpu/compat.hpp"
 #include "gpu/verdict.hpp"
 #include "host/candidates.hpp"
 #include "host/environment.hpp"
@@ -46,6 +50,9 @@ void examine_driver(Checkup& checkup, const Driver& driver) {
   checkup.line("kernel module", driver.module_version);
   checkup.line("highest CUDA", driver.highest_cuda.str());
   checkup.line("VERSION auto", newest.str());
+  if (const Version latest = known_releases("cuda").front(); !compat_offer(driver, latest).empty())
+    checkup.line("newer CUDA",
+                 "may run with compat in COMPONENTS; " + cudas_with_compat(Platform::host()));
   for (size_t i = 0; i < driver.gpus.size(); ++i) {
     const Gpu& gpu = driver.gpus[i];
     checkup.line(fmt::format("GPU {}", i),
@@ -53,7 +60,27 @@ void examine_driver(Checkup& checkup, const Driver& driver) {
   }
 }
 
-void examine_toolkits(Checkup& checkup, const Path& prefix_folder) {
+// Empty if the pin has no compat, and it would not help.
+std::string compat_finding(const Installation& installation, Workspace& workspace) {
+  if (!installation.runs_here()) return {};
+  const Driver& machines = workspace.driver.get();
+  if (!installation.pin().has(compat_component)) {
+    const std::string offer = compat_offer(machines, installation.pin().cuda);
+    return offer.empty() ? "" : "the driver is older than this CUDA; " + offer;
+  }
+  if (machines.state != Driver::State::ok) return "it needs a driver that works";
+  const Driver::Compat state = driver_for(installation, machines, workspace.facts).compat;
+  std::string finding = state == Driver::Compat::in_use ? "it is needed here, and works"
+                        : state == Driver::Compat::unusable
+                            ? "it does not work with this driver and GPU"
+                            : "it is not needed here";
+  if (preloads_compat(installation.folder) != (state == Driver::Compat::in_use))
+    finding += ", but the prefix is set for another driver; run `cuda-provision install`";
+  return finding;
+}
+
+void examine_toolkits(Checkup& checkup, Workspace& workspace) {
+  const Path& prefix_folder = workspace.project.prefix_folder;
   checkup.heading("Toolkits");
   Json& list = checkup.json("toolkits", Json::array());
   const auto add = [&](const char* where, const Pin& pin, const Path& root) {
@@ -61,8 +88,12 @@ void examine_toolkits(Checkup& checkup, const Path& prefix_folder) {
     list.back().update({{"where", where}, {"root", root.generic_string()}});
     checkup.line(where, pin.title() + " in " + root.string());
   };
-  for (const Installation& installation : installations_in(prefix_folder))
+  for (const Installation& installation : installations_in(prefix_folder)) {
     add("project", installation.pin(), installation.toolkit.root);
+    const std::string finding = compat_finding(installation, workspace);
+    list.back()["compat"] = text_or_null(finding);
+    checkup.line("  compat", finding);
+  }
   for (const Toolkit& toolkit : system_toolkits())
     add("system", {toolkit.cuda_version(), toolkit.product_versions()}, toolkit.root);
   if (list.empty()) checkup.line("", "none");
@@ -139,7 +170,7 @@ Answer doctor_command(const Arguments& arguments) {
   checkup.json("version", PROVISION_VERSION);
   checkup.json("platform", Platform::host().name);
   examine_driver(checkup, workspace.driver.get());
-  examine_toolkits(checkup, workspace.project.prefix_folder);
+  examine_toolkits(checkup, workspace);
   examine_compilers(checkup, workspace.facts);
   examine_setup(checkup, workspace, arguments.settings);
   // The report is the result, so finding a fault is not a failure.

@@ -6,7 +6,9 @@
 #include "cli/selection.hpp"
 #include "emit/guard.hpp"
 #include "emit/shell.hpp"
+#include "flow/compat_switch.hpp"
 #include "flow/torch_environment.hpp"
+#include "gpu/compat.hpp"
 #include "guard/ownership.hpp"
 
 namespace provision {
@@ -30,8 +32,12 @@ ShellSelection shell_selection(const Arguments& arguments) {
   const Installation installation = selected_installation(arguments, workspace);
   const Path rules_file = installation.folder / guard_rules_file;
   // With --root, it may be an earlier release's prefix, or another user's.
-  return {is_file(rules_file) ? PinRules::parse(read_file(rules_file), installation.folder)
-                              : pin_rules_of(installation.toolkit),
+  PinRules rules = is_file(rules_file) ? PinRules::parse(read_file(rules_file), installation.folder)
+                                       : pin_rules_of(installation.toolkit);
+  if (installation.pin().has(compat_component) &&
+      fit_prefix_to_driver(workspace, installation).compat == Driver::Compat::in_use)
+    rules.compat = compat_folder(installation);
+  return {rules,
           variables_for_torch(installation, !arguments.architectures.empty(), workspace.driver)};
 }
 

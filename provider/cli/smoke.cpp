@@ -3,13 +3,14 @@
 #include <fmt/format.h>
 
 #include "cli/selection.hpp"
+#include "flow/compat_switch.hpp"
 
 namespace provision {
 
 Answer smoke_command(const Arguments& arguments) {
   Workspace workspace(arguments.settings);
   const Installation installation = selected_installation(arguments, workspace);
-  const Driver driver = installation.runs_here() ? workspace.driver.get() : Driver();
+  const Driver driver = fit_prefix_to_driver(workspace, installation);
   const SmokeReport report =
       run_smoke_test(installation, driver, SmokeDepth::full, workspace.facts);
 

@@ -77,7 +77,7 @@ void write_generated_files(const Installation& installation, const Path& into) {
   for (const auto& [name, script] : meson_compiler_scripts(installation))
     refresh_file(guard_program(into).parent_path() / name, script, true);
   write_pkg_config_files(installation, into);
-  write_preload_folder(installation, into);
+  write_preload_folder(installation, into, preloads_compat(into));
   write_product_finders(installation, into);
   link_nvvm_for_nvlink(installation, into);
   // Two requests may share one prefix, and the first one's record serves both.

@@ -135,28 +135,95 @@ void name_the_real_libraries(std::vector<ForwardingLibrary>& forwarders,
   }
 }
 
+constexpr const char* driver_soname = "libcuda.so.1";
+
+// The parts of a driver must be of one version, so all are loaded before it can look for any.
+ForwardingLibrary compat_forwarder(const Installation& installation, const Path& compat) {
+  Strings needed{second_name(installation, compat / driver_soname)};
+  for (const Path& file : list_folder(compat)) {
+    const std::string soname = is_file(file) ? read_elf(file).value_or(ElfInfo()).soname : "";
+    // Those for PKCS #11 each need an OpenSSL that a machine may lack, and have a version in their
+    // name.
+    if (soname == file.filename() && soname != driver_soname && !has_text(soname, "pkcs11"))
+      needed.push_back(soname);
+  }
+  return {driver_soname, installation.platform().elf_machine, needed, "", {}};
+}
+
+// Each of the toolkit's libraries may be the first to open the driver, and would not search here.
+std::vector<ForwardingLibrary> forwarders_with_compat(std::vector<ForwardingLibrary> forwarders,
+                                                      const Installation& installation,
+                                                      const Path& into) {
+  for (const std::string& soname : installation.toolkit.shared_libraries("*")) {
+    const Path file = into / "lib64" / soname;
+    const auto stands_for_it = [&](const ForwardingLibrary& library) {
+      return library.soname == soname;
+    };
+    if (!is_file(file) || std::any_of(forwarders.begin(), forwarders.end(), stands_for_it))
+      continue;
+    FileBlob blob(file);
+    forwarders.push_back({soname,
+                          installation.platform().elf_machine,
+                          {second_name(installation, file)},
+                          "",
+                          read_elf_versions(blob)});
+  }
+  for (ForwardingLibrary& library : forwarders) library.needed.emplace_back(driver_soname);
+  forwarders.push_back(compat_forwarder(installation, into / compat_component));
+  return forwarders;
+}
+
+// `folder` is below `into`. Those that only compat needed go.
+void write_forwarders(std::vector<ForwardingLibrary> forwarders, const Installation& installation,
+                      const Path& into, const Path& folder) {
+  const auto from_here = [&](const Path& libraries) {
+    const Path relative = libraries.lexically_relative(installation.folder / folder);
+    return (installation.is_external() ? libraries : "$ORIGIN" / relative).generic_string();
+  };
+  // For copies: ours go below the installed libraries, and other tools' among them.
+  const bool is_copied = folder == preload_folder || folder == preload_folder_to_install;
+  const std::string run_path =
+      (is_copied ? "$ORIGIN/..:" : "") + from_here(installation.toolkit.runtime) + ":$ORIGIN";
+  Strings written;
+  for (ForwardingLibrary& library : forwarders) {
+    library.run_path = library.soname == driver_soname
+                           ? from_here(installation.folder / compat_component)
+                           : run_path;
+    refresh_file(into / folder / library.soname, library.bytes());
+    written.push_back(library.soname);
+  }
+  if (!installation.pin().has(compat_component)) return;
+  Strings ours = installation.toolkit.shared_libraries("*");
+  ours.emplace_back(driver_soname);
+  for (const std::string& soname : ours) {
+    if (!contains(written, soname)) fs::remove(into / folder / soname);
+  }
+}
+
 }  // namespace
 
-void write_preload_folder(const Installation& installation, const Path& into) {
+bool preloads_compat(const Path& folder) {
+  return is_file(folder / preload_folder / driver_soname);
+}
+
+void write_preload_folder(const Installation& installation, const Path& into, bool with_compat) {
   const Platform& platform = installation.platform();
   const Toolkit& toolkit = installation.toolkit;
   if (platform.windows() || toolkit.root == "/usr") return;
   const Path runtime = installation.is_external() ? toolkit.runtime : into / "lib64";
   std::vector<ForwardingLibrary> forwarders = LibraryGraph(installation, runtime).forwarders();
   name_the_real_libraries(forwarders, installation, runtime);
-  // What $LIB in a run path stands for, on each distribution.
-  for (const Path& folder :
-       {Path(preload_folder), Path("preload/lib"), Path("preload/lib") / platform.triplet}) {
-    const Path relative = toolkit.runtime.lexically_relative(installation.folder / folder);
-    std::string run_path =
-        (installation.is_external() ? toolkit.runtime : "$ORIGIN" / relative).generic_string();
-    // For copies: ours go below the installed libraries, and other tools' among them.
-    run_path.insert(0, folder == preload_folder ? "$ORIGIN/..:" : "").append(":$ORIGIN");
-    for (ForwardingLibrary& library : forwarders) {
-      library.run_path = run_path;
-      refresh_file(into / folder / library.soname, library.bytes());
-    }
+  if (installation.pin().has(compat_component) && !installation.is_external()) {
+    // What a project installs must not depend on the driver of the machine that built it.
+    make_folders(into / preload_folder_to_install);
+    write_forwarders(forwarders, installation, into, preload_folder_to_install);
+    if (with_compat) forwarders = forwarders_with_compat(forwarders, installation, into);
   }
+  // What $LIB in a run path stands for, on each distribution. The last tells whether compat is in
+  // use.
+  for (const Path& folder :
+       {Path("preload/lib"), Path("preload/lib") / platform.triplet, Path(preload_folder)})
+    write_forwarders(forwarders, installation, into, folder);
   refresh_file(into / preload_folder / "libpreload.so",
                "/* An empty linker script. Meson puts its folder in the build's run path. */\n");
   if (!installation.is_external() && loads_plain_nvrtc(installation.pin())) {

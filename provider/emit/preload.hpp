@@ -9,7 +9,10 @@
 
 namespace provision {
 
-void write_preload_folder(const Installation& installation, const Path& into);
+// With compat, there is also a tiny libcuda.so.1, which loads that of compat, and each of the
+// others loads it.
+void write_preload_folder(const Installation& installation, const Path& into, bool with_compat);
+bool preloads_compat(const Path& folder);
 
 // Some older libraries load plain "libnvrtc.so", which any CUDA on the machine answers to. This
 // file, below the folder of the generated files, stands for that link in a wheel.

@@ -4,8 +4,10 @@
 
 #include "base/files.hpp"
 #include "emit/stable_names.hpp"
+#include "flow/compat_switch.hpp"
 #include "flow/external.hpp"
 #include "flow/prefixes.hpp"
+#include "gpu/compat.hpp"
 #include "host/clang.hpp"
 #include "host/supply.hpp"
 #include "prefix/folder.hpp"
@@ -134,11 +136,17 @@ void remember_as_last_used(Store& store, const Project& project, const Installat
 Installed install(Workspace& workspace, const InstallOptions& options) {
   PrefixJob job(workspace, options, Pinning::for_build);
   const Installation& installation = job.installation();
-  const bool asks_driver =
-      installation.runs_here() && (options.smoke != SmokeMode::off || !job.was_installed_before());
-  const Driver driver = asks_driver ? workspace.driver.get() : Driver();
-  const Verdict verdict = check_before_download(installation, driver, options.smoke);
+  const bool has_compat = installation.pin().has(compat_component);
+  const bool asks_driver = installation.runs_here() && (options.smoke != SmokeMode::off ||
+                                                        !job.was_installed_before() || has_compat);
+  Driver driver = asks_driver ? workspace.driver.get() : Driver();
+  // Whether compat works here shows only once it is installed.
+  const bool awaits_compat = needs_compat(installation.pin(), driver);
+  Verdict verdict;
+  if (!awaits_compat) verdict = check_machine(installation, driver, options.smoke);
   job.make_prefix();
+  if (has_compat) driver = fit_prefix_to_driver(workspace, installation);
+  if (awaits_compat) verdict = check_machine(installation, driver, options.smoke);
 
   const SmokeReport smoke =
       options.smoke == SmokeMode::off

@@ -5,6 +5,7 @@
 #include "base/files.hpp"
 #include "base/process.hpp"
 #include "base/report.hpp"
+#include "gpu/compat.hpp"
 
 namespace provision {
 namespace {
@@ -16,8 +17,7 @@ Error smoke_error(const std::string& what, const Diagnosis& why) {
 
 }  // namespace
 
-Verdict check_before_download(const Installation& installation, const Driver& driver,
-                              SmokeMode mode) {
+Verdict check_machine(const Installation& installation, const Driver& driver, SmokeMode mode) {
   const Pin& pin = installation.pin();
   Verdict verdict = judge(driver, pin.cuda, pin.products, installation.architectures);
   if (mode == SmokeMode::required) {
@@ -33,9 +33,12 @@ Verdict check_before_download(const Installation& installation, const Driver& dr
     report::warn(fmt::format("programs will not run on this machine: {}\n  hint: {}",
                              obstacle.cause, obstacle.cure));
   if (verdict.support == Verdict::Support::machine_code_only && verdict.obstacles.empty()) {
-    report::say(fmt::format(
-        "The driver (up to CUDA {}) runs this CUDA with machine code only; its PTX needs driver {}",
-        driver.highest_cuda.str(), verdict.driver_needed.str()));
+    const std::string offer = compat_offer(driver, pin.cuda);
+    report::say(
+        fmt::format("The driver (up to CUDA {}) runs this CUDA with machine code only; its PTX "
+                    "needs driver {}{}",
+                    driver.highest_cuda.str(), verdict.driver_needed.str(),
+                    offer.empty() ? "" : ", or " + offer));
   }
   return verdict;
 }

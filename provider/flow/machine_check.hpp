@@ -9,8 +9,7 @@ namespace provision {
 enum class SmokeMode { automatic, required, off };
 
 // Warns of what will keep programs from running here; under `required`, throws.
-Verdict check_before_download(const Installation& installation, const Driver& driver,
-                              SmokeMode mode);
+Verdict check_machine(const Installation& installation, const Driver& driver, SmokeMode mode);
 
 // Warns or throws as the result and the mode demand.
 void act_on_smoke_report(const SmokeReport& smoke, const Verdict& verdict, SmokeMode mode);

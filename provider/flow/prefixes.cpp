@@ -4,6 +4,7 @@
 #include "base/report.hpp"
 #include "emit/files.hpp"
 #include "prefix/folder.hpp"
+#include "prefix/whole_trees.hpp"
 #include "source/layout.hpp"
 #include "store/projects.hpp"
 
@@ -25,6 +26,16 @@ bool claims_other_versions(const Installation& installation) {
          });
 }
 
+// Release 0.1.0 broke those trees up, under the same revision of the rules.
+bool lacks_a_whole_tree(const Installation& installation) {
+  const Archives& archives = installation.pin().archives;
+  return std::any_of(archives.begin(), archives.end(), [&](const Archive& archive) {
+    const Component* component =
+        is_kept_whole(archive) ? find_component(archive.components.front()) : nullptr;
+    return component != nullptr && !is_folder(installation.folder / component->whole_in);
+  });
+}
+
 void fill_prefix(Store& store, Fetcher& fetcher, Installation& installation, Scrutiny scrutiny) {
   const Pin& pin = installation.pin();
   announce_downloads_of(store, fetcher, installation);
@@ -41,6 +52,7 @@ void fill_prefix(Store& store, Fetcher& fetcher, Installation& installation, Scr
   publish_folder(installation.folder, plan, rules, scrutiny, [&](const Path& staged) {
     if (!installation.is_external())
       installation.toolkit = Toolkit::prefix(installation.folder, installation.platform(), staged);
+    write_command_scripts(plan, installation.platform(), staged);
     write_generated_files(installation, staged);
   });
 }
@@ -68,7 +80,7 @@ void ensure_prefix(Store& store, Fetcher& fetcher, Installation& installation, S
   const bool is_whole = scrutiny == Scrutiny::quick && mend_without_store(folder);
   if (!is_whole || claims_other_versions(installation))
     return fill_prefix(store, fetcher, installation, scrutiny);
-  if (rules_of_folder(folder) != layout_rules) {
+  if (rules_of_folder(folder) != layout_rules || lacks_a_whole_tree(installation)) {
     try {
       return fill_prefix(store, fetcher, installation, scrutiny);
     } catch (const Error& problem) {

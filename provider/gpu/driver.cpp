@@ -7,6 +7,8 @@
 #include "base/files.hpp"
 #include "base/process.hpp"
 #include "base/report.hpp"
+#include "catalog/components.hpp"
+#include "prefix/toolkit.hpp"
 
 namespace provision {
 namespace {
@@ -61,6 +63,7 @@ Json Driver::json() const {
           {"version", text_or_null(version)},
           {"module_version", text_or_null(module_version)},
           {"highest_cuda", text_or_null(highest_cuda.str())},
+          {"through_compat", compat == Compat::in_use},
           {"gpus", list}};
 }
 
@@ -70,10 +73,23 @@ std::chrono::seconds driver_time_limit() {
   return std::chrono::seconds(asked > 0 ? asked : 30 + 15 * gpus);
 }
 
-Driver probe_driver() {
+std::string library_path_with(const Path& compat_folder) {
+  const std::string inherited = os::env(os::library_path_variable);
+  Strings folders = split(inherited, os::path_separator);
+  const size_t dropped = std::erase_if(folders, [](const Path& folder) {
+    return folder.filename() == compat_component && is_our_prefix(folder.parent_path());
+  });
+  if (compat_folder.empty() && dropped == 0) return inherited;
+  if (!compat_folder.empty()) folders.insert(folders.begin(), compat_folder.string());
+  return join(folders, os::path_separator);
+}
+
+Driver probe_driver(const Path& compat_folder) {
   const report::Task task("Asking the driver");
-  const Outcome outcome =
-      run({{os::own_executable().string(), probe_command}, {}, {}, driver_time_limit()});
+  const Outcome outcome = run({{os::own_executable().string(), probe_command},
+                               {{os::library_path_variable, library_path_with(compat_folder)}},
+                               {},
+                               driver_time_limit()});
   Json found = Json::object();
   for (const std::string& line : split(outcome.out, "\n")) {
     if (const Json step = Json::parse(line, nullptr, false); step.is_object()) found.update(step);

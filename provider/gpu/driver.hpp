@@ -28,6 +28,9 @@ struct Driver {
   Version highest_cuda{};
   std::vector<Gpu> gpus{};
   bool windows = os::windows;
+  // With a pin's compat in use, the library, the version and the highest CUDA are those of compat.
+  enum class Compat { untried, in_use, unusable };
+  Compat compat = Compat::untried;
 
   [[nodiscard]] std::string state_name() const;
   // A fault, as opposed to a machine that simply has no GPU.
@@ -40,8 +43,13 @@ struct Driver {
 
 constexpr const char* probe_command = "probe-driver";
 
-// Asks a child process, because a bad driver hangs or crashes whoever loads it.
-Driver probe_driver();
+// LD_LIBRARY_PATH without the compat of any prefix, which `exec` or `env` may have put there, and
+// with the given one.
+std::string library_path_with(const Path& compat_folder);
+
+// Asks a child process, because a bad driver hangs or crashes whoever loads it. With no folder, it
+// is the machine's own driver.
+Driver probe_driver(const Path& compat_folder = {});
 // That child. It prints a line of JSON after each step, so a crash loses only the rest.
 int run_probe_child();
 

@@ -10,6 +10,7 @@
 #include "base/report.hpp"
 #include "base/resource.hpp"
 #include "catalog/components.hpp"
+#include "gpu/compat.hpp"
 #include "guard/rules.hpp"
 #include "host/clang.hpp"
 #include "host/trial.hpp"
@@ -175,12 +176,13 @@ bool is_toolkit_library(const std::string& file) {
 }
 
 // Runs the program, and judges all that does not depend on a GPU.
-SmokeReport run_smoke_program(const Installation& installation, const Path& program,
-                              const char* mode) {
+SmokeReport run_smoke_program(const Installation& installation, const Driver& driver,
+                              const Path& program, const char* mode) {
   const report::Task task("Running the smoke test");
   Strings words{program.string(), mode};
   append(words, libraries_to_load(installation));
-  const std::string inherited = os::env(os::library_path_variable);
+  const std::string inherited = library_path_with(
+      driver.compat == Driver::Compat::in_use ? compat_folder(installation) : Path());
   // In the order of a program's run path.
   const Path preload = installation.folder / preload_folder;
   const std::string search_path = preload.string() + os::path_separator +
@@ -288,8 +290,8 @@ SmokeReport run_smoke_test(const Installation& installation, const Driver& drive
   const Verdict verdict = judge(driver, installation.pin().cuda, installation.pin().products,
                                 installation.architectures);
   if (driver.state == Driver::State::ok && verdict.support != Verdict::Support::too_old) {
-    SmokeReport report =
-        judge_checks(run_smoke_program(installation, program, brief ? "brief" : "full"), verdict);
+    SmokeReport report = judge_checks(
+        run_smoke_program(installation, driver, program, brief ? "brief" : "full"), verdict);
     if (report.passed()) facts.put(pass_key, Json::object());
     return report;
   }
@@ -298,7 +300,7 @@ SmokeReport run_smoke_test(const Installation& installation, const Driver& drive
   // A program that starts the runtime would hang or crash with such a driver, as the probe did.
   const bool safe_to_load = driver.state != Driver::State::hung && driver.detail.empty();
   if (safe_to_load && !(brief && facts.get(key + "-loads"))) {
-    report = run_smoke_program(installation, program, "load");
+    report = run_smoke_program(installation, driver, program, "load");
     if (report.failed()) return report;
     facts.put(key + "-loads", Json::object());
   }

@@ -9,6 +9,7 @@
 #include "catalog/drivers.hpp"
 #include "catalog/releases.hpp"
 #include "catalog/series.hpp"
+#include "gpu/compat.hpp"
 
 namespace provision {
 namespace {
@@ -57,6 +58,15 @@ Diagnosis why_product_cannot_run(const Driver& driver, const Component& product,
                         : "use " + naming + other.first(2).str()};
 }
 
+// For an obstacle that a newer driver would remove.
+Diagnosis with_compat_in_mind(Diagnosis obstacle, const Driver& driver, const Version& cuda) {
+  if (driver.compat == Driver::Compat::unusable)
+    obstacle.cause += "; the pin's compat does not work with this driver and GPU";
+  if (const std::string offer = compat_offer(driver, cuda); !offer.empty())
+    obstacle.cure = offer + ", or " + obstacle.cure;
+  return obstacle;
+}
+
 void judge_architectures(Verdict& verdict, const Driver& driver, const Version& cuda,
                          const Architectures& architectures) {
   for (const Gpu& gpu : driver.gpus) {
@@ -69,15 +79,16 @@ void judge_architectures(Verdict& verdict, const Driver& driver, const Version& 
         (has_ptx && verdict.support == Verdict::Support::runs))
       continue;
     const bool too_old = gpu.capability < series_of(cuda).architectures.front();
-    verdict.obstacles.push_back(
-        {fmt::format("the build has no code for the {} (sm_{}): its architectures are {}{}",
-                     gpu.name, gpu.capability, join(architecture_names(architectures)),
-                     has_ptx ? ", and this driver is too old for their PTX" : ""),
-         too_old ? fmt::format("CUDA {} has dropped that GPU; use VERSION {}", cuda.first(2).str(),
-                               verdict.newest_cuda.first(2).str())
-         : has_ptx ? fmt::format("add {} to ARCHITECTURES, or upgrade the driver to {}",
-                                 gpu.capability, verdict.driver_needed.str())
-                   : "use ARCHITECTURES native, or add that GPU to the list"});
+    const Diagnosis obstacle{
+        fmt::format("the build has no code for the {} (sm_{}): its architectures are {}{}",
+                    gpu.name, gpu.capability, join(architecture_names(architectures)),
+                    has_ptx ? ", and this driver is too old for their PTX" : ""),
+        too_old   ? fmt::format("CUDA {} has dropped that GPU; use VERSION {}", cuda.first(2).str(),
+                                verdict.newest_cuda.first(2).str())
+        : has_ptx ? fmt::format("add {} to ARCHITECTURES, or upgrade the driver to {}",
+                                gpu.capability, verdict.driver_needed.str())
+                  : "use ARCHITECTURES native, or add that GPU to the list"};
+    verdict.obstacles.push_back(has_ptx ? with_compat_in_mind(obstacle, driver, cuda) : obstacle);
   }
 }
 
@@ -119,10 +130,11 @@ Verdict judge(const Driver& driver, const Version& cuda, const ProductVersions& 
     verdict.support = Verdict::Support::too_old;
     const std::string older =
         verdict.newest_cuda.empty() ? "" : ", or use VERSION " + verdict.newest_cuda.first(2).str();
-    verdict.obstacles.push_back(
+    verdict.obstacles.push_back(with_compat_in_mind(
         {fmt::format("the driver {} is too old for CUDA {}: it runs up to CUDA {}", driver.version,
                      cuda.first(2).str(), driver.highest_cuda.str()),
-         fmt::format("upgrade the driver to {} or newer{}", verdict.driver_needed.str(), older)});
+         fmt::format("upgrade the driver to {} or newer{}", verdict.driver_needed.str(), older)},
+        driver, cuda));
     return verdict;
   }
 
@@ -165,7 +177,8 @@ std::string describe_machine(const Driver& driver) {
   Strings gpus;
   for (const Gpu& gpu : driver.gpus)
     add_once(gpus, fmt::format("{} (sm_{})", gpu.name, gpu.capability));
-  return fmt::format("{} (up to CUDA {}) and {}", trim("driver " + driver.version),
+  return fmt::format("{}{} (up to CUDA {}) and {}", trim("driver " + driver.version),
+                     driver.compat == Driver::Compat::in_use ? " of compat" : "",
                      driver.highest_cuda.str(), join(gpus));
 }
 

@@ -135,7 +135,9 @@ class EnvironmentPinner {
     if (!folders.empty()) prepend("LIBRARY_PATH", folders);
     if (occasion_ == Occasion::step) return;
     prepend("PKG_CONFIG_PATH", {(rules_.libraries / "pkgconfig").string()});
-    if (!rules_.is_cross) prepend("LD_LIBRARY_PATH", {rules_.runtime.string()});
+    Strings loaded{rules_.runtime.string()};
+    if (!rules_.compat.empty()) loaded.push_back(rules_.compat.string());
+    if (!rules_.is_cross) prepend("LD_LIBRARY_PATH", loaded);
   }
 
   void order_programs() {

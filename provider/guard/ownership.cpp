@@ -163,6 +163,7 @@ bool Ownership::is_pins_library(const Path& file) const {
          (have_same_bytes(file, rules_.libraries / name) ||
           have_same_bytes(file, rules_.libraries / "stubs" / name) ||
           have_same_bytes(file, rules_.folder / preload_folder / name) ||
+          have_same_bytes(file, rules_.folder / preload_folder_to_install / name) ||
           (!rules_.is_the_systems() && is_inside(real_path(file), real_path(rules_.root))));
 }
 

@@ -40,6 +40,7 @@ struct PinRules {
   Strings root_variables{};
   Strings cleared_variables{};
   std::vector<KnownPart> parts{};  // the runtime first
+  Path compat{};  // set by `exec` and `env` where this machine needs it, and not in the text
 
   bool operator==(const PinRules&) const = default;
 
@@ -54,6 +55,7 @@ struct PinRules {
 
 // Below the folder of the generated files.
 constexpr const char* preload_folder = "preload/lib64";
+constexpr const char* preload_folder_to_install = "preload/to-install";  // only with compat
 constexpr const char* guard_rules_file = "share/cuda-provision/guard.rules";
 inline Path guard_program(const Path& folder) {
   return folder / "share" / "cuda-provision" / (std::string("guard") + os::program_suffix);

@@ -31,6 +31,15 @@ const Json& limited_list(const Json& list) {
   return list;
 }
 
+// A lock may have NVIDIA's name for a component that the catalog did not know when it was written.
+Strings component_names_from_json(const Json& list) {
+  Strings names = limited_list(list).get<Strings>();
+  for (std::string& name : names) {
+    if (const Component* known = find_component(name)) name = known->name;
+  }
+  return names;
+}
+
 decltype(Archive::origin) origin_from_json(const Json& item) {
   const std::string source = text_at(item, "source");
   const std::string build = plain_word(item, "build", false, "/");
@@ -141,15 +150,14 @@ Json to_json(const LockEntry& entry) {
 }
 
 Archive archive_from_json(const Json& item) {
-  Archive archive{
-      .origin = origin_from_json(item),
-      .name = plain_word(item, "name", true),
-      .version = plain_word(item, "version", false, ":"),
-      .product = plain_word(item, "product", true),
-      .release = plain_word(item, "release", false),
-      .file = plain_word(item, "file", false, "%"),
-      .sha256 = text_at(item, "sha256"),
-      .components = limited_list(item.value("components", Json::array())).get<Strings>()};
+  Archive archive{.origin = origin_from_json(item),
+                  .name = plain_word(item, "name", true),
+                  .version = plain_word(item, "version", false, ":"),
+                  .product = plain_word(item, "product", true),
+                  .release = plain_word(item, "release", false),
+                  .file = plain_word(item, "file", false, "%"),
+                  .sha256 = text_at(item, "sha256"),
+                  .components = component_names_from_json(item.value("components", Json::array()))};
   if (const Json size = item.value("size", Json()); !size.is_null())
     archive.size = size.get<uint64_t>();
   if (!is_sha256(archive.sha256)) throw_damaged(archive.name + " has no valid sha256");
@@ -180,7 +188,7 @@ Request request_from_json(const Json& asked, const std::string& platform) {
 LockEntry entry_from_json(const Json& entry) {
   LockEntry result{request_from_json(entry.at("request"), text_at(entry, "platform")),
                    {.cuda = Version::leading(text_at(entry, "cuda_version")),
-                    .components = limited_list(entry.at("components")).get<Strings>(),
+                    .components = component_names_from_json(entry.at("components")),
                     .archives = archives_from_json(entry.at("archives"))}};
   result.pin.products = product_versions_from_json(entry, result.pin.archives);
   const Json tools = entry.value("tools", Json::object());

@@ -3,6 +3,7 @@
 #include "base/files.hpp"
 #include "base/hash.hpp"
 #include "base/json.hpp"
+#include "catalog/components.hpp"
 #include "prefix/set_aside.hpp"
 #include "prefix/toolkit.hpp"
 
@@ -24,6 +25,10 @@ Strings generated_files_in(const Path& folder) {
              "lib64/stubs/libnvrtc-alias.so"};
     for (const Path& file : list_folder(folder / "share" / "cuda-provision"))
       names.push_back(file.lexically_relative(folder).generic_string());
+    for (const Component& component : components()) {
+      for (const std::string& command : component.commands)
+        names.push_back("bin/" + command + ".cmd");
+    }
     for (const char* tree : {"preload", "share/cmake"}) {
       for (const Path& file : list_tree(folder / tree)) {
         if (glob_match_any({"lib*.so*", "*-config*.cmake"}, file.filename().string()))
@@ -60,9 +65,11 @@ std::set<std::string> unedited_generated_files(const Path& folder) {
   std::set<std::string> names{hashes_file, ".inventory", ".gitignore", "provision.json",
                               "nvvm/lib64"};
   for (const std::string& name : generated_files_in(folder)) names.insert(name);
-  for (const Path& file : list_folder(folder / "lib64")) {
-    if (file.extension() == second_name_suffix && os::info(file).kind == os::FileInfo::Kind::link)
-      names.insert("lib64/" + file.filename().string());
+  for (const char* libraries : {"lib64", compat_component}) {
+    for (const Path& file : list_folder(folder / libraries)) {
+      if (file.extension() == second_name_suffix && os::info(file).kind == os::FileInfo::Kind::link)
+        names.insert(file.lexically_relative(folder).generic_string());
+    }
   }
   for (const std::string& name : edited_files_in(folder)) names.erase(name);
   return names;

@@ -6,6 +6,7 @@
 #include "catalog/components.hpp"
 #include "prefix/identify.hpp"
 #include "prefix/sonames.hpp"
+#include "prefix/whole_trees.hpp"
 #include "source/layout.hpp"
 
 namespace provision {
@@ -24,7 +25,7 @@ std::string prefix_path(const std::string& name, const Archive& archive, const P
 }
 
 bool is_tool_path(const std::string& path) {
-  return glob_match_any({"bin/*", "nvvm/*", "compute-sanitizer/*"}, path);
+  return glob_match_any({"bin/*", "nvvm/*", "compute-sanitizer/*"}, path) || is_in_tool_tree(path);
 }
 
 // A link holds if it leads, perhaps through others, to a file of the plan.
@@ -34,9 +35,7 @@ void add_sound_links(Plan& plan, const StringMap& links) {
     for (int hops = 0; hops < 8 && !plan.contains(target) && links.contains(target); ++hops)
       target = links.at(target);
     const auto file = plan.find(target);
-    const auto below = plan.lower_bound(name + "/");
-    const bool is_a_folder = below != plan.end() && below->first.starts_with(name + "/");
-    if (plan.contains(name) || is_a_folder || file == plan.end()) continue;
+    if (plan.contains(name) || plan_has_folder(plan, name) || file == plan.end()) continue;
     plan_link(plan, name,
               Path(target).lexically_relative(Path(name).parent_path()).generic_string());
   }
@@ -51,13 +50,16 @@ void add_folder_links(Plan& plan, const Platform& platform) {
   }
   // CUDA 13 moved these where only nvcc looks.
   for (const std::string library : {"thrust", "cub", "cuda"}) {
-    const auto has_folder = [&](const std::string& folder) {
-      const auto first = plan.lower_bound(folder);
-      return first != plan.end() && first->first.starts_with(folder);
-    };
-    if (has_folder("include/cccl/" + library + "/") && !has_folder("include/" + library + "/")) {
+    if (plan_has_folder(plan, "include/cccl/" + library) &&
+        !plan_has_folder(plan, "include/" + library)) {
       plan_link(plan, "include/" + library, "cccl/" + library);
     }
+  }
+}
+
+void add_whole_trees(Plan& plan, const std::vector<Stored>& stored, const Platform& platform) {
+  for (const Stored& item : stored) {
+    if (is_placed_whole(item)) plan.merge(place_whole_tree(item, platform));
   }
 }
 
@@ -88,6 +90,11 @@ void plan_link(Plan& plan, const std::string& name, const std::string& target) {
   plan[name] = {{Record::Kind::link, name, 0, "", target}};
 }
 
+bool plan_has_folder(const Plan& plan, const std::string& folder) {
+  const auto first = plan.lower_bound(folder + "/");
+  return first != plan.end() && first->first.starts_with(folder + "/");
+}
+
 Strings missing_files(const Plan& plan, const std::string& component, bool windows) {
   const auto has_match = [&](const std::string& pattern) {
     return std::any_of(plan.begin(), plan.end(),
@@ -103,6 +110,9 @@ Strings missing_files(const Plan& plan, const std::string& component, bool windo
                ? missing
                : Strings{replace_all(library, "*", "")};
   }
+  // On Windows its commands are scripts of ours, which no plan holds.
+  if (windows && !known->commands.empty())
+    return plan_has_folder(plan, known->whole_in) ? missing : Strings{known->whole_in};
   for (const std::string& file : known->required) {
     const std::string name = windows && has_text(file, "bin/") ? file + ".exe" : file;
     if (!plan.contains(name) && !plan.contains(replace_all(name, "include/", "include/cccl/")))
@@ -118,9 +128,11 @@ Strings missing_files(const Plan& plan, const std::string& component, bool windo
 Plan place_files(const std::vector<Stored>& stored, const Pin& pin, const Platform& platform) {
   Plan plan;
   StringMap links;
-  for (const auto& [archive, trees] : stored) {
+  for (const Stored& item : stored) {
+    if (is_placed_whole(item)) continue;
+    const Archive& archive = item.archive;
     Plan own;
-    for (const Tree& tree : trees) {
+    for (const Tree& tree : item.trees) {
       for (const Record& record : tree.inventory) {
         const std::string path = record.kind == Record::Kind::left_out
                                      ? ""
@@ -146,15 +158,18 @@ Plan place_files(const std::vector<Stored>& stored, const Pin& pin, const Platfo
 Plan plan_prefix(const std::vector<Stored>& stored, const std::vector<Stored>& tools,
                  const Pin& pin, const Platform& platform) {
   Plan plan = place_files(stored, pin, platform);
-  if (!tools.empty()) {
-    std::erase_if(plan, [](const auto& item) { return is_tool_path(item.first); });
-    for (const auto& item : place_files(tools, pin, Platform::host())) {
-      if (is_tool_path(item.first)) plan.insert(item);
-    }
-  }
   if (!platform.windows()) {
     link_by_soname(plan, pin.products);
     add_folder_links(plan, platform);
+  }
+  add_whole_trees(plan, stored, platform);
+  if (!tools.empty()) {
+    Plan for_this_machine = place_files(tools, pin, Platform::host());
+    if (!platform.windows()) link_by_soname(for_this_machine, {});
+    add_whole_trees(for_this_machine, tools, Platform::host());
+    std::erase_if(plan, [](const auto& item) { return is_tool_path(item.first); });
+    std::erase_if(for_this_machine, [](const auto& item) { return !is_tool_path(item.first); });
+    plan.merge(for_this_machine);
   }
   require_pinned_versions(plan, pin);
   require_files(plan, pin, platform);

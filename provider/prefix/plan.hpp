@@ -16,8 +16,10 @@ using Plan = std::map<std::string, Planned>;
 
 void plan_file(Plan& plan, const std::string& name, Planned file);
 void plan_link(Plan& plan, const std::string& name, const std::string& target);
+bool plan_has_folder(const Plan& plan, const std::string& folder);
 
 // The archives' files at their places in a prefix, with the links between them that still hold.
+// It leaves out the trees that are placed whole.
 Plan place_files(const std::vector<Stored>& stored, const Pin& pin, const Platform& platform);
 
 // The whole prefix. For a cross build, `tools` are the build machine's archives, whose programs

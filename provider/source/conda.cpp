@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "catalog/components.hpp"
+#include "catalog/drivers.hpp"
 #include "catalog/releases.hpp"
 
 namespace provision {
@@ -49,16 +50,25 @@ Versions CondaSource::releases(const std::string& product, const Version& /*want
 // part: from the catalog, else from the channel's own metapackages of that release.
 Version CondaSource::version_in_release(const Version& release, const std::string& component,
                                         const Platform& platform) {
-  if (Version known = component_version(release, component); !known.empty()) return known;
   const Component& part = *find_component(component);
+  if (component == compat_component) {
+    // It has the version of its driver, and each X.Y has a branch of drivers.
+    for (const CondaPackage& package : client_.builds(part.conda.front(), platform)) {
+      if (package.version.part(0) == full_driver_floor(release, false).part(0))
+        return package.version;
+    }
+    throw lacking(
+        fmt::format("has no compat for CUDA {}; {}", release.str(), cudas_with_compat(platform)));
+  }
+  if (Version known = component_version(release, component); !known.empty()) return known;
   if (!part.folded_before.empty()) return version_in_release(release, "nvcc", platform);
 
   Strings names{replace_all(part.nvidia.front(), "_", "-")};
   names.push_back(names.front() + "-dev");
   for (const std::string& pattern : part.conda)
     names.push_back(conda_package_name(pattern, platform));
-  for (const char* group :
-       {"cuda-compiler", "cuda-libraries-dev", "cuda-command-line-tools", "cuda-toolkit"}) {
+  for (const char* group : {"cuda-compiler", "cuda-libraries-dev", "cuda-command-line-tools",
+                            "cuda-nsight-compute", "cuda-toolkit"}) {
     for (const CondaPackage& package : client_.builds(group, platform)) {
       for (const std::string& name : names) {
         Version pinned = Version::leading(package.constraint_on(name));
@@ -76,8 +86,10 @@ Archives CondaSource::packages_of(const Version& release, const std::string& com
   for (const std::string& pattern : names) {
     const std::string name = conda_package_name(pattern, platform);
     const auto builds = client_.builds(name, platform);
-    const auto build = std::find_if(builds.begin(), builds.end(),
-                                    [&](const auto& b) { return b.version == version; });
+    // Some builds of cuda-gdb link to conda's Python, which we do not install.
+    const auto build = std::find_if(builds.begin(), builds.end(), [&](const CondaPackage& b) {
+      return b.version == version && b.constraint_on("python_abi").empty();
+    });
     if (build != builds.end()) {
       archives.push_back(build->archive);
       archives.back().release = release.str();

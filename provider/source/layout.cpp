@@ -159,6 +159,12 @@ std::string static_part_of(const std::string& prefix_path) {
   return owner == nullptr ? std::string() : owner->name + std::string(static_suffix);
 }
 
+bool is_kept_whole(const Archive& archive) {
+  if (archive.mixed() || is_host_archive(archive) || archive.components.empty()) return false;
+  const Component* component = find_component(without_static(archive.components.front()));
+  return component == nullptr || !component->whole_in.empty();
+}
+
 bool is_nested_archive(const std::string& name_in_archive) {
   const std::string file = name_in_archive.substr(name_in_archive.rfind('/') + 1);
   static const Strings patterns{"data.tar*", "pkg-*.tar.zst", "info-*.tar.zst", "cuda-linux*.run",

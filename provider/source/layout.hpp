@@ -3,7 +3,7 @@
 #include <optional>
 #include <string>
 
-#include "base/version.hpp"
+#include "source/archive.hpp"
 
 namespace provision {
 
@@ -27,6 +27,11 @@ std::string windows_path(const std::string& path);
 // The component, such as cublas_static, that must be asked for before this file is written.
 // Empty for every other file.
 std::string static_part_of(const std::string& prefix_path);
+
+// Whether all of its files are kept as they are: a tool that is one tree, or a component that the
+// catalog does not know. The store has those as a part of this name, beside an empty main tree.
+bool is_kept_whole(const Archive& archive);
+constexpr const char* whole_part = "whole";
 
 // Whether the entry is itself an archive whose files belong to the outer one.
 bool is_nested_archive(const std::string& name_in_archive);

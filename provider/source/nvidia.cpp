@@ -4,6 +4,7 @@
 
 #include "base/report.hpp"
 #include "catalog/components.hpp"
+#include "catalog/drivers.hpp"
 #include "catalog/releases.hpp"
 #include "source/plain_files.hpp"
 #include "source/request.hpp"
@@ -104,9 +105,40 @@ Archives NvidiaSource::toolkit_archives(const Version& release, const std::strin
     if (auto archive = listing.archive(name, platform.name, release)) return {*archive};
     append(platforms, listing.platforms(name));
   }
+  if (component == compat_component) {
+    if (auto archive = compat_among_drivers(release, platform)) return {*archive};
+    throw nvidia_lacks(what, cudas_with_compat(platform));
+  }
   if (known == nullptr && platforms.empty()) throw_unknown_component(component);
   if (known != nullptr && platforms.empty() && !known->folded_before.empty()) return {};
   throw nvidia_lacks(what, platforms.empty() ? "" : "it is built for " + join(platforms));
+}
+
+// From CUDA 13.4 it is in the manifest of a driver, whose archive is built for one X.Y.
+std::optional<Archive> NvidiaSource::compat_among_drivers(const Version& release,
+                                                          const Platform& platform) {
+  if (compat_supplier(release, platform) != CompatSupplier::nvidia) return std::nullopt;
+  const std::string drivers = "nvidia-driver";
+  Strings labels = compat_driver_labels();
+  for (const std::string& label : listed_labels(drivers)) add_once(labels, label);
+  for (const std::string& label : labels) {
+    if (Version::leading(label).part(0) < full_driver_floor(release, false).part(0)) continue;
+    try {
+      auto archive =
+          manifest(drivers, label)
+              .archive(find_component(compat_component)->nvidia.front(), platform.name, release);
+      if (!archive || !has_text(archive->file, "_cuda" + release.first(2).str() + "-")) continue;
+      // It counts as a part of the toolkit, so its path starts at the toolkit's manifests.
+      archive->origin = RedistArchive{"../../" + drivers + "/redist/" +
+                                      archive->from<RedistArchive>()->relative_path};
+      archive->product = "cuda";
+      archive->release = release.str();
+      return archive;
+    } catch (const Error& problem) {
+      if (problem.kind != Error::Kind::lacking) throw;
+    }
+  }
+  return std::nullopt;
 }
 
 // NCCL has a manifest for each CUDA major.

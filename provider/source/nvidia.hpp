@@ -24,6 +24,7 @@ class NvidiaSource : public Source {
  private:
   const Manifest& manifest(const std::string& product, const std::string& label);
   const Strings& listed_labels(const std::string& product);
+  std::optional<Archive> compat_among_drivers(const Version& release, const Platform& platform);
   std::string label_for(const std::string& product, const Version& release, const Version& cuda);
   Offer manifest_offer(const std::string& product, const Version& release, const Version& cuda,
                        const Platform& platform);

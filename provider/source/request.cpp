@@ -196,9 +196,11 @@ Strings spellings_of(const std::string& component) {
 void throw_unknown_component(const std::string& name) {
   Strings spellings = suggested_components();
   for (const Component& component : components()) append(spellings, component.nvidia);
-  throw Error("unknown component '" + name + "'",
-              "the components are " + join(suggested_components()),
-              "did you mean " + nearest(name, spellings) + "?");
+  Strings longer = suggested_components();
+  std::erase_if(longer, [&](const std::string& known) { return !known.starts_with(name + "_"); });
+  throw Error(
+      "unknown component '" + name + "'", "the components are " + join(suggested_components()),
+      "did you mean " + (longer.empty() ? nearest(name, spellings) : join(longer, " or ")) + "?");
 }
 
 }  // namespace provision

@@ -37,6 +37,13 @@ std::optional<Stored> find_stored(const Store& store, const Archive& archive,
                                   const Strings& components, Scrutiny scrutiny) {
   auto main = store.find(archive.sha256, scrutiny);
   if (!main) return std::nullopt;
+  if (is_kept_whole(archive)) {
+    if (auto whole = store.find(archive.sha256 + "-" + whole_part, scrutiny))
+      return Stored{archive, {std::move(*whole)}};
+    // Release 0.1.0 kept some of the files in the main tree, which must do until there are more.
+    if (main->inventory.empty()) return std::nullopt;
+    main->rules = 0;
+  }
   Stored stored{archive, {}};
   for (const Record& record : main->inventory) {
     if (record.kind != Record::Kind::left_out || !contains(components, record.name)) continue;
@@ -65,7 +72,7 @@ void unpack_into_store(Store& store, Fetcher& fetcher, const Archive& archive,
   std::optional<TreeWriter> writer;
   const auto start = [&]() -> EntryVisitor {
     remove_tree(staging);
-    writer.emplace(staging, is_host_archive(archive), components, needs_main);
+    writer.emplace(staging, archive, components, needs_main);
     return [&](const Entry& entry) { writer->add(entry); };
   };
 

@@ -32,13 +32,16 @@ Record write_entry(const Path& file, const Entry& entry, bool is_program) {
 
 }  // namespace
 
-TreeWriter::TreeWriter(Path staging, bool keeps_everything, Strings components, bool writes_main)
+TreeWriter::TreeWriter(Path staging, const Archive& archive, Strings components, bool writes_main)
     : staging_(std::move(staging)),
-      keeps_everything_(keeps_everything),
+      keeps_everything_(is_host_archive(archive) || is_kept_whole(archive)),
+      usual_part_(is_kept_whole(archive) ? whole_part : ""),
       components_(std::move(components)),
       writes_main_(writes_main) {
   make_folders(folder_of("") / "files");
+  make_folders(folder_of(usual_part_) / "files");
   records_[""];
+  records_[usual_part_];
 }
 
 Path TreeWriter::prepare_file(const std::string& part, const std::string& name) {
@@ -54,9 +57,12 @@ Path TreeWriter::prepare_file(const std::string& part, const std::string& name) 
 void TreeWriter::add(const Entry& entry) {
   const std::optional<Place> place = keeps_everything_ ? Place{entry.name} : place_of(entry.name);
   if (!place) return;
-  const std::string part = keeps_everything_ ? "" : static_part_of(place->path);
-  if (!part.empty()) records_[""][part] = {Record::Kind::left_out, part};
-  if (part.empty() ? !writes_main_ : !contains(components_, part)) return;
+  const std::string part = keeps_everything_ ? usual_part_ : static_part_of(place->path);
+  if (part != usual_part_) {
+    records_[""][part] = {Record::Kind::left_out, part};
+    if (!contains(components_, part)) return;
+  }
+  if (part.empty() && !writes_main_) return;
 
   if (entry.kind == Entry::Kind::hard_link) {
     add_hard_link(part, entry);

@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "source/archive.hpp"
 #include "store/inventory.hpp"
 #include "unpack/walk.hpp"
 
@@ -11,7 +12,7 @@ namespace provision {
 // for each static part that is asked for. Links are only recorded, so none can lead a write astray.
 class TreeWriter {
  public:
-  TreeWriter(Path staging, bool keeps_everything, Strings components, bool writes_main);
+  TreeWriter(Path staging, const Archive& archive, Strings components, bool writes_main);
 
   void add(const Entry& entry);
   // By part.
@@ -26,6 +27,7 @@ class TreeWriter {
 
   Path staging_;
   bool keeps_everything_;
+  std::string usual_part_;
   Strings components_;
   bool writes_main_;
   std::map<std::string, std::map<std::string, Record>> records_;

@@ -1,5 +1,6 @@
 // The stand-in driver. STANDIN_INIT is what cuInit returns, or crash or hang; STANDIN_HIGHEST is
-// its CUDA, as 12020; STANDIN_GPUS are capabilities, as 61,86.
+// its CUDA, as 12020; STANDIN_GPUS are capabilities, as 61,86; STANDIN_NAME is how their names
+// start. Built with COMPAT_HIGHEST it is that of compat, whose cuInit returns STANDIN_COMPAT_INIT.
 #include <unistd.h>
 
 #include <cstdio>
@@ -28,11 +29,19 @@ extern "C" {
 int cuInit(unsigned /*flags*/) {
   if (std::strcmp(setting("STANDIN_INIT"), "crash") == 0) std::abort();
   if (std::strcmp(setting("STANDIN_INIT"), "hang") == 0) ::pause();
+#ifdef COMPAT_HIGHEST
+  return number(setting("STANDIN_COMPAT_INIT"));
+#else
   return number(setting("STANDIN_INIT"));
+#endif
 }
 
 int cuDriverGetVersion(int* version) {
+#ifdef COMPAT_HIGHEST
+  *version = COMPAT_HIGHEST;
+#else
   *version = number(setting("STANDIN_HIGHEST"));
+#endif
   return 0;
 }
 
@@ -42,7 +51,8 @@ int cuDeviceGetCount(int* count) {
 }
 
 int cuDeviceGetName(char* name, int size, int device) {
-  std::snprintf(name, static_cast<size_t>(size), "Stand-in %d", capability_of(device));
+  std::snprintf(name, static_cast<size_t>(size), "%sStand-in %d", setting("STANDIN_NAME"),
+                capability_of(device));
   return 0;
 }
 

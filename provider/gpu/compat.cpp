@@ -1,0 +1,73 @@
+#include "gpu/compat.hpp"
+
+#include "base/files.hpp"
+#include "base/hash.hpp"
+#include "catalog/components.hpp"
+#include "catalog/drivers.hpp"
+#include "catalog/series.hpp"
+
+namespace provision {
+namespace {
+
+// NVIDIA allows it on data-centre GPUs, some professional cards and Jetson, and not under WSL.
+bool may_accept_compat(const Driver& driver) {
+  const auto is_consumers = [](const Gpu& gpu) {
+    return glob_match_any({"*geforce*", "*titan*", "*laptop*"}, lower(gpu.name));
+  };
+  return !driver.windows && !has_text(driver.library.string(), "/wsl/") &&
+         std::none_of(driver.gpus.begin(), driver.gpus.end(), is_consumers);
+}
+
+bool is_older_than(const Driver& driver, const Version& cuda) {
+  return driver.state == Driver::State::ok && !driver.highest_cuda.empty() &&
+         driver.highest_cuda < cuda.first(2);
+}
+
+// The version and the highest CUDA of the pin's libraries; none if they do not work here.
+Json try_compat(const Installation& installation, const Driver& machines, Facts& facts) {
+  const std::string key = "compat-" + short_id({installation.pin().id(), machines.json().dump()});
+  if (const auto known = facts.get(key)) return *known;
+  const Driver tried = probe_driver(compat_folder(installation));
+  const bool works = tried.state == Driver::State::ok && tried.highest_cuda > machines.highest_cuda;
+  Json answer = Json::object();
+  if (works) answer = {{"version", tried.version}, {"highest_cuda", tried.highest_cuda.str()}};
+  // Any other failure may be the moment's.
+  if (works || tried.state == Driver::State::mismatch) facts.put(key, answer);
+  return answer;
+}
+
+}  // namespace
+
+Path compat_folder(const Installation& installation) {
+  return installation.folder / compat_component;
+}
+
+bool needs_compat(const Pin& pin, const Driver& machines) {
+  return pin.has(compat_component) && is_older_than(machines, pin.cuda);
+}
+
+Driver driver_for(const Installation& installation, const Driver& machines, Facts& facts) {
+  if (installation.is_external() || !needs_compat(installation.pin(), machines)) return machines;
+  const Json answer = try_compat(installation, machines, facts);
+  Driver driver = machines;
+  driver.compat = answer.empty() ? Driver::Compat::unusable : Driver::Compat::in_use;
+  if (answer.empty()) return driver;
+  driver.library = compat_folder(installation) / "libcuda.so.1";
+  driver.version = text_at(answer, "version");
+  driver.highest_cuda = Version::leading(text_at(answer, "highest_cuda"));
+  return driver;
+}
+
+std::string compat_offer(const Driver& driver, const Version& cuda) {
+  const std::vector<int> gpus = driver.capabilities();
+  const auto is_dropped = [&](int gpu) { return gpu < series_of(cuda).architectures.front(); };
+  const CompatSupplier supplier = compat_supplier(cuda, Platform::host());
+  if (driver.compat != Driver::Compat::untried || supplier == CompatSupplier::none ||
+      !is_older_than(driver, cuda) || !may_accept_compat(driver) ||
+      std::any_of(gpus.begin(), gpus.end(), is_dropped))
+    return {};
+  return find_component(compat_component)->how_to_ask() +
+         (supplier == CompatSupplier::conda ? " with SOURCES conda" : "");
+}
+
+}  // namespace provision

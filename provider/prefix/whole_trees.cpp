@@ -1,0 +1,125 @@
+#include "prefix/whole_trees.hpp"
+
+#include "base/elf.hpp"
+#include "base/files.hpp"
+#include "catalog/components.hpp"
+#include "source/layout.hpp"
+
+namespace provision {
+namespace {
+
+bool is_licence_entry(const std::string& name) {
+  const std::optional<Place> place = place_of(name);
+  return place && place->path.starts_with("licenses/");
+}
+
+// The start that is taken off the entries' names: empty, or a folder with its slash.
+std::string root_in_archive(const Stored& stored, const Component* component) {
+  const Inventory& inventory = stored.trees.front().inventory;
+  if (component != nullptr && !component->only_folder_of.empty()) {
+    for (const Record& record : inventory) {
+      const std::string folder = record.name.substr(0, record.name.rfind('/') + 1);
+      if (glob_match(component->only_folder_of, record.name.substr(folder.size()))) return folder;
+    }
+  }
+  if (stored.archive.from<RedistArchive>() == nullptr || inventory.empty()) return {};
+  const std::string top = inventory.front().name.substr(0, inventory.front().name.find('/') + 1);
+  const auto is_below = [&](const Record& record) { return record.name.starts_with(top); };
+  return std::all_of(inventory.begin(), inventory.end(), is_below) ? top : "";
+}
+
+bool link_stays_in_tree(const std::string& name, const std::string& target) {
+  return !target.empty() &&
+         is_safe_relative((Path(name).parent_path() / target).lexically_normal().generic_string());
+}
+
+// The archive's own bin/ has wrappers that look for a copy in /opt, and a tree has programs for
+// other processors too. Of the rest, the one nearest the top is the way in.
+std::string find_command(const Plan& plan, const std::string& tree, const std::string& command,
+                         const Platform& platform) {
+  const Strings names =
+      platform.windows() ? Strings{command + ".bat", command + ".exe"} : Strings{command};
+  const auto depth = [](const std::string& path) {
+    return std::count(path.begin(), path.end(), '/');
+  };
+  std::string best;
+  for (const auto& [path, item] : plan) {
+    if (!path.starts_with(tree + "/") || path.starts_with(tree + "/bin/") ||
+        !item.record.is_file() || !contains(names, path.substr(path.rfind('/') + 1)))
+      continue;
+    const std::optional<ElfInfo> elf = read_elf(item.origin);
+    if ((!elf || elf->machine == platform.elf_machine) &&
+        (best.empty() || depth(path) < depth(best)))
+      best = path;
+  }
+  return best;
+}
+
+}  // namespace
+
+bool is_placed_whole(const Stored& stored) {
+  const Tree& tree = stored.trees.front();
+  if (!tree.key.ends_with(whole_part)) return false;
+  return find_component(stored.archive.components.front()) != nullptr ||
+         std::none_of(tree.inventory.begin(), tree.inventory.end(), [](const Record& record) {
+           return place_of(record.name) && !is_licence_entry(record.name);
+         });
+}
+
+Plan place_whole_tree(const Stored& stored, const Platform& platform) {
+  const Archive& archive = stored.archive;
+  const Tree& tree = stored.trees.front();
+  const Component* component = find_component(archive.components.front());
+  const std::string folder = component == nullptr ? "extras/" + archive.name : component->whole_in;
+  const std::string root = root_in_archive(stored, component);
+  Plan plan;
+  StringMap links;
+  for (const Record& record : tree.inventory) {
+    const Planned file{record, tree.files / record.name};
+    const bool is_licence = record.is_file() && is_licence_entry(record.name);
+    if (is_licence)
+      plan_file(plan, "licenses/" + archive.name + "/" + Path(record.name).filename().string(),
+                file);
+    const bool is_condas_own = archive.from<CondaBuild>() != nullptr &&
+                               glob_match_any({"info/*", "metadata.json"}, record.name);
+    if (!record.name.starts_with(root) || is_condas_own || (is_licence && folder == ".")) continue;
+    const std::string name = record.name.substr(root.size());
+    const std::string path = (Path(folder) / name).lexically_normal().generic_string();
+    if (record.is_file()) {
+      plan_file(plan, path, file);
+    } else if (!platform.windows() && link_stays_in_tree(name, record.target)) {
+      links[path] = record.target;
+    }
+  }
+  // Backwards, so that what is below a link comes before it, and keeps it out.
+  for (auto link = links.rbegin(); link != links.rend(); ++link) {
+    if (!plan_has_folder(plan, link->first)) plan_link(plan, link->first, link->second);
+  }
+  if (component == nullptr || platform.windows()) return plan;
+  for (const std::string& command : component->commands) {
+    if (const std::string program = find_command(plan, folder, command, platform); !program.empty())
+      plan_link(plan, "bin/" + command, "../" + program);
+  }
+  return plan;
+}
+
+bool is_in_tool_tree(const std::string& path) {
+  return std::any_of(components().begin(), components().end(), [&](const Component& component) {
+    return component.role == Component::Role::tool && path.starts_with(component.whole_in + "/");
+  });
+}
+
+void write_command_scripts(const Plan& plan, const Platform& platform, const Path& into) {
+  if (!platform.windows()) return;
+  for (const Component& component : components()) {
+    for (const std::string& command : component.commands) {
+      const std::string program = find_command(plan, component.whole_in, command, platform);
+      if (program.empty()) continue;
+      refresh_file(
+          into / "bin" / (command + ".cmd"),
+          "@\"%~dp0..\\" + replace_all(replace_all(program, "%", "%%"), "/", "\\") + "\" %*\r\n");
+    }
+  }
+}
+
+}  // namespace provision
