@@ -28,6 +28,7 @@ Component read_component(const std::string& name, const Json& row) {
       .only_by_name = row.value("only_by_name", false),
       .whole_in = text_at(row, "whole_in"),
       .only_folder_of = text_at(row, "only_folder_of"),
+      .extra_folder = text_at(row, "extra_folder"),
       .commands = list("commands"),
       .needs = {},
       .static_needs = list("static_needs"),

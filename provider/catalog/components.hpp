@@ -40,6 +40,7 @@ struct Component {
   bool only_by_name = false;
   std::string whole_in;
   std::string only_folder_of;
+  std::string extra_folder;
   Strings commands;
   std::map<std::string, Version> needs;
   Strings static_needs;

@@ -12,11 +12,20 @@
 namespace provision {
 namespace {
 
+// Its path if it is in the further folder that the archive's component keeps.
+std::string path_in_extra_folder(const std::string& name, const Archive& archive) {
+  const Component* component =
+      is_kept_whole(archive) ? find_component(archive.components.front()) : nullptr;
+  if (component == nullptr || component->extra_folder.empty()) return {};
+  return name.substr(std::min(name.find(component->extra_folder), name.size()));
+}
+
 // Empty if this pin has no use for the file.
 std::string prefix_path(const std::string& name, const Archive& archive, const Pin& pin,
                         const Platform& platform) {
   const std::optional<Place> place = place_of(name);
-  if (!place || (place->cuda_major != 0 && place->cuda_major != pin.cuda.part(0))) return {};
+  if (!place) return path_in_extra_folder(name, archive);
+  if (place->cuda_major != 0 && place->cuda_major != pin.cuda.part(0)) return {};
   if (place->path.starts_with("licenses/"))
     return "licenses/" + archive.name + "/" + text_after(place->path, "/", "");
   const Component* owner = owner_of(place->path);

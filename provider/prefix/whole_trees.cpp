@@ -60,10 +60,11 @@ std::string find_command(const Plan& plan, const std::string& tree, const std::s
 bool is_placed_whole(const Stored& stored) {
   const Tree& tree = stored.trees.front();
   if (!tree.key.ends_with(whole_part)) return false;
-  return find_component(stored.archive.components.front()) != nullptr ||
-         std::none_of(tree.inventory.begin(), tree.inventory.end(), [](const Record& record) {
-           return place_of(record.name) && !is_licence_entry(record.name);
-         });
+  if (const Component* component = find_component(stored.archive.components.front()))
+    return !component->whole_in.empty();
+  return std::none_of(tree.inventory.begin(), tree.inventory.end(), [](const Record& record) {
+    return place_of(record.name) && !is_licence_entry(record.name);
+  });
 }
 
 Plan place_whole_tree(const Stored& stored, const Platform& platform) {
@@ -76,15 +77,14 @@ Plan place_whole_tree(const Stored& stored, const Platform& platform) {
   StringMap links;
   for (const Record& record : tree.inventory) {
     const Planned file{record, tree.files / record.name};
-    const bool is_licence = record.is_file() && is_licence_entry(record.name);
-    if (is_licence)
+    if (record.is_file() && is_licence_entry(record.name))
       plan_file(plan, "licenses/" + archive.name + "/" + Path(record.name).filename().string(),
                 file);
     const bool is_condas_own = archive.from<CondaBuild>() != nullptr &&
                                glob_match_any({"info/*", "metadata.json"}, record.name);
-    if (!record.name.starts_with(root) || is_condas_own || (is_licence && folder == ".")) continue;
+    if (!record.name.starts_with(root) || is_condas_own) continue;
     const std::string name = record.name.substr(root.size());
-    const std::string path = (Path(folder) / name).lexically_normal().generic_string();
+    const std::string path = join({folder, name}, "/");
     if (record.is_file()) {
       plan_file(plan, path, file);
     } else if (!platform.windows() && link_stays_in_tree(name, record.target)) {

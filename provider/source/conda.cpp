@@ -68,7 +68,7 @@ Version CondaSource::version_in_release(const Version& release, const std::strin
   for (const std::string& pattern : part.conda)
     names.push_back(conda_package_name(pattern, platform));
   for (const char* group : {"cuda-compiler", "cuda-libraries-dev", "cuda-command-line-tools",
-                            "cuda-nsight-compute", "cuda-toolkit"}) {
+                            "cuda-visual-tools", "cuda-toolkit"}) {
     for (const CondaPackage& package : client_.builds(group, platform)) {
       for (const std::string& name : names) {
         Version pinned = Version::leading(package.constraint_on(name));

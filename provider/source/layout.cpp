@@ -162,7 +162,7 @@ std::string static_part_of(const std::string& prefix_path) {
 bool is_kept_whole(const Archive& archive) {
   if (archive.mixed() || is_host_archive(archive) || archive.components.empty()) return false;
   const Component* component = find_component(without_static(archive.components.front()));
-  return component == nullptr || !component->whole_in.empty();
+  return component == nullptr || !component->whole_in.empty() || !component->extra_folder.empty();
 }
 
 bool is_nested_archive(const std::string& name_in_archive) {

@@ -28,8 +28,9 @@ std::string windows_path(const std::string& path);
 // Empty for every other file.
 std::string static_part_of(const std::string& prefix_path);
 
-// Whether all of its files are kept as they are: a tool that is one tree, or a component that the
-// catalog does not know. The store has those as a part of this name, beside an empty main tree.
+// Whether the store keeps all of its files: for a tool that needs more than place_of gives, and a
+// component that the catalog does not know. They are a part of this name, beside an empty main
+// tree.
 bool is_kept_whole(const Archive& archive);
 constexpr const char* whole_part = "whole";
 
