@@ -37,6 +37,7 @@ struct Component {
   bool only_static = false;
   bool pip_has_parts = false;
   bool may_be_users_own = false;
+  bool version_is_label = false;
   bool only_by_name = false;
   std::string whole_in;
   std::string only_folder_of;
@@ -62,6 +63,7 @@ struct Component {
   int conda_newest_gcc = 0;
   std::string conda_static;
   Strings pip;
+  Version pip_since;
   Strings apt;
   std::string licence;
   std::string keyword;

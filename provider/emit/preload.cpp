@@ -142,9 +142,9 @@ ForwardingLibrary compat_forwarder(const Installation& installation, const Path&
   Strings needed{second_name(installation, compat / driver_soname)};
   for (const Path& file : list_folder(compat)) {
     const std::string soname = is_file(file) ? read_elf(file).value_or(ElfInfo()).soname : "";
-    // Those for PKCS #11 each need an OpenSSL that a machine may lack, and have a version in their
-    // name.
-    if (soname == file.filename() && soname != driver_soname && !has_text(soname, "pkcs11"))
+    // The debugger's part is left to debuggers, and those for PKCS #11 each need some OpenSSL.
+    if (soname == file.filename() && soname.starts_with("libnvidia-") &&
+        !has_text(soname, "pkcs11"))
       needed.push_back(soname);
   }
   return {driver_soname, installation.platform().elf_machine, needed, "", {}};

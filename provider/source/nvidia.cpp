@@ -182,6 +182,8 @@ Offer NvidiaSource::manifest_offer(const std::string& product, const Version& re
   for (const std::string& name : component.nvidia_extras) {
     if (auto archive = listing.archive(name, platform.name, cuda)) archives.push_back(*archive);
   }
+  if (component.version_is_label)
+    return {Version({release.part(0), release.part(1), release.part(2)}), archives};
   return {Version::leading(archives.front().version), archives};
 }
 

@@ -141,7 +141,11 @@ Archives PipSource::toolkit_archives(const Version& release, const std::string& 
     if (known == nullptr || known->pip.empty() ||
         !requirement.starts_with(known->pip.front() + "=="))
       continue;
-    Archive archive = wheel(known->pip.front(), text_after(requirement, "==", "; "), platform);
+    const std::string version = text_after(requirement, "==", "; ");
+    if (Version::leading(version) < known->pip_since)
+      throw lacking(
+          fmt::format("has no {} that works before {}", component, known->pip_since.str()));
+    Archive archive = wheel(known->pip.front(), version, platform);
     archive.release = release.str();
     return {archive};
   }

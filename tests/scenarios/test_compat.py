@@ -29,6 +29,8 @@ def compat_tree(driver, highest):
     source = toolkits.standin("libcuda.cpp")
     library = toolkits.compiled(source, "-shared", "-Wl,-soname,libcuda.so.1", f"-DCOMPAT_HIGHEST={highest}")
     parts = toolkits.library("nvidia-ptxjitcompiler", "1.2.3")
+    # As that of conda's 595.45.04 does.
+    parts |= toolkits.library("cudadebugger", "1.2.3", b"int dies = (__builtin_abort(), 0);")
     return {name.replace("lib/", "compat/", 1): data for name, data in parts.items()} | {
         f"compat/libcuda.so.{driver}": library,
         "compat/libcuda.so.1": Link(f"libcuda.so.{driver}"),
@@ -38,10 +40,14 @@ def compat_tree(driver, highest):
 
 def add_release(mirror, release):
     trees = dict(toolkits.components(release))
-    opener = b'\n#include <dlfcn.h>\nextern "C" void* open_driver() { return dlopen("libcuda.so.1", RTLD_NOW); }'
+    opener = (
+        b'\n#include <dlfcn.h>\nextern "C" void* open_driver() { return dlopen("libcuda.so.1", RTLD_NOW); }'
+    )
     headers = [(name, data) for name, data in trees["cuda_cudart"].items() if name.startswith("include/")]
     seen = (*((name.removeprefix("include/"), data) for name, data in headers), ("crt/host_config.h", b""))
-    runtime = toolkits.library("cudart", release[:-1] + "1", toolkits.standin("cudart.cpp") + opener, headers=seen)
+    runtime = toolkits.library(
+        "cudart", release[:-1] + "1", toolkits.standin("cudart.cpp") + opener, headers=seen
+    )
     trees["cuda_cudart"] = trees["cuda_cudart"] | runtime
     for name, tree in trees.items():
         mirror.add(release, name, tree)
@@ -155,5 +161,7 @@ def test_cuda_with_no_compat_is_refused_with_those_that_have_one(machine, server
 
 def test_lock_that_has_nvidias_name_for_it_opens(cluster):
     cluster.helper("lock --cuda 13.2 --components compat")
-    cluster.lock.write_text(json.dumps(json.loads(cluster.lock.read_text())).replace('"compat"', '"cuda_compat"'))
+    cluster.lock.write_text(
+        json.dumps(json.loads(cluster.lock.read_text())).replace('"compat"', '"cuda_compat"')
+    )
     assert (cluster.install("--locked") / "compat/libcuda.so.1").exists()

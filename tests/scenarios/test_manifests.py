@@ -22,7 +22,7 @@ pytestmark = pytest.mark.skipif(not MANIFESTS.is_dir(), reason="CUDA_PROVISION_T
 
 @pytest.fixture
 def lock(machine):
-    for product in ("cuda", *PRODUCTS):
+    for product in ("cuda", "nvpl", *PRODUCTS):
         (machine.root / "nvidia/compute" / product).mkdir(parents=True)
         (machine.root / "nvidia/compute" / product / "redist").symlink_to(MANIFESTS.resolve() / product)
 
@@ -96,3 +96,23 @@ def test_every_build_of_a_product(lock, product):
                 if cudas and (not found or facts(found[PRODUCTS[product]]) != facts(leaf)):
                     unresolved.append((label, platform, variant))
     assert count > 3 and unresolved == []
+
+
+def test_every_release_of_nvpl_has_all_its_libraries(lock):
+    releases = list(manifests("nvpl"))
+    assert len(releases) > 3
+    for label, listing in releases:
+        exact = label if label.count(".") == 2 else label + ".0"
+        archives = lock(f"--cuda 12.9 --components nvpl={exact}", "linux-sbsa")
+        expected = {name: facts(listing[name]["linux-sbsa"]) for name in listing if name.startswith("nvpl_")}
+        assert {name: facts(archives[name]) for name in archives if name.startswith("nvpl_")} == expected
+    assert lock("--cuda 12.9 --components nvpl", "linux-x86_64") is None
+
+
+@pytest.mark.parametrize(("cuda", "platform"), [("13.3.0", "linux-x86_64"), ("12.6.2", "linux-aarch64")])
+def test_compat_and_nsight_are_those_of_the_release(lock, cuda, platform):
+    listing = dict(manifests("cuda"))[cuda]
+    archives = lock(f"--cuda {cuda} --components compat,nsight_compute", platform)
+    compat = listing["cuda_compat"][platform]
+    assert facts(archives["cuda_compat"]) == facts(compat.get("cuda13.3", compat))
+    assert facts(archives["nsight_compute"]) == facts(listing["nsight_compute"][platform])

@@ -28,8 +28,16 @@ def tool_in(folder, name):
     [
         ("nsight_compute", "ncu", tool_in("", "ncu") | {"target/linux-x64/ncu": WRAPPER}),
         ("nsight_compute", "ncu", tool_in("nsight-compute/2022.3.0/", "ncu") | {"bin/ncu": WRAPPER}),
-        ("nsight_systems", "nsys", tool_in("target-linux-x64/", "nsys") | {"target-linux-sbsa/nsys": ARM_PROGRAM}),
-        ("nsight_systems", "nsys", tool_in("nsight-systems/2022.4.2/target-linux-x64/", "nsys") | {"bin/nsys": WRAPPER}),
+        (
+            "nsight_systems",
+            "nsys",
+            tool_in("target-linux-x64/", "nsys") | {"target-linux-sbsa/nsys": ARM_PROGRAM},
+        ),
+        (
+            "nsight_systems",
+            "nsys",
+            tool_in("nsight-systems/2022.4.2/target-linux-x64/", "nsys") | {"bin/nsys": WRAPPER},
+        ),
     ],
 )
 def test_nsight_stays_whole_and_its_command_is_on_the_path(machine, mirror, component, command, tree):
@@ -38,7 +46,10 @@ def test_nsight_stays_whole_and_its_command_is_on_the_path(machine, mirror, comp
     assert machine.helper(f"exec -- {command}").stdout == command
     placed = {name for name in tree if (prefix / component / name).exists()}
     assert placed == {name for name in tree if not name.endswith("outside")}
-    assert not (prefix / "lib64/libstdc++.so.6").exists() and (prefix / "licenses" / component / "LICENSE").exists()
+    assert (
+        not (prefix / "lib64/libstdc++.so.6").exists()
+        and (prefix / "licenses" / component / "LICENSE").exists()
+    )
 
     machine.helper("verify")
     shutil.rmtree(next(machine.store.glob("v1/trees/*-whole")) / "files")
@@ -49,16 +60,22 @@ def test_nsight_stays_whole_and_its_command_is_on_the_path(machine, mirror, comp
 
 def test_windows_gets_a_script_for_the_command(machine, mirror):
     whole = toolkits.whole("12.9.1")
-    tree = {name + ".exe" if "bin/" in name else name: data for name, data in whole.items() if "lib/" not in name}
+    tree = {
+        name + ".exe" if "bin/" in name else name: data for name, data in whole.items() if "lib/" not in name
+    }
     for name in ("cuda_nvcc", "cuda_cudart", "cuda_cccl"):
         mirror.add("12.9.1", name, tree | {"bin/cudart64_12.dll": b""}, platform="windows-x86_64")
     mirror.add("12.9.1", "nsight_compute", {"nsight-compute/2025.2/ncu.bat": b""}, platform="windows-x86_64")
     prefix = machine.install("--cuda 12.9 --components ncu --platform windows-x86_64")
-    assert r'"%~dp0..\nsight_compute\nsight-compute\2025.2\ncu.bat" %*' in (prefix / "bin/ncu.cmd").read_text()
+    assert (
+        r'"%~dp0..\nsight_compute\nsight-compute\2025.2\ncu.bat" %*' in (prefix / "bin/ncu.cmd").read_text()
+    )
 
 
 def test_cuda_gdb_has_its_python_modules(machine, mirror):
-    script = Program(b'#!/bin/sh\ncat "$(dirname "$0")/../share/gdb/python/gdb/__init__.py"; command -v cuobjdump\n')
+    script = Program(
+        b'#!/bin/sh\ncat "$(dirname "$0")/../share/gdb/python/gdb/__init__.py"; command -v cuobjdump\n'
+    )
     mirror.add("12.9.1", "cuda_gdb", {"bin/cuda-gdb": script, "share/gdb/python/gdb/__init__.py": b"gdb "})
     prefix = machine.install("--cuda 12.9 --components cuda-gdb")
     assert machine.helper("exec -- cuda-gdb").stdout == f"gdb {prefix}/bin/cuobjdump\n"
@@ -74,7 +91,9 @@ def test_no_component_installs_nothing(machine, mirror):
 
 def test_all_leaves_nsight_to_those_who_name_it(machine, mirror):
     mirror.add("12.9.1", "nsight_compute", tool_in("", "ncu"))
-    assert "nsight" not in machine.helper("lock --cuda 12.9 --components all").stderr + machine.lock.read_text()
+    assert (
+        "nsight" not in machine.helper("lock --cuda 12.9 --components all").stderr + machine.lock.read_text()
+    )
     error = machine.refused("lock --cuda 12.9 --components nsight", status=None)
     assert "did you mean nsight_compute or nsight_systems?" in error
 
