@@ -16,6 +16,7 @@ PRODUCTS |= {
     "nvtiff": "libnvtiff",
 }
 PRODUCTS |= {"cublasmp": "libcublasmp", "cusolvermp": "libcusolvermp", "tensorrt": "tensorrt", "nccl": "nccl"}
+PRODUCTS |= {"nppplus": "libnpp_plus"}
 
 pytestmark = pytest.mark.skipif(not MANIFESTS.is_dir(), reason="CUDA_PROVISION_TEST_MANIFESTS is not set")
 

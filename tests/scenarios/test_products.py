@@ -193,3 +193,15 @@ def test_other_spellings_are_understood_and_all_names_what_it_goes_without(machi
         assert machine.json(f"lock --cuda {cuda} --components thrust,cub")["cuda_version"] == "11.8.0"
     assert len(json.loads(machine.lock.read_text())["entries"]) == 1
     assert "`all` goes without cudla, cufft," in machine.helper("lock --cuda 12.9 --components all").stderr
+
+
+def test_nppplus_links_and_brings_npp(machine, mirror):
+    mirror.add("12.9.1", "libnpp", toolkits.plain("nppc", "npp.h", "12.9.1"))
+    mirror.add(
+        "0.10.0", "libnpp_plus", product_tree("nppplus", "0.10.0"), product="nppplus", variant="cuda12"
+    )
+    write_user_of(machine, "nppplus")
+    machine.configure("VERSION 12.9 COMPONENTS auto")
+    machine.build()
+    machine.run(machine.build_folder / "app")
+    assert (machine.prefixes()[-1] / "include/npp.h").exists()
