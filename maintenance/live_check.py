@@ -1,7 +1,7 @@
 """Installs a matrix of releases from NVIDIA's server, and reports on what we assume of it.
 
 The report is Markdown, on stdout. It exits with 1 if an install fails or an assumption is wrong.
-The whole matrix downloads about 45 GB, as each file is fetched to install it and to look at it.
+The whole matrix downloads tens of gigabytes: each file once to install it, and once to look at it.
 """
 
 import argparse
@@ -87,8 +87,8 @@ def check_request(helper: Path, server: str, flags: str) -> Iterator[tuple[str, 
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="scripts/test-live", description=__doc__)
-    parser.add_argument("--server", default=os.environ.get("CUDA_PROVISION_MIRROR") or NVIDIA,
-                        help="the URL of a mirror in its place; CUDA_PROVISION_MIRROR by default")  # fmt: skip
+    default_server = os.environ.get("CUDA_PROVISION_MIRROR") or NVIDIA
+    parser.add_argument("--server", default=default_server, help="CUDA_PROVISION_MIRROR, or else NVIDIA's")
     parser.add_argument("--request", action="append", metavar="FLAGS", help="in place of the matrix")
     default_helper = Path(__file__).resolve().parents[1] / "build/bin/cuda-provision"
     parser.add_argument("--helper", type=Path, default=default_helper)
