@@ -105,7 +105,7 @@ def test_one_lock_and_one_build_follow_the_driver(cluster):
     cluster.add_driver(**NEWER_DRIVER)
     assert "not needed here, but the prefix is set" in cluster.json("doctor")["toolkits"][0]["compat"]
     assert driver_seen(cluster, *exec_) == driver_seen(cluster) == "13030 0"
-    assert "compat" not in cluster.helper("exec -- printenv LD_LIBRARY_PATH").stdout.split("/.cuda/")[-1]
+    assert f"{cluster.prefixes()[0]}/compat" not in cluster.helper("exec -- printenv LD_LIBRARY_PATH").stdout
     cluster.configure(PIN)
     assert "Linking" not in cluster.build().stdout and cluster.lock.read_text() == lock
     cluster.helper("verify")
