@@ -65,3 +65,23 @@ def nvidia_script(archives: list[Archive], cuda: str) -> Command:
         words += ["--variant", "cuda" + cuda.split(".")[0]] if a.component == "cudnn" else []
         lines.append(shlex.join(words))
     return ["bash", "-ec", "\n".join(lines)]
+
+
+def then_one_kernel(install: str, nvcc: str) -> Command:
+    kernel = "__global__ void set(int* out) { *out = 1; }"
+    return ["bash", "-ec", f"{install}\necho '{kernel}' >kernel.cu\n{nvcc} -c kernel.cu"]
+
+
+def micromamba_to_one_kernel(cuda: str) -> Command:
+    """The fewest packages with which nvcc compiles, and an empty cache."""
+    create = "HOME=$PWD micromamba create -yq -r cache -p ./env --override-channels -c conda-forge"
+    return then_one_kernel(
+        f"{create} cuda-version={shlex.quote(cuda)} cuda-nvcc-impl cuda-cudart-dev", "env/bin/nvcc"
+    )
+
+
+def pip_to_one_kernel(cuda: str) -> Command:
+    wanted = shlex.quote(f"cuda-toolkit[nvcc,cudart,crt,nvvm,cccl]=={cuda}.*")
+    return then_one_kernel(
+        f"pip install -q --no-cache-dir --target site {wanted}", "site/nvidia/cu*/bin/nvcc"
+    )

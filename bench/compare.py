@@ -9,6 +9,7 @@ import argparse
 import contextlib
 import json
 import os
+import shlex
 import shutil
 import statistics
 import subprocess
@@ -17,7 +18,16 @@ import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from baselines import Archive, bare_download, cmake_commands, nvidia_script, shell_pipeline
+from baselines import (
+    Archive,
+    bare_download,
+    cmake_commands,
+    micromamba_to_one_kernel,
+    nvidia_script,
+    pip_to_one_kernel,
+    shell_pipeline,
+    then_one_kernel,
+)
 from measure import Command, Cost, measure
 from support.server import Server
 
@@ -35,7 +45,8 @@ target_link_libraries(app PRIVATE CUDA::cudart)
 
 
 class Bench:
-    def __init__(self, options: argparse.Namespace, url: str, work: Path) -> None:
+    def __init__(self, options: argparse.Namespace, url: str, server: Server | None, work: Path) -> None:
+        self.server = server
         self.options = options
         self.work = work
         self.request = ["--cuda", options.cuda] + (["--cudnn", options.cudnn] if options.cudnn else [])
@@ -50,13 +61,10 @@ class Bench:
                 [options.helper, "install", "-q", "--json", *self.request], cwd=self.folder("first")
             )
         )
-        self.install = [
-            options.helper,
-            "install",
-            *self.request,
-            "--host-compiler",
-            self.first["host_compiler"],
-        ]
+        self.lock = Path(self.first["lock_file"]).read_text()
+        self.install = [options.helper, "install", *self.request]
+        if not options.find_compiler:
+            self.install += ["--host-compiler", self.first["host_compiler"]]
         self.archives = [
             Archive(
                 f"{url}/compute/{a['product']}/redist",
@@ -65,7 +73,7 @@ class Bench:
                 a["name"],
                 a.get("release", self.first["cuda_version"]),
             )
-            for a in json.loads(Path(self.first["lock_file"]).read_text())["archives"].values()
+            for a in json.loads(self.lock)["archives"].values()
         ]
 
     def folder(self, name: str) -> Path:
@@ -78,7 +86,7 @@ class Bench:
         for _ in range(runs):
             for name, contender in contenders.items():
                 costs[name].append(contender())
-        columns = f"{'seconds':>9}{'/ ours':>8}{'memory MiB':>12}{'own':>6}{'disk MiB':>10}"
+        columns = f"{'seconds':>9}{'/ ours':>8}{'memory MiB':>12}{'own':>6}{'disk MiB':>10}{'served MiB':>12}"
         print(f"\n{title:<34}{columns}   (median of {runs})")
         ours = statistics.median(cost.seconds for cost in next(iter(costs.values())))
         for name, each in costs.items():
@@ -86,24 +94,68 @@ class Bench:
             memory, disk = max(cost.memory for cost in each), max(cost.disk for cost in each)
             own = max(cost.own_memory for cost in each)
             sizes = f"{memory / 2**20:12.0f}{own / 2**20:6.0f}{disk / 2**20:10.1f}"
+            sizes += f"{max(cost.downloaded for cost in each) / 2**20:12.1f}"
             print(f"  {name:<32}{seconds:9.3f}{seconds / ours:8.2f}{sizes}", flush=True)
 
-    def afresh(self, command: Command) -> Callable[[], Cost]:
-        return lambda: measure(command, self.folder("run"))
+    def afresh(self, command: Command, lock: str = "") -> Callable[[], Cost]:
+        def run() -> Cost:
+            folder = self.folder("run")
+            if lock:
+                (folder / "cuda-provision.lock").write_text(lock)
+            sent = self.server.sent if self.server else 0
+            cost = measure(command, folder)
+            cost.downloaded = self.server.sent - sent if self.server else 0
+            return cost
+
+        return run
 
     def first_install(self) -> None:
         ours = [*self.install, "--cache", "store"]
-        contenders: dict[str, Command] = {"cuda-provision": ours}
+        contenders = {"cuda-provision, from a lock": self.afresh(ours, self.lock)}
         if self.options.rate:
-            contenders["bare download"] = bare_download(self.archives)
+            contenders["bare download"] = self.afresh(bare_download(self.archives))
         else:
-            contenders["curl | xz -T0 | tar"] = shell_pipeline(self.archives)
+            contenders["cuda-provision, with no lock"] = self.afresh(ours)
+            contenders["curl | xz -T0 | tar"] = self.afresh(shell_pipeline(self.archives))
             if not self.options.quick:
-                contenders["CMake's commands"] = cmake_commands(self.archives, self.work)
-                contenders["nvidia-binarchive"] = nvidia_script(self.archives, self.options.cuda)
-        self.compare(
-            "First install", {name: self.afresh(c) for name, c in contenders.items()}, self.options.runs
-        )
+                contenders["CMake's commands"] = self.afresh(cmake_commands(self.archives, self.work))
+                contenders["nvidia-binarchive"] = self.afresh(nvidia_script(self.archives, self.options.cuda))
+        self.compare("First install", contenders, self.options.runs)
+
+    def first_kernel(self) -> None:
+        contenders = {}
+        for source in ("nvidia", "conda", "pip"):
+            install = [
+                self.options.helper,
+                "install",
+                "--cuda",
+                "13.0",
+                "--sources",
+                source,
+                "--cache",
+                "store",
+            ]
+            folder = self.folder("run")
+            subprocess.run(install, cwd=folder, check=True, capture_output=True)
+            command = then_one_kernel(shlex.join(install), ".cuda/current/bin/nvcc")
+            lock = (folder / "cuda-provision.lock").read_text()
+            contenders[f"cuda-provision, from {source}"] = self.afresh(command, lock)
+        contenders["micromamba"] = self.afresh(micromamba_to_one_kernel("13.0"))
+        contenders["pip"] = self.afresh(pip_to_one_kernel("13.0"))
+        self.compare("Empty store to one kernel", contenders, self.options.runs)
+
+    def helper_build(self) -> None:
+        script = REPOSITORY / "cmake/CudaProvision/print_helper.cmake"
+        command: Command = [
+            "env",
+            "-u",
+            "CUDA_PROVISION_EXECUTABLE",
+            "CUDA_PROVISION_CACHE=store",
+            "cmake",
+            "-P",
+            script,
+        ]
+        self.compare("The helper's first build", {"cuda-provision": self.afresh(command)}, self.options.runs)
 
     def cores(self) -> None:
         cores = os.sched_getaffinity(0)
@@ -173,7 +225,7 @@ def served(mirror: str) -> Iterator[tuple[str, Server | None]]:
 
 
 def main() -> None:
-    groups = ["first_install", "second_project", "configure"]
+    groups = ["first_install", "first_kernel", "second_project", "configure"]
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
@@ -184,14 +236,17 @@ def main() -> None:
         "--helper", default=str(REPOSITORY / "build/bin/cuda-provision"), type=os.path.abspath
     )
     parser.add_argument("--rate", type=float, help="limit a folder's server to so many MB/s")
-    parser.add_argument("--runs", type=int, default=1, help="of each first install")
-    parser.add_argument("--only", action="append", choices=[*groups, "cores"])
+    parser.add_argument("--runs", type=int, default=3, help="of each first install")
+    parser.add_argument(
+        "--find-compiler", action="store_true", help="time the search for a host compiler too"
+    )
+    parser.add_argument("--only", action="append", choices=[*groups, "cores", "helper_build"])
     parser.add_argument("--quick", action="store_true", help="leave out CMake's and NVIDIA's baselines")
     options = parser.parse_args()
     with served(options.mirror) as (url, server), tempfile.TemporaryDirectory() as work:
         if options.rate and not server:
             sys.exit("--rate needs a mirror that is a folder")
-        bench = Bench(options, url, Path(work))
+        bench = Bench(options, url, server, Path(work))
         if server and options.rate:
             server.rate = options.rate * 1e6
         for group in options.only or groups:

@@ -19,6 +19,7 @@ class Cost:
     memory: int = 0  # peak resident bytes of the command and its children together
     own_memory: int = 0  # of the command alone
     disk: int = 0  # peak growth of the file system
+    downloaded: int = 0  # from the benchmark's own server
 
 
 def resident_bytes(pid: int, with_children: bool = True) -> int:

@@ -40,6 +40,11 @@ void note_download_progress(const std::string& key, uint64_t arrived) {
                                download->size == 0 ? arrived : std::min(arrived, download->size));
 }
 
+void note_download_size(const std::string& key, uint64_t size) {
+  const std::lock_guard guard(download_list().mutex);
+  if (Download* download = download_list().find(key)) download->size = size;
+}
+
 void note_download_done(const std::string& key) {
   const std::lock_guard guard(download_list().mutex);
   if (Download* download = download_list().find(key)) {

@@ -24,6 +24,7 @@ struct Download {
 bool expect_download(const Download& download);
 // These pass over a key that was not expected. The count of bytes never goes back.
 void note_download_progress(const std::string& key, uint64_t arrived);
+void note_download_size(const std::string& key, uint64_t size);
 void note_download_done(const std::string& key);
 
 std::vector<Download> downloads();

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "base/cancellation.hpp"
 #include "base/files.hpp"
 #include "base/hash.hpp"
 #include "base/report.hpp"
@@ -21,6 +22,7 @@ FileLock::FileLock(const Path& file) : path_(file), marker_(Path(file) += ".held
 FileLock::FileLock(const Path& file, const std::string& subject, Afterwards afterwards)
     : FileLock(file) {
   for (int tries = 0; !attempt(); ++tries) {
+    Cancellation::throw_if_asked_for();
     if (tries == 10) {
       const std::string holder = file_->lock_holder();
       report::say(

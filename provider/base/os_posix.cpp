@@ -242,14 +242,30 @@ bool clone_file(const Path& from, const Path& to) {
   return cloned;
 }
 
-void flush_tree(const Path& folder) {
-  // One call for the file system: an fsync for each of thousands of headers takes far longer.
-  const int handle = ::open(folder.c_str(), O_RDONLY | O_CLOEXEC);
-  if (handle < 0) throw_errno("cannot open", folder);
-  const int problem = ::syncfs(handle) == 0 ? 0 : errno;
+namespace {
+
+void flush_with(int (*flush)(int), const Path& path) {
+  const int handle = ::open(path.c_str(), O_RDONLY | O_CLOEXEC);
+  if (handle < 0) throw_errno("cannot open", path);
+  const int problem = flush(handle) == 0 ? 0 : errno;
   ::close(handle);
   errno = problem;
-  if (problem != 0 && problem != ENOSYS) throw_errno("cannot flush", folder);
+  // Some file systems cannot flush a folder.
+  if (problem != 0 && problem != ENOSYS && problem != EINVAL) throw_errno("cannot flush", path);
+}
+
+}  // namespace
+
+void flush_tree(const Path& folder) {
+  // One call for the file system is far quicker than one for each of thousands of headers. But it
+  // also waits for all else that is being written, such as the other archives.
+  constexpr size_t most_single_flushes = 64;
+  std::vector<Path> paths{folder};
+  for (const fs::directory_entry& entry : fs::recursive_directory_iterator(folder)) {
+    if (!entry.is_symlink()) paths.push_back(entry.path());
+    if (paths.size() > most_single_flushes) return flush_with(::syncfs, folder);
+  }
+  for (const Path& path : paths) flush_with(::fsync, path);
 }
 
 bool can_write(const Path& folder) {

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "base/error.hpp"
+#include "base/cancellation.hpp"
 #include "base/report.hpp"
 
 namespace provision {
@@ -47,7 +47,9 @@ Outcome run(const Command& command) {
   if (program.empty()) {
     return {.status = 127, .out = {}, .err = command.words[0] + ": no such program"};
   }
-  return os::spawn(program, command, child_environment(command));
+  Outcome outcome = os::spawn(program, command, child_environment(command));
+  Cancellation::throw_if_asked_for();
+  return outcome;
 }
 
 int hand_over(const Command& command) {

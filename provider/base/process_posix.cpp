@@ -9,6 +9,7 @@
 #include <csignal>
 #include <thread>
 
+#include "base/cancellation.hpp"
 #include "base/process.hpp"
 
 namespace provision::os {
@@ -29,10 +30,14 @@ Strings assignments(const StringMap& variables) {
   return lines;
 }
 
+bool must_end(Clock::time_point deadline) {
+  return Clock::now() >= deadline || Cancellation::is_asked_for();
+}
+
 // Reads both pipes until they close or the deadline passes.
 void collect_output(std::array<pollfd, 2> pipes, Clock::time_point deadline, Outcome& outcome) {
   std::string buffer(size_t{64} << 10, '\0');
-  while ((pipes[0].fd >= 0 || pipes[1].fd >= 0) && Clock::now() < deadline) {
+  while ((pipes[0].fd >= 0 || pipes[1].fd >= 0) && !must_end(deadline)) {
     if (::poll(pipes.data(), pipes.size(), 100) <= 0) continue;
     for (pollfd& pipe : pipes) {
       if (pipe.revents == 0) continue;
@@ -50,7 +55,7 @@ void collect_output(std::array<pollfd, 2> pipes, Clock::time_point deadline, Out
 void await_exit(pid_t child, Clock::time_point deadline, Outcome& outcome) {
   int status = 0;
   while (::waitpid(child, &status, WNOHANG) == 0) {
-    if (Clock::now() >= deadline) {
+    if (must_end(deadline)) {
       // Not waited for: a process stuck inside the driver does not die even of this.
       ::kill(child, SIGKILL);
       outcome.timed_out = true;

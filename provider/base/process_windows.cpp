@@ -4,6 +4,7 @@
 #include <future>
 #include <mutex>
 
+#include "base/cancellation.hpp"
 #include "base/process.hpp"
 
 namespace provision::os {
@@ -91,8 +92,12 @@ Outcome spawn(const Path& program, const Command& command, const StringMap& vari
             .out = {},
             .err = program.string() + ": " + std::system_category().message(problem)};
   Outcome outcome;
-  const auto limit = static_cast<DWORD>(command.limit.count() * 1000);
-  outcome.timed_out = WaitForSingleObject(process, limit == 0 ? INFINITE : limit) == WAIT_TIMEOUT;
+  const auto deadline = std::chrono::steady_clock::now() + command.limit;
+  while (!outcome.timed_out && WaitForSingleObject(process, 100) == WAIT_TIMEOUT) {
+    outcome.timed_out =
+        Cancellation::is_asked_for() ||
+        (command.limit.count() != 0 && std::chrono::steady_clock::now() >= deadline);
+  }
   if (outcome.timed_out) TerminateProcess(process, 1);
   const DWORD code = take_exit_code(process);
   outcome.status = static_cast<int>(code);

@@ -153,4 +153,26 @@ Strings architecture_flags(const Architectures& architectures) {
   return flags;
 }
 
+int oldest_of(const Architectures& architectures) {
+  int oldest = architectures.front().number;
+  for (const Architecture& architecture : architectures)
+    oldest = std::min(oldest, architecture.number);
+  return oldest;
+}
+
+Strings quick_architecture_flags(const Architectures& architectures) {
+  const int oldest = oldest_of(architectures);
+  Strings flags;
+  for (Architecture architecture : architectures) {
+    // Code such as 90a comes only from PTX of its own kind.
+    if (architecture.machine_code && architecture.suffix.empty()) {
+      add_once(flags, fmt::format("--generate-code=arch=compute_{},code=sm_{}", oldest,
+                                  architecture.number));
+      architecture.machine_code = false;
+    }
+    if (architecture.machine_code || architecture.ptx) add_once(flags, architecture.nvcc_flag());
+  }
+  return flags;
+}
+
 }  // namespace provision

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "base/cancellation.hpp"
 #include "base/files.hpp"
 
 namespace provision {
@@ -13,13 +14,16 @@ constexpr int download_connections = 4;
 
 }  // namespace
 
-Download::Download(std::string url, std::optional<uint64_t> expected_size, Path folder)
-    : url_(std::move(url)),
-      folder_(std::move(folder)),
+Download::Download(Order order)
+    : url_(std::move(order.url)),
+      folder_(std::move(order.folder)),
       // Room to read a replaced file to its end, so that the error can show its hash.
-      size_limit_(expected_size ? *expected_size * 2 + parallel_download_from : largest_download),
-      in_parallel_(!expected_size || *expected_size > parallel_download_from),
-      total_(expected_size) {
+      size_limit_(order.expected_size ? *order.expected_size * 2 + parallel_download_from
+                                      : largest_download),
+      ranges_(std::move(order.ranges)),
+      must_yield_(std::move(order.must_yield)),
+      in_parallel_(!order.expected_size || *order.expected_size > parallel_download_from),
+      total_(ranges_.empty() ? order.expected_size : bytes_in_all(ranges_)) {
   make_folders(folder_);
   for (uint64_t piece = 0, left = list_folder(folder_).size();
        left > 0 && piece * piece_size < size_limit_; ++piece) {
@@ -64,7 +68,13 @@ std::optional<uint64_t> Download::claim_piece() {
 void Download::work(bool leads) {
   try {
     http::Connection connection;
-    while (const auto piece = claim_piece()) fetch_from(*piece, connection, leads);
+    for (bool is_first = leads; const auto piece = claim_piece(); is_first = false) {
+      while (!is_first && must_yield_ && must_yield_() && !is_stopping())
+        std::this_thread::sleep_for(std::chrono::milliseconds(10));
+      ranges_.empty() ? fetch_from(*piece, connection, leads)
+                      : fetch_from_ranges(*piece, connection, leads);
+      Cancellation::throw_if_asked_for();
+    }
   } catch (...) {
     const std::lock_guard guard(mutex_);
     if (!failure_) failure_ = std::current_exception();
@@ -73,11 +83,44 @@ void Download::work(bool leads) {
   }
 }
 
+bool Download::is_stopping() const { return stopping_ || Cancellation::is_asked_for(); }
+
+void Download::fetch_from_ranges(uint64_t piece, http::Connection& connection, bool leads) {
+  http::Retry retry(url_);
+  const auto stopping = [this] { return is_stopping(); };
+  const uint64_t file_size = ranges_.back().until;
+  while (!is_stopping()) {
+    std::unique_lock lock(mutex_);
+    if (piece_is_whole(piece)) return;
+    const uint64_t start = first_missing_byte(piece);
+    lock.unlock();
+    const ByteRange range = range_in_file(ranges_, start);
+    const uint64_t count = std::min(range.size(), (piece + 1) * piece_size - start);
+    uint64_t got = 0;
+    http::Get request{
+        .url = url_, .from = range.from, .until = range.from + count, .cancelled = stopping};
+    request.on_head = [&](const http::Head& head) {
+      if (!head.partial || head.offset != range.from || head.total.value_or(file_size) != file_size)
+        throw RangesNotServed();
+      on_head({true, start, bytes_in_all(ranges_)}, leads);
+    };
+    request.on_data = [&](std::string_view bytes) {
+      if (bytes.size() > count - got) throw RangesNotServed();
+      store(start + got, bytes);
+      got += bytes.size();
+    };
+    const auto failure = connection.get(request);
+    if (is_stopping() || got == count) continue;
+    if (failure && failure->range_refused) throw RangesNotServed();
+    retry.after(failure.value_or(http::short_reply(range.from + got)), got, stopping);
+  }
+}
+
 void Download::fetch_from(uint64_t piece, http::Connection& connection, bool leads) {
   http::Retry retry(url_);
-  const auto stopping = [this] { return stopping_.load(); };
+  const auto stopping = [this] { return is_stopping(); };
   uint64_t last_end = 0;
-  while (!stopping_) {
+  while (!is_stopping()) {
     http::Get request{.url = url_, .cancelled = stopping};
     {
       const std::lock_guard guard(mutex_);
@@ -96,7 +139,7 @@ void Download::fetch_from(uint64_t piece, http::Connection& connection, bool lea
       position += bytes.size();
     };
     auto failure = connection.get(request);
-    if (stopping_) return;
+    if (is_stopping()) return;
     const bool ended_cleanly = !failure && (!request.until || position < *request.until);
     {
       const std::lock_guard guard(mutex_);

@@ -5,6 +5,7 @@
 #include <future>
 
 #include "base/bad_archive.hpp"
+#include "base/cancellation.hpp"
 #include "base/downloads.hpp"
 #include "base/files.hpp"
 #include "base/hash.hpp"
@@ -15,6 +16,10 @@
 
 namespace provision {
 namespace {
+
+bool is_plain_download(const Archive& archive) {
+  return archive.source() == SourceKind::nvidia || archive.source() == SourceKind::micromamba;
+}
 
 struct Hashes {
   std::string sha256;
@@ -27,10 +32,32 @@ Hashes hash_as_it_arrives(Blob& blob, bool with_md5, const std::atomic<bool>& ab
   if (with_md5) md5.emplace(Digest::Algorithm::md5);
   blob.for_each_chunk([&](std::string_view bytes) {
     if (abandoned) throw Error("abandoned", "", "");
+    Cancellation::throw_if_asked_for();
     sha256.update(bytes);
     if (md5) md5->update(bytes);
   });
   return {sha256.finish(), md5 ? md5->finish() : ""};
+}
+
+struct Reading {
+  Hashes hashes;
+  std::exception_ptr unreadable;  // held back, as a wrong hash would be the better explanation
+};
+
+Reading hash_while_in_use(Blob& blob, bool with_md5, const std::function<void()>& use) {
+  std::atomic<bool> abandoned{false};
+  auto hashing =
+      std::async(std::launch::async, [&] { return hash_as_it_arrives(blob, with_md5, abandoned); });
+  std::exception_ptr unreadable;
+  try {
+    use();
+  } catch (const BadArchive&) {
+    unreadable = std::current_exception();
+  } catch (...) {
+    abandoned = true;
+    throw;
+  }
+  return {hashing.get(), unreadable};
 }
 
 std::string published_md5(const Archive& archive) {
@@ -97,7 +124,10 @@ void Fetcher::announce(const Archives& archives) {
   uint64_t bytes = 0;
   bool sizes_are_known = true;
   for (const Archive& archive : archives) {
-    const report::Download download{archive.sha256, archive.name, archive.size.value_or(0),
+    const report::Download download{archive.sha256, archive.name,
+                                    can_read_in_part(archive)
+                                        ? bytes_in_all(usable_partial(archive)->ranges)
+                                        : archive.size.value_or(0),
                                     !is_host_archive(archive)};
     if (local(archive) != nullptr || !report::expect_download(download)) continue;
     ++count;
@@ -117,6 +147,7 @@ void Fetcher::announce(const Archives& archives) {
 }
 
 void Fetcher::announce_licences(const Archives& archives) {
+  const std::lock_guard guard(mutex_);
   Strings lines;
   for (const Archive& archive : archives) {
     const Component* product = find_component(archive.product);
@@ -149,7 +180,10 @@ std::unique_ptr<Blob> Fetcher::open_on_server(const Archive& archive, const Path
     throw Error(Error::Kind::lacking, "cannot read " + address, "the mirror has no such file",
                 "add it with `cuda-provision mirror DIR` on a machine that reaches its source");
   }
-  auto download = std::make_unique<Download>(address, archive.size, folder / "pieces");
+  auto download = std::make_unique<Download>(
+      Download::Order{address, archive.size, folder / "pieces", {}, [this, archive] {
+                        return must_give_way(archive);
+                      }});
   download->read(0, 1);  // so that a file that is not there shows now
   if (!archive.size) require_room_for(download->announced_size(), folder);
   return download;
@@ -161,8 +195,14 @@ std::unique_ptr<Blob> Fetcher::open(const Archive& archive, const Path& folder) 
   const Path whole = folder / "whole";
   if (is_file(whole)) return std::make_unique<FileBlob>(whole);
 
-  const bool needs_no_client =
-      archive.source() == SourceKind::nvidia || archive.source() == SourceKind::micromamba;
+  if (const std::lock_guard guard(mutex_);
+      const auto fetched = from_clients_.extract(archive.sha256)) {
+    make_folders(folder);
+    fs::rename(fetched.mapped(), whole);
+    return std::make_unique<FileBlob>(whole);
+  }
+
+  const bool needs_no_client = is_plain_download(archive);
   if (needs_no_client || server.is_mirror()) {
     try {
       if (server.is_folder() || !server.is_offline()) return open_on_server(archive, folder);
@@ -184,7 +224,8 @@ std::unique_ptr<Blob> Fetcher::open(const Archive& archive, const Path& folder) 
   }
   remove_tree(folder / "client");
   make_folders(folder / "client");
-  fs::rename(sources_.client(archive.source()).download(archive, folder / "client"), whole);
+  sources_.client(archive.source()).download({archive}, folder / "client");
+  fs::rename(folder / "client" / archive.sha256, whole);
   return std::make_unique<FileBlob>(whole);
 }
 
@@ -192,21 +233,8 @@ std::string Fetcher::read(const Archive& archive, const Path& folder,
                           const std::function<void(Blob&)>& use) try {
   const bool resumes = !list_tree(folder).empty();
   auto blob = open(archive, folder);
-
-  std::atomic<bool> abandoned{false};
-  auto hashing = std::async(std::launch::async, [&] {
-    return hash_as_it_arrives(*blob, archive.sha256.empty(), abandoned);
-  });
-  std::exception_ptr unreadable;
-  try {
-    use(*blob);
-  } catch (const BadArchive&) {
-    unreadable = std::current_exception();  // a wrong hash would be the better explanation
-  } catch (...) {
-    abandoned = true;
-    throw;
-  }
-  const Hashes got = hashing.get();
+  const auto [got, unreadable] =
+      hash_while_in_use(*blob, archive.sha256.empty(), [&] { use(*blob); });
   if (is_as_expected(archive, *blob, got)) {
     if (unreadable) std::rethrow_exception(unreadable);
     return got.sha256;
@@ -231,6 +259,91 @@ std::string Fetcher::read(const Archive& archive, const Path& folder,
                                                     problem.reply == Error::Reply::forbidden);
   throw Error(problem.what(), problem.cause,
               dead_link ? manual_download_hint(archive) : problem.hint);
+}
+
+void Fetcher::give_way_to(const Archives& archives) {
+  const std::lock_guard guard(mutex_);
+  urgent_.clear();
+  for (const Archive& archive : archives) urgent_.insert(archive.sha256);
+}
+
+bool Fetcher::must_give_way(const Archive& archive) const {
+  const std::lock_guard guard(mutex_);
+  return !urgent_.empty() && !urgent_.contains(archive.sha256) && !is_host_archive(archive);
+}
+
+bool Fetcher::needs_client(const Archive& archive) const {
+  const Server& server = sources_.server();
+  return !is_plain_download(archive) && !archive.is_users_file() && local(archive) == nullptr &&
+         !server.is_offline() && !(server.is_mirror() && server.size_of(server_path(archive)));
+}
+
+void Fetcher::ask_clients_once(const Archives& archives, const Path& folder) try {
+  std::map<SourceKind, Archives> by_client;
+  for (const Archive& archive : archives) {
+    if (needs_client(archive)) by_client[archive.source()].push_back(archive);
+  }
+  for (const auto& [source, packages] : by_client) {
+    // A client does one thing at a time, and cannot be paused.
+    while (must_give_way(packages.front()) && !Cancellation::is_asked_for())
+      std::this_thread::sleep_for(std::chrono::milliseconds(10));
+    if (packages.size() == 1) continue;
+    const report::Task task(
+        fmt::format("Fetching {} packages through {}", packages.size(), name_of(source)));
+    sources_.client(source).download(packages, folder);
+    const std::lock_guard guard(mutex_);
+    for (const Archive& archive : packages) from_clients_[archive.sha256] = folder / archive.sha256;
+  }
+} catch (const Error& problem) {
+  // Each is then asked for alone, and the one at fault is named.
+  if (!problem.allows_next_source()) throw;
+  report::detail(problem.with_cause());
+}
+
+bool Fetcher::can_read_in_part(const Archive& archive) const {
+  const Server& server = sources_.server();
+  return usable_partial(archive) != nullptr && local(archive) == nullptr && !server.is_folder() &&
+         !server.is_offline() && (is_plain_download(archive) || server.is_mirror());
+}
+
+void Fetcher::refuse_ranges(const Archive& archive, const std::string& why) {
+  report::warn(fmt::format("refusing the lock's byte ranges of {}, as {}; downloading all of it",
+                           archive.file, why));
+  const std::lock_guard guard(mutex_);
+  refused_ranges_.insert(archive.sha256);
+}
+
+bool Fetcher::has_refused_ranges(const Archive& archive) const {
+  const std::lock_guard guard(mutex_);
+  return refused_ranges_.contains(archive.sha256);
+}
+
+bool Fetcher::read_in_part(const Archive& archive, const Path& folder,
+                           const std::function<void(Blob&)>& use) {
+  if (archive.partial && !has_sound_ranges(archive)) refuse_ranges(archive, "they are malformed");
+  // An earlier run that had to take the whole is continued.
+  if (!can_read_in_part(archive) || is_folder(folder / "pieces") || is_file(folder / "whole"))
+    return false;
+  const PartialDownload& partial = *usable_partial(archive);
+  const Path pieces = folder / ("ranges-" + partial.id());
+  try {
+    Download joined({address_of(archive), archive.size, pieces, partial.ranges,
+                     [&] { return must_give_way(archive); }});
+    SparseBlob file(joined, partial.ranges);
+    const auto [got, unreadable] = hash_while_in_use(joined, false, [&] { use(file); });
+    if (got.sha256 == partial.sha256 && !unreadable) return true;
+    refuse_ranges(archive, got.sha256 == partial.sha256 ? "it cannot be unpacked from them"
+                                                        : "what arrived does not have their hash");
+  } catch (const RangesNotServed& problem) {
+    report::say(fmt::format("Downloading all of {}, as {}", archive.file, problem.what()));
+  } catch (const Error& problem) {
+    // A pinned archive has no next source, but a client may have what the mirror lacks.
+    if (problem.kind != Error::Kind::lacking)
+      throw Error(problem.what(), problem.cause, problem.hint);
+  }
+  remove_tree(pieces);
+  report::note_download_size(archive.sha256, archive.size.value_or(0));
+  return false;
 }
 
 void Fetcher::copy(const Archive& archive, const Path& folder, const Path& file) {

@@ -3,6 +3,8 @@
 #include <functional>
 #include <map>
 #include <memory>
+#include <mutex>
+#include <set>
 
 #include "base/blob.hpp"
 #include "source/sources.hpp"
@@ -30,6 +32,21 @@ class Fetcher {
   std::string read(const Archive& archive, const Path& folder,
                    const std::function<void(Blob&)>& use);
 
+  // Whether read_in_part would try. A folder and a package client give whole files.
+  [[nodiscard]] bool can_read_in_part(const Archive& archive) const;
+  // As read, with a blob that has only the ranges of the archive's partial download, and held to
+  // their hash. False if that did not work out, and the whole archive must be read.
+  bool read_in_part(const Archive& archive, const Path& folder,
+                    const std::function<void(Blob&)>& use);
+  // Whether the archive's ranges turned out not to be what the lock says.
+  [[nodiscard]] bool has_refused_ranges(const Archive& archive) const;
+
+  // Has each package client fetch all of its archives among these in one run, into `folder`.
+  void ask_clients_once(const Archives& archives, const Path& folder);
+
+  // Until this is called again with none, other downloads leave the link to these.
+  void give_way_to(const Archives& archives);
+
   // Saves the archive as `file`, which appears only once its hash has matched. `folder` is as for
   // read, and is removed afterwards.
   void copy(const Archive& archive, const Path& folder, const Path& file);
@@ -46,9 +63,18 @@ class Fetcher {
   std::unique_ptr<Blob> open(const Archive& archive, const Path& folder);
   std::unique_ptr<Blob> open_on_server(const Archive& archive, const Path& folder);
 
+  [[nodiscard]] bool must_give_way(const Archive& archive) const;
+  [[nodiscard]] bool needs_client(const Archive& archive) const;
+  void refuse_ranges(const Archive& archive, const std::string& why);
+
   Sources& sources_;
   std::map<std::string, Path> local_;
+
+  mutable std::mutex mutex_;  // for the rest
   Strings announced_;
+  std::map<std::string, Path> from_clients_;
+  std::set<std::string> urgent_;
+  std::set<std::string> refused_ranges_;
 };
 
 }  // namespace provision

@@ -17,21 +17,6 @@
 namespace provision {
 namespace {
 
-Pin core_of(const Pin& pin, const Platform& platform) {
-  Pin core{pin.cuda, {}, with_dependencies({}, pin.cuda, platform), pin.archives};
-  std::erase_if(core.archives,
-                [&](const Archive& archive) { return !archive.serves_any_of(core.components); });
-  return core;
-}
-
-// The same for all pins with the same nvcc.
-std::string toolkit_id_of(const Installation& installation) {
-  const Platform& platform = installation.platform();
-  return installation.pin().archives.empty()
-             ? compiler_fingerprint(installation.toolkit.nvcc)
-             : core_of(installation.pin(), platform).id() + platform.name;
-}
-
 HostWish wish_of(const Installation& installation, const CompilerOptions& options) {
   const Platform& platform = installation.platform();
   const Path named = options.named.empty() ? Path() : locate_compiler(options.named);
@@ -69,8 +54,7 @@ Toolkit make_core_toolkit(Supplies supplies, const Installation& installation, c
 }
 
 HostCompiler try_compilers(Supplies supplies, const Path& prefix_folder,
-                           const Installation& installation, const HostWish& wish,
-                           const std::string& toolkit_id) {
+                           const Installation& installation, const HostWish& wish) {
   const bool external = installation.pin().archives.empty();
   const Path temporary = state_folder(prefix_folder) / "tmp";
   std::optional<Scratch> scratch;
@@ -79,7 +63,7 @@ HostCompiler try_compilers(Supplies supplies, const Path& prefix_folder,
     if (!core) core = make_core_toolkit(supplies, installation, scratch.emplace(temporary).path());
     return *core;
   };
-  Trial trial(core_toolkit, toolkit_id, installation.pin().cuda, temporary, supplies.facts);
+  Trial trial(core_toolkit, installation, temporary, supplies.facts);
   Supplier supplier(supplies.sources, supplies.fetcher, supplies.store, supplies.facts,
                     prefix_folder);
   return choose_compiler(wish, trial, external ? nullptr : &supplier, supplies.facts);
@@ -112,7 +96,8 @@ Architectures check_cuda_compiler(Supplies supplies, const Path& prefix_folder,
 }
 
 HostCompiler find_host_compiler(Supplies supplies, const Path& prefix_folder,
-                                const Installation& installation, const CompilerOptions& options) {
+                                const Installation& installation, const CompilerOptions& options,
+                                const std::function<void()>& before_trials) {
   const Platform& platform = installation.platform();
   if (platform.windows() != os::windows) return {};
   const HostWish wish = wish_of(installation, options);
@@ -134,7 +119,8 @@ HostCompiler find_host_compiler(Supplies supplies, const Path& prefix_folder,
         "are installed");
     return {};
   }
-  HostCompiler compiler = try_compilers(supplies, prefix_folder, installation, wish, toolkit_id);
+  before_trials();
+  HostCompiler compiler = try_compilers(supplies, prefix_folder, installation, wish);
   Json choice = to_json(compiler, prefix_folder);
   choice["fingerprint"] = compiler_fingerprint(compiler.path);
   refresh_file(choice_file, dump_json(choice));

@@ -13,10 +13,11 @@ struct CompilerOptions {
 };
 
 // The host compiler for an installation whose pin is known. Only the few archives that make up
-// nvcc are fetched for this, so a refusal comes before the large download. The project remembers
-// the choice, so it stands when the store is gone.
-HostCompiler find_host_compiler(Supplies supplies, const Path& prefix_folder,
-                                const Installation& installation, const CompilerOptions& options);
+// nvcc are fetched for this. The project remembers the choice, so it stands when the store is gone.
+// Where it has none, `before_trials` is called first.
+HostCompiler find_host_compiler(
+    Supplies supplies, const Path& prefix_folder, const Installation& installation,
+    const CompilerOptions& options, const std::function<void()>& before_trials = [] {});
 
 // Likewise tries the installation's Clang on CUDA code; see try_clang.
 Architectures check_cuda_compiler(Supplies supplies, const Path& prefix_folder,

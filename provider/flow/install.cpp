@@ -5,6 +5,7 @@
 #include "base/files.hpp"
 #include "emit/stable_names.hpp"
 #include "flow/compat_switch.hpp"
+#include "flow/early_download.hpp"
 #include "flow/external.hpp"
 #include "flow/prefixes.hpp"
 #include "gpu/compat.hpp"
@@ -43,13 +44,21 @@ class PrefixJob {
   }
 
   void make_prefix() {
-    installation_.compiler = choose_host_compiler();
+    EarlyDownload download;
+    installation_.compiler = choose_host_compiler([&] {
+      if (!has_prefix_of_pin()) download.start(workspace_.supplies(), installation_);
+    });
+    download.finish();
     installation_.folder = project_.prefix_folder / installation_.folder_name();
     if (pinned_)
       installation_.toolkit = Toolkit::prefix(installation_.folder, installation_.platform());
     project_.note_use({installation_.folder.filename().string(), project_.lock_file, is_covered()});
     ensure_prefix(workspace_.store, workspace_.fetcher, installation_);
     warn_of_missing_windows_files(installation_);
+  }
+
+  void add_partial_downloads() {
+    if (pinned_) workspace_.pinner.add_partial_downloads(*pinned_);
   }
 
   void save_pin() {
@@ -99,14 +108,23 @@ class PrefixJob {
                                                       installation_, were_chosen);
   }
 
-  HostCompiler choose_host_compiler() {
+  // Then it may need no archive at all, as a prefix outlives the store.
+  [[nodiscard]] bool has_prefix_of_pin() const {
+    const std::vector<Installation> all = installations_in(project_.prefix_folder);
+    return std::any_of(all.begin(), all.end(), [&](const Installation& other) {
+      return other.pin().id() == installation_.pin().id();
+    });
+  }
+
+  HostCompiler choose_host_compiler(const std::function<void()>& before_trials) {
     CompilerOptions wanted = options_.compiler;
     if (options_.as_last_time && last_ && wanted.named.empty() && wanted.projects.empty()) {
       const HostCompiler& last = last_->compiler;
       if (!last.supplied_folder.empty() && supply_is_sound(last)) return last;
       if (last.supplied_folder.empty() && is_file(last.path)) wanted.projects = last.path.string();
     }
-    return find_host_compiler(workspace_.supplies(), project_.prefix_folder, installation_, wanted);
+    return find_host_compiler(workspace_.supplies(), project_.prefix_folder, installation_, wanted,
+                              before_trials);
   }
 
   Workspace& workspace_;
@@ -155,6 +173,7 @@ Installed install(Workspace& workspace, const InstallOptions& options) {
   // A broken toolkit must not stay around looking like a good one, or become the project's pin.
   if (smoke.toolkit_at_fault && !job.was_installed_before()) remove_folder(installation.folder);
   act_on_smoke_report(smoke, verdict, options.smoke);
+  job.add_partial_downloads();
   job.save_pin();
   workspace.project.remember({installation.entry.request, job.is_covered()});
   remember_as_last_used(workspace.store, workspace.project, installation, options.build_folder);

@@ -26,8 +26,10 @@ class Mender {
     offer_users_file(archive);
     note_copies(
         take_in(store_, fetcher_, {archive}, {text_after(key, "-", "")}, Scrutiny::thorough));
-    if (const auto tree = store_.find(key); tree && tree->rules != layout_rules)
-      throw_still_outdated();
+    const auto tree = store_.find(key, Scrutiny::thorough);
+    if (tree && tree->rules != layout_rules) throw_still_outdated();
+    // The files may have come into another entry: the whole archive's, or that of other ranges.
+    if (!tree && has_copies_for(entry)) copy_into_entry(entry, archive.sha256);
   }
 
   void mend_prefix_folder(const CheckedFolder& checked) {

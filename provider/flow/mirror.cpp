@@ -157,6 +157,7 @@ Strings fill_mirror(Supplies supplies, const Project& project,
   std::erase_if(absent, [&](const Archive& archive) {
     return archive.is_users_file() || is_file(folder / server_path(archive));
   });
+  for (Archive& archive : absent) archive.partial.reset();  // a mirror holds whole archives
   supplies.fetcher.announce(absent);
   MirrorFiller filler(supplies, folder);
   for (const LockEntry& entry : entries) {

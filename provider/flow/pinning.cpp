@@ -11,6 +11,7 @@
 #include "gpu/verdict.hpp"
 #include "lock/coverage.hpp"
 #include "prefix/folder.hpp"
+#include "source/layout.hpp"
 #include "store/intake.hpp"
 
 namespace provision {
@@ -93,6 +94,28 @@ std::optional<Pinned> Pinner::find_locked(const Request& request, Pinning mode) 
   throw Error("PyTorch no longer matches the lock", mismatch,
               "activate the PyTorch that the project was locked with, or run `cuda-provision lock "
               "--update`");
+}
+
+void Pinner::add_partial_downloads(Pinned& pinned) {
+  // A lock of an older format is not made unreadable to its release for this alone.
+  const bool may_change =
+      pinned.standing == Pinned::Standing::unsaved ||
+      (pinned.standing == Pinned::Standing::locked && pinned.origin == PinOrigin::project &&
+       !pins_.is_locked() && pins_.team_lock().has_current_format() &&
+       can_create(pins_.file_of(PinOrigin::project)));
+  if (!may_change) return;
+  bool changed = false;
+  for (Archive& archive : pinned.entry.pin.archives) {
+    const bool stands = archive.partial && archive.partial->rules >= layout_rules &&
+                        has_sound_ranges(archive) && !supplies_.fetcher.has_refused_ranges(archive);
+    const auto learnt = stands ? std::nullopt : partial_download_learnt(supplies_.store, archive);
+    if (!learnt || learnt == archive.partial) continue;
+    archive.partial = learnt;
+    if (pinned.standing == Pinned::Standing::locked)
+      report::say("The lock now has the byte ranges that later installs need of " + archive.name);
+    changed = true;
+  }
+  if (changed) pinned.standing = Pinned::Standing::unsaved;
 }
 
 void Pinner::save(const std::vector<Pinned>& pins) {

@@ -25,6 +25,9 @@ class Pinner {
   // No lock is written. A new pin shares its releases with those that this has given before.
   // Its request has the components that `auto` or `torch` stood for.
   Pinned pin(const Request& asked, const std::vector<Path>& user_files, Pinning mode);
+  // Gives the pin's archives the byte ranges that reading them whole has shown, where it may
+  // change.
+  void add_partial_downloads(Pinned& pinned);
   void save(const std::vector<Pinned>& pins);
 
  private:

@@ -4,6 +4,7 @@
 #include "base/report.hpp"
 #include "emit/files.hpp"
 #include "prefix/folder.hpp"
+#include "prefix/generated.hpp"
 #include "prefix/whole_trees.hpp"
 #include "source/layout.hpp"
 #include "store/projects.hpp"
@@ -26,6 +27,19 @@ bool claims_other_versions(const Installation& installation) {
          });
 }
 
+// Projects may share a prefix, and one's lock must not vouch for the other's files.
+bool rests_on_other_ranges(const Installation& installation) {
+  Strings keys = split(read_if_present(installation.folder / partial_downloads_file), "\n");
+  for (const Archive& archive : installation.pin().archives)
+    std::erase(keys, partial_key_of(archive));
+  return !keys.empty();
+}
+
+void note_partial_downloads(const Strings& keys, const Path& folder) {
+  if (keys.empty()) return remove_tree(folder / partial_downloads_file);
+  refresh_file(folder / partial_downloads_file, join(keys, "\n") + "\n");
+}
+
 // Release 0.1.0 broke those trees up, under the same revision of the rules.
 bool lacks_a_whole_tree(const Installation& installation) {
   const Archives& archives = installation.pin().archives;
@@ -42,8 +56,10 @@ void fill_prefix(Store& store, Fetcher& fetcher, Installation& installation, Scr
   const std::vector<Stored> stored = take_in(store, fetcher, pin.archives, pin.components);
   const std::vector<Stored> tools = take_in(store, fetcher, installation.tools, {});
   int rules = layout_rules;
+  Strings partial_keys;
   for (const Stored& archive : stored) {
     if (archive.rules() != layout_rules) rules = archive.rules();
+    if (archive.is_from_partial_download()) partial_keys.push_back(archive.trees.front().key);
   }
   const Plan plan = installation.is_external()
                         ? Plan()
@@ -52,6 +68,7 @@ void fill_prefix(Store& store, Fetcher& fetcher, Installation& installation, Scr
   publish_folder(installation.folder, plan, rules, scrutiny, [&](const Path& staged) {
     if (!installation.is_external())
       installation.toolkit = Toolkit::prefix(installation.folder, installation.platform(), staged);
+    note_partial_downloads(partial_keys, staged);
     write_command_scripts(plan, installation.platform(), staged);
     write_generated_files(installation, staged);
   });
@@ -78,7 +95,7 @@ void ensure_prefix(Store& store, Fetcher& fetcher, Installation& installation, S
   register_prefix_folder(store, folder.parent_path());
   const FileLock lock(folder_lock_file(folder), folder.string());
   const bool is_whole = scrutiny == Scrutiny::quick && mend_without_store(folder);
-  if (!is_whole || claims_other_versions(installation))
+  if (!is_whole || claims_other_versions(installation) || rests_on_other_ranges(installation))
     return fill_prefix(store, fetcher, installation, scrutiny);
   if (rules_of_folder(folder) != layout_rules || lacks_a_whole_tree(installation)) {
     try {

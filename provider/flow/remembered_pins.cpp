@@ -24,8 +24,11 @@ std::optional<Pin> remembered_pin(const Facts& facts, const Request& request) {
   const bool depends_on_machine =
       request.cuda.is_automatic() || request.has_automatic_product() || request.follows_torch();
   const auto fact = depends_on_machine ? std::nullopt : facts.get(remembered_pin_key(request));
-  const auto entry = fact ? readable_entry(*fact) : std::nullopt;
-  return entry ? std::optional(entry->pin) : std::nullopt;
+  auto entry = fact ? readable_entry(*fact) : std::nullopt;
+  if (!entry) return std::nullopt;
+  // Only the other project's lock vouches for those.
+  for (Archive& archive : entry->pin.archives) archive.partial.reset();
+  return entry->pin;
 }
 
 std::vector<LockEntry> remembered_pins(const Facts& facts) {

@@ -15,6 +15,7 @@
 #include "host/clang.hpp"
 #include "host/trial.hpp"
 #include "prefix/folder.hpp"
+#include "prefix/generated.hpp"
 
 namespace provision {
 namespace {
@@ -80,12 +81,14 @@ bool has_libnvvm(const Installation& installation) {
 
 std::string check_device_lto(const Installation& installation, const Path& folder) {
   if (installation.pin().cuda < Version({11, 2}) || installation.is_external()) return {};
-  write_file(folder / "lto.cu", resource("provider/gpu/smoke_lto.cu"));
+  refresh_file(folder / "lto.cu", resource("provider/gpu/smoke_lto.cu"));
   const std::string gpu = fmt::format("-arch=sm_{}", installation.architectures.front().number);
-  std::string complaint = nvcc_complaint(installation,
-                                         {{gpu, "-dlto", "-dc", "lto.cu", "-o", "lto.o"},
-                                          {gpu, "-dlto", "-dlink", "lto.o", "-o", "linked.o"}},
-                                         folder);
+  // With no host code, which would take most of the time.
+  std::string complaint =
+      nvcc_complaint(installation,
+                     {{gpu, "-dlto", "-dc", "--fatbin", "lto.cu", "-o", "lto.fatbin"},
+                      {gpu, "-dlto", "-dlink", "--cubin", "lto.fatbin", "-o", "linked.cubin"}},
+                     folder);
   if (complaint.empty() || has_libnvvm(installation) || installation.platform().windows())
     return complaint;
   // All else works with such a lock, and we may not change it.
@@ -107,11 +110,13 @@ Strings smoke_macros(const Pin& pin) {
 // Empty on success, as the next two are.
 std::string build_smoke_with_clang(const Installation& installation, const Path& folder) {
   // Two steps, as in a build. For one, a new Clang needs a program that not every package has.
+  refresh_file(folder / "trial.cu", resource("provider/host/trial.cu"));
   Strings compile = clang_architecture_flags(installation.architectures);
-  append(compile, smoke_macros(installation.pin()));
-  append(compile, {"-c", "smoke.cu"});
-  Strings link{"smoke.o",  "-o",  "smoke", "-L" + installation.toolkit.libraries.string(),
-               "-lcudart", "-ldl"};
+  append(compile, {"-c", "trial.cu"});
+  Strings link{
+      "smoke.cpp", "trial.o", "-o", "smoke", "-L" + installation.toolkit.libraries.string(),
+      "-lcudart",  "-ldl"};
+  append(link, smoke_macros(installation.pin()));
   append(link, smoke_libraries(installation.pin()));
   append(link, {"-Xlinker", "--enable-new-dtags", "-Xlinker",
                 "-rpath-link=" + indirect_library_folders(installation)});
@@ -124,31 +129,34 @@ std::string build_smoke_with_clang(const Installation& installation, const Path&
 }
 
 std::string build_smoke_with_nvcc(const Installation& installation, const std::string& program,
-                                  const Path& folder) {
+                                  const Path& folder, const Facts& facts) {
   const Pin& pin = installation.pin();
-  const bool windows = installation.platform().windows();
-  // Two steps, because with --threads the device links of nvcc race for one file.
-  Strings compile = architecture_flags(installation.architectures);
-  Strings link = compile;
-  append(compile, {"-c", "smoke.cu", "-o", windows ? "smoke.obj" : "smoke.o"});
-  append(link, {compile.back(), "-o", program});
+  std::vector<Strings> steps;
+  if (const Path kernel = facts.find_file(kernel_fact_name(installation, installation.compiler));
+      !kernel.empty()) {
+    copy_bytes(kernel, folder / kernel_object);
+  } else {
+    steps.push_back(prepare_kernel_compile(pin.cuda, installation.architectures, folder));
+  }
+  Strings& link = steps.emplace_back(quick_architecture_flags(installation.architectures));
+  append(link, {"smoke.cpp", kernel_object, "-o", program});
+  append(link, smoke_macros(pin));
   append(link, smoke_link_flags(installation));
-  if (pin.cuda >= Version({11, 2})) append(compile, {"--threads", std::to_string(os::cores())});
-  if (!windows && pin.cuda.part(0) < 11) compile.emplace_back("-std=c++11");
-  append(compile, smoke_macros(pin));
+  if (!installation.platform().windows() && pin.cuda.part(0) < 11) link.emplace_back("-std=c++11");
   auto lto = std::async(std::launch::async, check_device_lto, std::cref(installation), folder);
-  const std::string complaint = nvcc_complaint(installation, {compile, link}, folder);
+  const std::string complaint = nvcc_complaint(installation, steps, folder);
   return complaint.empty() ? lto.get() : complaint;
 }
 
-std::string build_smoke_program(const Installation& installation, const Path& program) {
+std::string build_smoke_program(const Installation& installation, const Path& program,
+                                const Facts& facts) {
   const report::Task task("Compiling the smoke test");
   const Scratch scratch(state_folder(installation.folder.parent_path()) / "tmp");
-  write_file(scratch.path() / "smoke.cu", resource("provider/gpu/smoke.cu"));
+  refresh_file(scratch.path() / "smoke.cpp", resource("provider/gpu/smoke.cu"));
   const std::string built = std::string("smoke") + os::program_suffix;
   std::string complaint = installation.uses_clang()
                               ? build_smoke_with_clang(installation, scratch.path())
-                              : build_smoke_with_nvcc(installation, built, scratch.path());
+                              : build_smoke_with_nvcc(installation, built, scratch.path(), facts);
   if (!complaint.empty()) return complaint;
   if (!is_file(scratch.path() / built)) return "the compiler wrote no program";
   write_file(program, read_file(scratch.path() / built), true);
@@ -269,10 +277,13 @@ SmokeReport run_smoke_test(const Installation& installation, const Driver& drive
   if (installation.compiler.path.empty())
     return with_result({}, SmokeResult::skipped,
                        {"there is no host compiler for " + installation.platform().name, ""});
-  const std::string key = "smoke-" + short_id({installation.folder.filename().string(),
-                                               std::string(resource("provider/gpu/smoke.cu")),
-                                               std::string(resource("provider/gpu/smoke_lto.cu")),
-                                               os::glibc_version(), PROVISION_VERSION});
+  const std::string key =
+      "smoke-" + short_id({installation.folder.filename().string(),
+                           read_if_present(installation.folder / partial_downloads_file),
+                           std::string(resource("provider/gpu/smoke.cu")),
+                           std::string(resource("provider/gpu/smoke_lto.cu")),
+                           std::string(resource("provider/host/trial.cu")), os::glibc_version(),
+                           PROVISION_VERSION});
   const std::string pass_key = key + "-pass-" + short_id({driver.json().dump()});
   const bool brief = depth == SmokeDepth::brief;
   if (brief && driver.state == Driver::State::ok && facts.get(pass_key))
@@ -281,7 +292,7 @@ SmokeReport run_smoke_test(const Installation& installation, const Driver& drive
   Path program = facts.find_file(key + os::program_suffix);
   if (program.empty() || (!os::windows && !os::info(program).executable)) {
     program = facts.new_file(key + os::program_suffix);
-    const std::string complaint = build_smoke_program(installation, program);
+    const std::string complaint = build_smoke_program(installation, program, facts);
     if (!complaint.empty())
       return toolkit_fault({}, "the smoke test does not compile and link:\n" + complaint);
   }

@@ -21,10 +21,9 @@
 #include <stdio.h>
 #include <string.h>
 
-__global__ void square_and_add(const float* in, float* out, int count) {
-  const int i = static_cast<int>(blockIdx.x * blockDim.x + threadIdx.x);
-  if (i < count) out[i] = in[i] * in[i] + 1;
-}
+// In host/trial.cu. This file is plain C++, which compiles in a moment once the libraries are
+// there.
+void* smoke_kernel();
 
 namespace {
 
@@ -68,8 +67,7 @@ void test_kernel(int) {
   Buffer in, out;
   int count = cells;
   void* arguments[] = {&in.data, &out.data, &count};
-  check(cudaLaunchKernel(reinterpret_cast<void*>(square_and_add), dim3(4), dim3(cells / 4),
-                         arguments, 0, 0));
+  check(cudaLaunchKernel(smoke_kernel(), dim3(4), dim3(cells / 4), arguments, 0, 0));
   out.expect(cells, [](int i) { return cell(i) * cell(i) + 1; });
 }
 

@@ -7,6 +7,7 @@
 #include "base/hash.hpp"
 #include "base/report.hpp"
 #include "base/resource.hpp"
+#include "catalog/components.hpp"
 #include "host/candidates.hpp"
 #include "host/environment.hpp"
 
@@ -21,7 +22,43 @@ std::string failed_step(const Outcome& outcome) {
   return words.empty() ? "nvcc" : Path(words[0]).stem().string();
 }
 
+std::string trial_id(const Installation& installation, const HostCompiler& compiler) {
+  const std::string whose =
+      compiler.supplied_folder.empty() ? compiler_fingerprint(compiler.path) : compiler.identity();
+  return short_id({toolkit_id_of(installation), whose,
+                   std::string(resource("provider/host/trial.cu")), os::glibc_version(),
+                   join(user_allowances())});
+}
+
 }  // namespace
+
+Pin core_of(const Pin& pin, const Platform& platform) {
+  Pin core{pin.cuda, {}, with_dependencies({}, pin.cuda, platform), pin.archives};
+  std::erase_if(core.archives,
+                [&](const Archive& archive) { return !archive.serves_any_of(core.components); });
+  return core;
+}
+
+std::string toolkit_id_of(const Installation& installation) {
+  const Platform& platform = installation.platform();
+  return installation.pin().archives.empty()
+             ? compiler_fingerprint(installation.toolkit.nvcc)
+             : core_of(installation.pin(), platform).id() + platform.name;
+}
+
+Strings prepare_kernel_compile(const Version& cuda, const Architectures& architectures,
+                               const Path& folder) {
+  refresh_file(folder / "trial.cu", resource("provider/host/trial.cu"));
+  Strings arguments = quick_architecture_flags(architectures);
+  append(arguments, {"-c", "trial.cu", "-o", kernel_object});
+  if (cuda >= Version({11, 2})) append(arguments, {"--threads", std::to_string(os::cores())});
+  return arguments;
+}
+
+std::string kernel_fact_name(const Installation& installation, const HostCompiler& compiler) {
+  return "kernel-" + short_id({trial_id(installation, compiler),
+                               join(architecture_names(installation.architectures))});
+}
 
 std::string first_compile_error(const Outcome& outcome) {
   Strings lines = split(outcome.err + "\n" + outcome.out, "\n");
@@ -66,11 +103,8 @@ bool fails_in_c_library(const std::string& output, const Path& toolkit_root) {
 }
 
 std::optional<Objection> Trial::objection_to(const HostCompiler& compiler) {
-  const std::string_view source = resource("provider/host/check.cu");
-  const std::string whose =
-      compiler.supplied_folder.empty() ? compiler_fingerprint(compiler.path) : compiler.identity();
-  const std::string key = "trial-" + short_id({toolkit_id_, whose, std::string(source),
-                                               os::glibc_version(), join(user_allowances())});
+  const Version& cuda = installation_.pin().cuda;
+  const std::string key = "trial-" + trial_id(installation_, compiler);
   if (const auto known = facts_.get(key)) {
     const Objection objection{text_at(*known, "objection"), known->value("in_c_library", false)};
     return objection.message.empty() ? std::nullopt : std::optional(objection);
@@ -79,14 +113,22 @@ std::optional<Objection> Trial::objection_to(const HostCompiler& compiler) {
   const Toolkit toolkit = toolkit_();
   const report::Task task("Trying " + compiler.title());
   const Scratch scratch(work_folder_);
-  refresh_file(scratch.path() / "check.cu", source);
-  Strings arguments{"-v", "-c", "check.cu", "-o", "check.o"};
+  // With Clang for CUDA code, or in a look ahead for a mirror, no kernel of this compile is wanted.
+  const bool makes_kernel = !installation_.uses_clang() && !installation_.architectures.empty();
+  const Architectures architectures =
+      makes_kernel ? installation_.architectures
+                   : Architectures{resolve_architectures({}, cuda, {}).front()};
+  Strings arguments = prepare_kernel_compile(cuda, architectures, scratch.path());
+  append(arguments, {"-v", fmt::format("-DTRIAL_ARCH={}0", oldest_of(architectures))});
   // Some pairs get through the library in nvcc's default dialect, and not in the one projects use.
   if (compiler.family != CompilerFamily::msvc)
-    arguments.emplace_back(cuda_.part(0) < 11 ? "-std=c++11" : "-std=c++17");
+    arguments.emplace_back(cuda.part(0) < 11 ? "-std=c++11" : "-std=c++17");
   if (!compiler.supplied_folder.empty()) arguments.emplace_back("-DSUPPLIED");
   const Outcome outcome = run_nvcc(toolkit, compiler.path, arguments, scratch.path());
   if (outcome.ok()) {
+    if (makes_kernel && is_file(scratch.path() / kernel_object))
+      write_file(facts_.new_file(kernel_fact_name(installation_, compiler)),
+                 read_file(scratch.path() / kernel_object));
     facts_.put(key, Json::object());
     return std::nullopt;
   }
@@ -100,10 +142,16 @@ std::optional<Objection> Trial::objection_to(const HostCompiler& compiler) {
     throw fs::filesystem_error("cannot compile in", work_folder_,
                                std::make_error_code(std::errc::no_space_on_device));
   }
+  if (has_text(objection.message, "gpu architecture")) {
+    throw Error(fmt::format("CUDA {} cannot build for {}", cuda.str(),
+                            join(architecture_names(architectures))),
+                objection.message,
+                "name others in ARCHITECTURES; `nvcc --list-gpu-arch` shows them");
+  }
   if (step == "ptxas" || step == "fatbinary" ||
       (died && contains(Strings{"nvcc", "cicc", "cudafe++"}, step))) {
     throw Error(
-        fmt::format("CUDA {} is broken: its {} fails", cuda_.str(), step), objection.message,
+        fmt::format("CUDA {} is broken: its {} fails", cuda.str(), step), objection.message,
         "run `cuda-provision verify --repair`; if the archive itself is bad, check the mirror");
   }
   // Other failures may pass, as when the user installs the missing headers.

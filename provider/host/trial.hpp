@@ -24,15 +24,27 @@ struct Objection {
 // Whether an error in nvcc's output lies in a header of the C library, or contradicts one.
 bool fails_in_c_library(const std::string& output, const Path& toolkit_root);
 
+// The same for all pins with the same nvcc.
+std::string toolkit_id_of(const Installation& installation);
+// The part of a pin that nvcc needs.
+Pin core_of(const Pin& pin, const Platform& platform);
+
+// The arguments with which nvcc makes `kernel_object` of the smoke test's kernel. It writes the
+// source.
+constexpr const char* kernel_object = os::windows ? "trial.obj" : "trial.o";
+Strings prepare_kernel_compile(const Version& cuda, const Architectures& architectures,
+                               const Path& folder);
+// The name among the facts of that object, if a trial of the compiler has made it.
+std::string kernel_fact_name(const Installation& installation, const HostCompiler& compiler);
+
 // Lets a real compile say whether nvcc accepts a compiler, and remembers the answer.
 class Trial {
  public:
   // `toolkit` is asked for only when a compile is needed.
-  Trial(std::function<Toolkit()> toolkit, std::string toolkit_id, Version cuda, Path work_folder,
+  Trial(std::function<Toolkit()> toolkit, const Installation& installation, Path work_folder,
         Facts& facts)
       : toolkit_(std::move(toolkit)),
-        toolkit_id_(std::move(toolkit_id)),
-        cuda_(std::move(cuda)),
+        installation_(installation),
         work_folder_(std::move(work_folder)),
         facts_(facts) {}
 
@@ -41,8 +53,7 @@ class Trial {
 
  private:
   std::function<Toolkit()> toolkit_;
-  std::string toolkit_id_;
-  Version cuda_;
+  const Installation& installation_;
   Path work_folder_;
   Facts& facts_;
 };

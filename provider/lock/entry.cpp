@@ -119,6 +119,8 @@ Json to_json(const Archive& archive) {
                {"components", archive.components}});
   if (!archive.release.empty()) json["release"] = archive.release;
   if (!archive.file.empty()) json["file"] = archive.file;
+  if (has_sound_ranges(archive))
+    json["partial"] = to_json(archive.partial.value_or(PartialDownload()));
   return json;
 }
 
@@ -160,6 +162,7 @@ Archive archive_from_json(const Json& item) {
                   .components = component_names_from_json(item.value("components", Json::array()))};
   if (const Json size = item.value("size", Json()); !size.is_null())
     archive.size = size.get<uint64_t>();
+  if (item.contains("partial")) archive.partial = partial_from_json(item.at("partial"));
   if (!is_sha256(archive.sha256)) throw_damaged(archive.name + " has no valid sha256");
   if (!archive.is_users_file()) server_path(archive);
   return archive;

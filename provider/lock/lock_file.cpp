@@ -60,7 +60,6 @@ Json with_own_archives(Json entry, const Json& table) {
       if (!table.contains(key))
         throw_damaged("it does not have the archive '" + key.substr(0, 80) + "'");
       item = table.at(key);
-      item.erase("partial");
       Strings serves = item.value("components", Strings());
       std::erase_if(serves, [&](const std::string& name) { return !components.contains(name); });
       item["components"] = serves;
@@ -114,6 +113,10 @@ const LockEntry* Lock::find_covering(const Request& request,
 
 void Lock::put(const LockEntry& entry) {
   entries_.insert_or_assign(order_key(entry.request), entry);
+  for (const Archive& archive : entry.pin.archives) {
+    if (const PartialDownload* partial = usable_partial(archive))
+      partial_downloads_[archive.sha256] = to_json(*partial);
+  }
 }
 
 void Lock::remove(const Request& request) { entries_.erase(order_key(request)); }
@@ -137,6 +140,7 @@ std::string Lock::text() const {
 
 void Lock::read_entries(const Json& json) {
   const bool shares_archives = json.at("format") != 1;
+  has_current_format_ = json.at("format") == format;
   const Json table = shares_archives ? json.at("archives") : Json::object();
   for (const Json& archive : table) {
     if (archive.contains("partial"))

@@ -22,6 +22,7 @@ class Lock {
   void put(const LockEntry& entry);
   void remove(const Request& request);
 
+  [[nodiscard]] bool has_current_format() const { return has_current_format_; }
   // In the newest format, whichever it was read from.
   [[nodiscard]] std::string text() const;
   static Lock parse(std::string_view text, const std::string& name);
@@ -35,8 +36,9 @@ class Lock {
   void read_entries(const Json& json);
 
   std::map<std::string, LockEntry> entries_;
-  // The key `partial` of archives, by their SHA-256. It is carried along unread.
+  // The key `partial` of archives, by their SHA-256. One that we cannot use is kept as it is.
   std::map<std::string, Json> partial_downloads_;
+  bool has_current_format_ = true;
 };
 
 }  // namespace provision

@@ -62,8 +62,8 @@ Strings edited_files_in(const Path& folder) {
 }  // namespace
 
 std::set<std::string> unedited_generated_files(const Path& folder) {
-  std::set<std::string> names{hashes_file, ".inventory", ".gitignore", "provision.json",
-                              "nvvm/lib64"};
+  std::set<std::string> names{hashes_file,      ".inventory", ".gitignore",
+                              "provision.json", "nvvm/lib64", partial_downloads_file};
   for (const std::string& name : generated_files_in(folder)) names.insert(name);
   for (const char* libraries : {"lib64", compat_component}) {
     for (const Path& file : list_folder(folder / libraries)) {

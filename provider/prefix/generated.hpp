@@ -18,6 +18,9 @@ constexpr const char* filler_for_clang =
 // Ends the name of a link of ours in lib64/, for a library that has no name but its soname.
 constexpr const char* second_name_suffix = ".real";
 
+// Lists the store's entries of partial downloads that a prefix was filled from, if any.
+constexpr const char* partial_downloads_file = ".partial-downloads";
+
 // Their names in the folder, without those that have been edited.
 std::set<std::string> unedited_generated_files(const Path& folder);
 

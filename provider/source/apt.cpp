@@ -126,16 +126,25 @@ Offer AptSource::product_offer(const std::string& product, const Version& /*rele
   throw lacking("has no " + product);
 }
 
-Path AptSource::download(const Archive& archive, const Path& folder) {
-  const auto& package = std::get<AptPackage>(archive.origin);
-  for (const Suite& suite : usable_suites()) {
-    if (suite.name == package.distribution)
-      return client_.download(archive, {suite.codename, package.architecture}, folder);
+void AptSource::download(const Archives& archives, const Path& folder) {
+  const std::vector<Suite> suites = usable_suites();
+  std::map<std::pair<std::string, std::string>, Archives> by_lists;
+  for (const Archive& archive : archives) {
+    const auto& package = std::get<AptPackage>(archive.origin);
+    const auto suite = std::find_if(suites.begin(), suites.end(), [&](const Suite& usable) {
+      return usable.name == package.distribution;
+    });
+    if (suite == suites.end()) {
+      throw unavailable(
+          fmt::format("the lock pins {} from {}, and this machine runs {}", archive.name,
+                      package.distribution, Distribution::host().name()),
+          "use a mirror that `cuda-provision mirror` made there, or run "
+          "`cuda-provision lock --update`");
+    }
+    by_lists[{suite->codename, package.architecture}].push_back(archive);
   }
-  throw unavailable(fmt::format("the lock pins {} from {}, and this machine runs {}", archive.name,
-                                package.distribution, Distribution::host().name()),
-                    "use a mirror that `cuda-provision mirror` made there, or run "
-                    "`cuda-provision lock --update`");
+  for (const auto& [lists, packages] : by_lists)
+    client_.download(packages, {lists.first, lists.second}, folder);
 }
 
 Archives AptSource::newest_packages(const Suite& suite, const Strings& patterns) {

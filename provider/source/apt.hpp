@@ -19,7 +19,7 @@ class AptSource : public PackageSource {
                             const Platform& platform) override;
   Offer product_offer(const std::string& product, const Version& release, const Version& cuda,
                       const Platform& platform) override;
-  Path download(const Archive& archive, const Path& folder) override;
+  void download(const Archives& archives, const Path& folder) override;
   Archives gcc_archives(int major, const Platform& target) override;
   Archives glibc_header_archives(const Version& older_than, const Platform& target) override;
 

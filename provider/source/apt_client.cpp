@@ -99,18 +99,26 @@ std::vector<StringMap> AptClient::show(const Strings& patterns, const AptLists& 
   return parse_stanzas(run({words, {{"LC_ALL", "C"}}}).out);
 }
 
-Path AptClient::download(const Archive& archive, const AptLists& lists, const Path& folder) {
-  Strings words{"apt-get", "download", "-qq", archive.name + "=" + archive.version};
+void AptClient::download(const Archives& archives, const AptLists& lists, const Path& folder) {
+  Strings words{"apt-get", "download", "-qq"};
+  for (const Archive& archive : archives) words.push_back(archive.name + "=" + archive.version);
   append(words, options_for(lists));
   const Outcome outcome = run({words, {}, folder});
-  for (const Path& file : list_folder(folder)) {
-    if (outcome.ok() && file.extension() == ".deb") return file;
+  const std::vector<Path> files = list_folder(folder);
+  for (const Archive& archive : archives) {
+    const auto file = std::find_if(files.begin(), files.end(), [&](const Path& path) {
+      return glob_match(archive.name + "_*.deb", path.filename().string());
+    });
+    if (!outcome.ok() || file == files.end()) {
+      throw Error(
+          Error::Kind::unavailable,
+          fmt::format("apt could not download {} {} of {}", archive.name, archive.version,
+                      std::get<AptPackage>(archive.origin).distribution),
+          outcome.complaint(),
+          "if the distribution has replaced that version, run `cuda-provision lock --update`");
+    }
+    fs::rename(*file, folder / archive.sha256);
   }
-  throw Error(Error::Kind::unavailable,
-              fmt::format("apt could not download {} {} of {}", archive.name, archive.version,
-                          std::get<AptPackage>(archive.origin).distribution),
-              outcome.complaint(),
-              "if the distribution has replaced that version, run `cuda-provision lock --update`");
 }
 
 }  // namespace provision

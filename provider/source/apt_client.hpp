@@ -21,7 +21,7 @@ class AptClient {
 
   // The records of the packages whose whole name matches one of the regular expressions.
   std::vector<StringMap> show(const Strings& patterns, const AptLists& lists);
-  Path download(const Archive& archive, const AptLists& lists, const Path& folder);
+  void download(const Archives& archives, const AptLists& lists, const Path& folder);
 
  private:
   // The options with which apt reads those lists. It fetches them on the first call.

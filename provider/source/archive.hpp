@@ -6,7 +6,7 @@
 #include <variant>
 #include <vector>
 
-#include "base/text.hpp"
+#include "source/partial_download.hpp"
 
 namespace provision {
 
@@ -59,6 +59,7 @@ struct Archive {
   std::string sha256{};
   std::optional<uint64_t> size{};
   Strings components{};  // those it is here for
+  std::optional<PartialDownload> partial{};
 
   bool operator==(const Archive&) const = default;
 

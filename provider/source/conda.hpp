@@ -21,8 +21,8 @@ class CondaSource : public PackageSource {
                            const Platform& platform) override;
   Offer product_offer(const std::string& product, const Version& release, const Version& cuda,
                       const Platform& platform) override;
-  Path download(const Archive& archive, const Path& folder) override {
-    return client_.download(archive, folder);
+  void download(const Archives& archives, const Path& folder) override {
+    client_.download(archives, folder);
   }
   Archives gcc_archives(int major, const Platform& target) override;
   Archives glibc_header_archives(const Version& older_than, const Platform& target) override;

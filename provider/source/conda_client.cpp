@@ -151,33 +151,40 @@ std::vector<CondaPackage> CondaClient::builds(const std::string& name, const Pla
   return found;
 }
 
-Path CondaClient::download(const Archive& archive, const Path& folder) {
+void CondaClient::download(const Archives& archives, const Path& folder) {
   const std::lock_guard guard(busy_);
-  const auto& [subdir, build] = std::get<CondaBuild>(archive.origin);
-  const std::string spec =
-      fmt::format("conda-forge/{}::{}=={}={}", subdir, archive.name, archive.version, build);
-  const Command create = command({"create", "--yes", "--download-only", "--no-deps", "--prefix",
-                                  (folder / "unused").string(), spec},
-                                 subdir);
+  Strings words{"create",    "--yes",    "--download-only",
+                "--no-deps", "--prefix", (folder / "unused").string()};
+  std::string platform = "noarch";
+  for (const Archive& archive : archives) {
+    const auto& [subdir, build] = std::get<CondaBuild>(archive.origin);
+    words.push_back(
+        fmt::format("conda-forge/{}::{}=={}={}", subdir, archive.name, archive.version, build));
+    if (subdir != "noarch") platform = subdir;
+  }
+  const Command create = command(words, platform);
   std::optional<Ticker> watch(std::in_place, std::chrono::milliseconds(500), [&] {
-    report::note_download_progress(archive.sha256, bytes_of_download(home_ / "pkgs", archive.file));
+    for (const Archive& archive : archives)
+      report::note_download_progress(archive.sha256,
+                                     bytes_of_download(home_ / "pkgs", archive.file));
   });
   const Outcome outcome = run(create);
   watch.reset();
-  Path file;
-  for (const Path& path : list_tree(home_ / "pkgs")) {
-    if (path.filename() == archive.file) file = path;
+  const std::vector<Path> cached = list_tree(home_ / "pkgs");
+  for (const Archive& archive : archives) {
+    const auto file = std::find_if(cached.begin(), cached.end(), [&](const Path& path) {
+      return path.filename() == archive.file;
+    });
+    if (!outcome.ok() || file == cached.end()) {
+      throw conda_unavailable(
+          "it could not download " + archive.file + ": " + outcome.complaint(),
+          "check that the client reaches conda-forge, or run `cuda-provision lock --update`");
+    }
+    fs::rename(*file, folder / archive.sha256);
+    // The client also unpacks it, in a folder named like the package.
+    remove_tree(file->parent_path() /
+                replace_all(replace_all(archive.file, ".conda", ""), ".tar.bz2", ""));
   }
-  if (!outcome.ok() || file.empty()) {
-    throw conda_unavailable(
-        "it could not download " + archive.file + ": " + outcome.complaint(),
-        "check that the client reaches conda-forge, or run `cuda-provision lock --update`");
-  }
-  fs::rename(file, folder / archive.file);
-  // The client also unpacks it, in a folder named like the package.
-  remove_tree(file.parent_path() /
-              replace_all(replace_all(archive.file, ".conda", ""), ".tar.bz2", ""));
-  return folder / archive.file;
 }
 
 }  // namespace provision

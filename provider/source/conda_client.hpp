@@ -33,7 +33,7 @@ class CondaClient {
 
   // Newest first.
   std::vector<CondaPackage> builds(const std::string& name, const Platform& platform);
-  Path download(const Archive& archive, const Path& folder);
+  void download(const Archives& archives, const Path& folder);
 
  private:
   const Path& program();

@@ -28,6 +28,11 @@ std::string product_wheel_name(const std::string& product, const Version& cuda) 
   return replace_all(find_component(product)->pip.front(), "@", cuda.first(1).str());
 }
 
+std::string wheel_key(const std::string& package, const std::string& version,
+                      const Platform& platform) {
+  return join({platform.name, package, version}, " ");
+}
+
 // pip.conf's word on where packages come from holds. Its word on installing them is for Python
 // environments, and we install nothing; these variables override it.
 StringMap neutral_install_settings() {
@@ -91,31 +96,53 @@ const Strings& PipSource::requirements_of(const std::string& package, const Vers
   return answers_[key];
 }
 
-Path PipSource::fetch_wheel(const std::string& requirement, const Platform& platform,
-                            const Path& folder) {
-  pip({"download", "--quiet", "--no-deps", "--dest", folder.string(), requirement}, platform);
-  const auto files = list_folder(folder);
-  if (files.size() != 1) throw lacking(fmt::format("has no {} for {}", requirement, platform.name));
-  return files.front();
+std::map<std::string, Path> PipSource::fetch_wheels(const StringMap& versions,
+                                                    const Platform& platform) {
+  const Path folder = make_folder_();
+  Strings words{"download", "--quiet", "--no-deps", "--dest", folder.string()};
+  for (const auto& [package, version] : versions) words.push_back(join({package, version}, "=="));
+  pip(words, platform);
+  const auto plain = [](const std::string& name) {
+    return replace_all(replace_all(lower(name), "-", "_"), ".", "_");
+  };
+  std::map<std::string, Path> files;
+  for (const Path& file : list_folder(folder)) {
+    for (const auto& wanted : versions) {
+      if (plain(split(file.filename().string(), "-").front()) == plain(wanted.first))
+        files[wanted.first] = file;
+    }
+  }
+  return files.size() == versions.size() ? files : std::map<std::string, Path>();
+}
+
+void PipSource::look_up_wheels(StringMap versions, const Platform& platform) {
+  std::erase_if(versions, [&](const auto& item) {
+    return wheels_.contains(wheel_key(item.first, item.second, platform));
+  });
+  if (versions.empty()) return;
+  const report::Task task(versions.size() == 1
+                              ? "Downloading " + versions.begin()->first
+                              : fmt::format("Downloading {} wheels", versions.size()));
+  for (const auto& [package, file] : fetch_wheels(versions, platform)) {
+    const std::string file_name = file.filename().string();
+    const Archive archive{.origin = Wheel{platform.name},
+                          .name = package,
+                          .version = text_after(file_name, "-", "-"),
+                          .file = file_name,
+                          .sha256 = sha256_of_file(file),
+                          .size = fs::file_size(file)};
+    wheels_[wheel_key(package, versions.at(package), platform)] = archive;
+    kept_[archive.sha256] = file;
+  }
 }
 
 Archive PipSource::wheel(const std::string& package, const std::string& version,
                          const Platform& platform) {
-  const std::string requirement = package + "==" + version;
-  const std::string key = platform.name + " " + requirement;
-  if (!wheels_.contains(key)) {
-    const report::Task task("Downloading " + requirement);
-    const Path file = fetch_wheel(requirement, platform, make_folder_());
-    const std::string file_name = file.filename().string();
-    wheels_[key] = {.origin = Wheel{platform.name},
-                    .name = package,
-                    .version = text_after(file_name, "-", "-"),
-                    .file = file_name,
-                    .sha256 = sha256_of_file(file),
-                    .size = fs::file_size(file)};
-    kept_[wheels_[key].sha256] = file;
-  }
-  return wheels_[key];
+  look_up_wheels({{package, version}}, platform);
+  const auto found = wheels_.find(wheel_key(package, version, platform));
+  if (found == wheels_.end())
+    throw lacking(fmt::format("has no {}=={} for {}", package, version, platform.name));
+  return found->second;
 }
 
 Versions PipSource::releases(const std::string& product, const Version& /*wanted*/,
@@ -134,22 +161,39 @@ Versions PipSource::releases(const std::string& product, const Version& /*wanted
   return newest_first(found);
 }
 
-Archives PipSource::toolkit_archives(const Version& release, const std::string& component,
+std::string PipSource::wheel_version(const Version& release, const std::string& component,
                                      const Platform& platform) {
   const Component* known = find_component(component);
   for (const std::string& requirement : requirements_of("cuda-toolkit", release, platform)) {
-    if (known == nullptr || known->pip.empty() ||
-        !requirement.starts_with(known->pip.front() + "=="))
-      continue;
-    const std::string version = text_after(requirement, "==", "; ");
-    if (Version::leading(version) < known->pip_since)
-      throw lacking(
-          fmt::format("has no {} that works before {}", component, known->pip_since.str()));
-    Archive archive = wheel(known->pip.front(), version, platform);
-    archive.release = release.str();
-    return {archive};
+    if (known != nullptr && !known->pip.empty() &&
+        requirement.starts_with(known->pip.front() + "=="))
+      return text_after(requirement, "==", "; ");
   }
-  throw lacking(fmt::format("has no {} for CUDA {}", component, release.str()));
+  return {};
+}
+
+void PipSource::expect_components(const Version& release, const Strings& components,
+                                  const Platform& platform) {
+  StringMap versions;
+  for (const std::string& component : components) {
+    const std::string version = wheel_version(release, without_static(component), platform);
+    if (version.empty()) return;  // this release will not do
+    versions[find_component(without_static(component))->pip.front()] = version;
+  }
+  look_up_wheels(versions, platform);
+}
+
+Archives PipSource::toolkit_archives(const Version& release, const std::string& component,
+                                     const Platform& platform) {
+  const std::string version = wheel_version(release, component, platform);
+  if (version.empty())
+    throw lacking(fmt::format("has no {} for CUDA {}", component, release.str()));
+  const Component& known = *find_component(component);
+  if (Version::leading(version) < known.pip_since)
+    throw lacking(fmt::format("has no {} that works before {}", component, known.pip_since.str()));
+  Archive archive = wheel(known.pip.front(), version, platform);
+  archive.release = release.str();
+  return {archive};
 }
 
 Archives PipSource::static_archives(const Version& /*release*/, const std::string& component,
@@ -177,14 +221,26 @@ Offer PipSource::product_offer(const std::string& product, const Version& releas
   throw lacking(fmt::format("has no {} {}", package, release.str()));
 }
 
-Path PipSource::download(const Archive& archive, const Path& folder) {
-  const auto kept = kept_.find(archive.sha256);
-  if (kept == kept_.end() || !is_file(kept->second)) {
-    return fetch_wheel(archive.name + "==" + archive.version,
-                       Platform::named(std::get<Wheel>(archive.origin).platform), folder);
+void PipSource::download(const Archives& archives, const Path& folder) {
+  std::map<std::string, StringMap> missing;  // by platform
+  for (const Archive& archive : archives) {
+    const auto kept = kept_.find(archive.sha256);
+    if (kept != kept_.end() && is_file(kept->second)) {
+      fs::rename(kept->second, folder / archive.sha256);
+    } else {
+      missing[std::get<Wheel>(archive.origin).platform][archive.name] = archive.version;
+    }
   }
-  fs::rename(kept->second, folder / archive.file);
-  return folder / archive.file;
+  for (const auto& [platform, versions] : missing) {
+    const auto files = fetch_wheels(versions, Platform::named(platform));
+    if (files.empty())
+      throw lacking(fmt::format("has no {}=={} for {}", versions.begin()->first,
+                                versions.begin()->second, platform));
+    for (const Archive& archive : archives) {
+      if (std::get<Wheel>(archive.origin).platform == platform && files.contains(archive.name))
+        fs::rename(files.at(archive.name), folder / archive.sha256);
+    }
+  }
 }
 
 }  // namespace provision

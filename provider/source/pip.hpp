@@ -16,20 +16,27 @@ class PipSource : public PackageSource {
   [[nodiscard]] SourceKind kind() const override { return SourceKind::pip; }
   Versions releases(const std::string& product, const Version& wanted, const Version& cuda,
                     const Platform& platform) override;
+  void expect_components(const Version& release, const Strings& components,
+                         const Platform& platform) override;
   Archives toolkit_archives(const Version& release, const std::string& component,
                             const Platform& platform) override;
   Archives static_archives(const Version& release, const std::string& component,
                            const Platform& platform) override;
   Offer product_offer(const std::string& product, const Version& release, const Version& cuda,
                       const Platform& platform) override;
-  Path download(const Archive& archive, const Path& folder) override;
+  void download(const Archives& archives, const Path& folder) override;
 
  private:
   Outcome pip(const Strings& arguments, const Platform& platform);
   const Strings& versions_of(const std::string& package, const Platform& platform);
   const Strings& requirements_of(const std::string& package, const Version& release,
                                  const Platform& platform);
-  Path fetch_wheel(const std::string& requirement, const Platform& platform, const Path& folder);
+  // The version of the component's wheel in that release; empty if it has none.
+  std::string wheel_version(const Version& release, const std::string& component,
+                            const Platform& platform);
+  // From the packages' names and versions to their files. Empty if the index lacks one.
+  std::map<std::string, Path> fetch_wheels(const StringMap& versions, const Platform& platform);
+  void look_up_wheels(StringMap versions, const Platform& platform);
   Archive wheel(const std::string& package, const std::string& version, const Platform& platform);
 
   FolderMaker make_folder_;

@@ -168,6 +168,11 @@ class Resolver {
     }
     first_that_works("cuda", request_.cuda.numbers, [&](Source& source, const Version& release) {
       Pin pin{release, {}, needed_components(release), {}};
+      Strings from_source = pin.components;
+      std::erase_if(from_source, [&](const std::string& name) {
+        return is_product(name) || supplied.has(without_static(name));
+      });
+      source.expect_components(release, from_source, platform_for(release));
       for (const std::string& name : pin.components) add_toolkit_component(source, name, pin);
       for (const std::string& name :
            optional_components(pin.components, wants_all, release, platform_))
@@ -311,6 +316,7 @@ Archive Precedents::as_pinned_before(Archive archive) const {
   if (const Archive* pinned = find(archive)) {
     archive.sha256 = pinned->sha256;
     archive.size = pinned->size;
+    archive.partial = pinned->partial;
   }
   return archive;
 }

@@ -34,6 +34,10 @@ class Source {
   virtual Versions releases(const std::string& product, const Version& wanted, const Version& cuda,
                             const Platform& platform) = 0;
 
+  // Says which components are about to be asked for, so that it can look them up together.
+  virtual void expect_components(const Version& /*release*/, const Strings& /*components*/,
+                                 const Platform& /*platform*/) {}
+
   // The archives of one component of a toolkit release; none if it is part of another there.
   virtual Archives toolkit_archives(const Version& release, const std::string& component,
                                     const Platform& platform) = 0;
@@ -51,8 +55,9 @@ class Source {
 // A source that is reached through the machine's own package client.
 class PackageSource : public Source {
  public:
-  // Has the client download the archive somewhere below `folder`, and returns the file.
-  virtual Path download(const Archive& archive, const Path& folder) = 0;
+  // Has the client download the archives into `folder`, in as few runs as it can. Each file is
+  // named by the SHA-256 that it should have.
+  virtual void download(const Archives& archives, const Path& folder) = 0;
 
   // The packages of a GCC that runs on this machine and builds for the target.
   virtual Archives gcc_archives(int major, const Platform& /*target*/) {

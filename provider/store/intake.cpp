@@ -3,11 +3,13 @@
 #include <numeric>
 
 #include "base/bad_archive.hpp"
+#include "base/cancellation.hpp"
 #include "base/downloads.hpp"
 #include "base/files.hpp"
 #include "base/hash.hpp"
 #include "base/parallel.hpp"
 #include "base/report.hpp"
+#include "catalog/components.hpp"
 #include "source/layout.hpp"
 #include "store/origins.hpp"
 #include "store/tree_writer.hpp"
@@ -15,11 +17,14 @@
 namespace provision {
 namespace {
 
+constexpr const char* learnt_partial_file = "partial.json";
+
 // Notes for the progress display how many bytes have been read.
 class WatchedBlob : public Blob {
  public:
   WatchedBlob(Blob& blob, std::string key) : blob_(blob), key_(std::move(key)) {}
   size_t read_at(uint64_t offset, std::span<char> into) override {
+    Cancellation::throw_if_asked_for();
     const size_t got = blob_.read_at(offset, into);
     report::note_download_progress(key_, bytes_read_ += got);
     return got;
@@ -32,9 +37,15 @@ class WatchedBlob : public Blob {
   std::atomic<uint64_t> bytes_read_{0};
 };
 
+bool lacks_wanted_part(const Inventory& inventory, const Strings& components) {
+  return std::any_of(inventory.begin(), inventory.end(), [&](const Record& record) {
+    return record.kind == Record::Kind::left_out && contains(components, record.name);
+  });
+}
+
 // Nothing unless the main tree and every wanted part are there and sound.
-std::optional<Stored> find_stored(const Store& store, const Archive& archive,
-                                  const Strings& components, Scrutiny scrutiny) {
+std::optional<Stored> find_of_whole(const Store& store, const Archive& archive,
+                                    const Strings& components, Scrutiny scrutiny) {
   auto main = store.find(archive.sha256, scrutiny);
   if (!main) return std::nullopt;
   if (is_kept_whole(archive)) {
@@ -55,46 +66,117 @@ std::optional<Stored> find_stored(const Store& store, const Archive& archive,
   return stored;
 }
 
-void unpack_into_store(Store& store, Fetcher& fetcher, const Archive& archive,
-                       const Strings& components, Scrutiny scrutiny) {
-  const Path* local = fetcher.local(archive);
-  const std::string name = local != nullptr ? local->filename().string() : archive.file;
-  const report::Task task((local != nullptr ? "Unpacking " + name : "Fetching " + archive.name),
-                          archive.size.value_or(0), local == nullptr);
-  report::note_download_progress(archive.sha256, 0);
-  const Path staging = store.make_folder();
-  // A sound tree stays, because other installs may be linking to it.
-  const auto is_needed = [&](const std::string& key) {
-    const auto tree = store.find(key, scrutiny);
-    return !tree || tree->rules != layout_rules;
-  };
-  const bool needs_main = is_needed(archive.sha256);
-  std::optional<TreeWriter> writer;
-  const auto start = [&]() -> EntryVisitor {
-    remove_tree(staging);
-    writer.emplace(staging, archive, components, needs_main);
-    return [&](const Entry& entry) { writer->add(entry); };
-  };
-
-  if (local != nullptr && is_folder(*local)) {
-    walk_folder(*local, start());
-  } else {
-    fetcher.read(archive, store.download_folder(archive.sha256), [&](Blob& blob) {
-      WatchedBlob watched(blob, archive.sha256);
-      try {
-        walk_archive(watched, staging, start());
-      } catch (const BadArchive& problem) {
-        throw problem.naming(name);
-      }
-    });
+// The archive as it is to be fetched: whole, if a static library of it is wanted.
+Archive as_wanted(Archive archive, const Strings& components) {
+  for (const std::string& name : archive.components) {
+    if (contains(components, without_static(name) + std::string(static_suffix)))
+      archive.partial.reset();
   }
-  remove_tree(store.download_folder(archive.sha256));
-  for (const auto& [part, inventory] : writer.value().finish()) {
-    const std::string key = part.empty() ? archive.sha256 : archive.sha256 + "-" + part;
-    if (part.empty() || is_needed(key))
-      store.publish(writer.value().folder_of(part), key, inventory);
-  }
+  return archive;
 }
+
+// What was checked against the whole archive's hash serves every lock, and comes first.
+std::optional<Stored> find_stored(const Store& store, const Archive& archive,
+                                  const Strings& components, Scrutiny scrutiny) {
+  auto whole = find_of_whole(store, archive, components, scrutiny);
+  const std::string key = partial_key_of(archive);
+  if (key.empty() || (whole && whole->rules() == layout_rules)) return whole;
+  auto tree = store.find(key, scrutiny);
+  return tree && !lacks_wanted_part(tree->inventory, components)
+             ? Stored{archive, {std::move(*tree)}}
+             : whole;
+}
+
+// Unpacks one archive into a folder of its own, and publishes that once its bytes are verified.
+class Unpacker {
+ public:
+  Unpacker(Store& store, Fetcher& fetcher, const Archive& archive, const Strings& components,
+           Scrutiny scrutiny)
+      : store_(store),
+        fetcher_(fetcher),
+        archive_(archive),
+        components_(components),
+        scrutiny_(scrutiny),
+        local_(fetcher.local(archive)),
+        name_(local_ != nullptr ? local_->filename().string() : archive.file),
+        downloads_(store.download_folder(archive.sha256)),
+        staging_(store.make_folder()) {}
+
+  void run() {
+    const report::Task task(
+        (local_ != nullptr ? "Unpacking " + name_ : "Fetching " + archive_.name),
+        archive_.size.value_or(0), local_ == nullptr);
+    report::note_download_progress(archive_.sha256, 0);
+    if (!unpack_in_part()) unpack_whole();
+  }
+
+ private:
+  bool unpack_in_part() {
+    const auto walk_ranges = [&](Blob& blob) {
+      walk(blob, true, usable_partial(archive_)->gaps());
+    };
+    if (!fetcher_.read_in_part(archive_, downloads_, walk_ranges)) return false;
+    const Inventory inventory = writer_.value().finish().at("");
+    if (lacks_wanted_part(inventory, components_)) return false;
+    remove_tree(downloads_);
+    store_.publish(writer_.value().folder_of(""), partial_key_of(archive_), inventory);
+    return true;
+  }
+
+  void unpack_whole() {
+    const bool writes_main = is_needed(archive_.sha256);
+    std::optional<PartialDownload> partial;
+    if (local_ != nullptr && is_folder(*local_)) {
+      walk_folder(*local_, start_over(writes_main));
+    } else {
+      fetcher_.read(archive_, downloads_, [&](Blob& blob) {
+        const std::vector<Gap> gaps = walk(blob, writes_main, {});
+        const bool read_only_main = writes_main && writer_.value().finish().size() == 1;
+        partial = read_only_main && may_be_partial(archive_) ? plan_partial_download(blob, gaps)
+                                                             : std::nullopt;
+      });
+    }
+    remove_tree(downloads_);
+    if (partial)
+      refresh_file(writer_.value().folder_of("") / learnt_partial_file,
+                   dump_json(to_json(*partial)));
+    for (const auto& [part, inventory] : writer_.value().finish()) {
+      const std::string key = part.empty() ? archive_.sha256 : archive_.sha256 + "-" + part;
+      if (part.empty() || is_needed(key))
+        store_.publish(writer_.value().folder_of(part), key, inventory);
+    }
+  }
+
+  // A sound tree stays, because other installs may be linking to it.
+  [[nodiscard]] bool is_needed(const std::string& key) const {
+    const auto tree = store_.find(key, scrutiny_);
+    return !tree || tree->rules != layout_rules;
+  }
+
+  EntryVisitor start_over(bool writes_main) {
+    remove_tree(staging_);
+    return [&writer = writer_.emplace(staging_, archive_, components_, writes_main)](
+               const Entry& entry) { writer.add(entry); };
+  }
+
+  std::vector<Gap> walk(Blob& blob, bool writes_main, const std::vector<Gap>& gaps) try {
+    WatchedBlob watched(blob, archive_.sha256);
+    return walk_archive(watched, staging_, start_over(writes_main), gaps);
+  } catch (const BadArchive& problem) {
+    throw problem.naming(name_);
+  }
+
+  Store& store_;
+  Fetcher& fetcher_;
+  const Archive& archive_;
+  const Strings& components_;
+  Scrutiny scrutiny_;
+  const Path* local_;
+  std::string name_;
+  Path downloads_;
+  Path staging_;
+  std::optional<TreeWriter> writer_;
+};
 
 Stored take_in_one(Store& store, Fetcher& fetcher, const Archive& archive,
                    const Strings& components, Scrutiny scrutiny) {
@@ -109,7 +191,7 @@ Stored take_in_one(Store& store, Fetcher& fetcher, const Archive& archive,
   if (found && found->rules() == layout_rules) return *found;
   try {
     store.require_writable(archive.name);
-    unpack_into_store(store, fetcher, archive, components, scrutiny);
+    Unpacker(store, fetcher, archive, components, scrutiny).run();
   } catch (const Error& problem) {
     if (!found) throw;
     report::warn("another release chose which files of " + archive.name +
@@ -130,10 +212,28 @@ int Stored::rules() const {
   return other == trees.end() ? layout_rules : other->rules;
 }
 
+bool Stored::is_from_partial_download() const {
+  return trees.front().key == partial_key_of(archive);
+}
+
+std::string partial_key_of(const Archive& archive) {
+  const PartialDownload* partial = usable_partial(archive);
+  return partial == nullptr ? "" : archive.sha256 + "-" + partial->id();
+}
+
+std::optional<PartialDownload> partial_download_learnt(const Store& store, const Archive& archive) {
+  const std::string text = read_if_present(store.tree_folder(archive.sha256) / learnt_partial_file);
+  Archive learnt = archive;
+  learnt.partial = partial_from_json(Json::parse(text, nullptr, false));
+  return usable_partial(learnt) != nullptr ? learnt.partial : std::nullopt;
+}
+
 Archives missing_from(const Store& store, const Archives& archives) {
   Archives missing = archives;
   std::erase_if(missing, [&](const Archive& archive) {
-    return is_folder(store.tree_folder(archive.sha256));
+    const std::string partial = partial_key_of(archive);
+    return is_folder(store.tree_folder(archive.sha256)) ||
+           (!partial.empty() && is_folder(store.tree_folder(partial)));
   });
   return missing;
 }
@@ -147,6 +247,7 @@ void require_store_space(Store& store, const Archives& archives) {
 
 void announce_downloads(const Store& store, Fetcher& fetcher, Archives archives,
                         const Strings& components) {
+  for (Archive& archive : archives) archive = as_wanted(archive, components);
   std::erase_if(archives, [&](const Archive& archive) {
     return find_stored(store, archive, components, Scrutiny::quick).has_value();
   });
@@ -157,13 +258,17 @@ std::vector<Stored> take_in(Store& store, Fetcher& fetcher, const Archives& arch
                             const Strings& components, Scrutiny scrutiny) {
   require_store_space(store, archives);
   announce_downloads(store, fetcher, archives, components);
+  if (const Archives missing = missing_from(store, archives);
+      !missing.empty() && store.is_writable())
+    fetcher.ask_clients_once(missing, store.make_folder());
   std::vector<size_t> order(archives.size());
   std::iota(order.begin(), order.end(), size_t{0});
   std::stable_sort(order.begin(), order.end(),
                    [&](size_t a, size_t b) { return archives[a].size > archives[b].size; });
   std::vector<Stored> stored(archives.size());
   run_parallel(order.size(), std::clamp(os::cores(), 2U, 6U), [&](size_t turn) {
-    stored[order[turn]] = take_in_one(store, fetcher, archives[order[turn]], components, scrutiny);
+    stored[order[turn]] = take_in_one(store, fetcher, as_wanted(archives[order[turn]], components),
+                                      components, scrutiny);
     report::note_download_done(archives[order[turn]].sha256);
   });
   return stored;

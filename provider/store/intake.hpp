@@ -14,6 +14,8 @@ struct Stored {
 
   // The revision of the layout rules that filled them: ours, unless one could not be filled again.
   [[nodiscard]] int rules() const;
+  // Then only the lock that has those ranges vouches for it.
+  [[nodiscard]] bool is_from_partial_download() const;
 };
 
 // Brings the archives into the store, largest first, and returns them in the given order.
@@ -21,6 +23,12 @@ struct Stored {
 // replacement has been unpacked.
 std::vector<Stored> take_in(Store& store, Fetcher& fetcher, const Archives& archives,
                             const Strings& components, Scrutiny scrutiny = Scrutiny::quick);
+
+// The key of the store's entry that the archive's partial download fills; empty if it has none.
+std::string partial_key_of(const Archive& archive);
+
+// What was learnt when the store read the whole archive; nothing if it has not, or it does not pay.
+std::optional<PartialDownload> partial_download_learnt(const Store& store, const Archive& archive);
 
 // Downloads the files that have only a published MD5, or no hash, and fills in their SHA-256.
 void learn_missing_hashes(Store& store, Fetcher& fetcher, Archives& archives);

@@ -14,7 +14,8 @@ Path origin_file(const Store& store, const std::string& sha256) {
 }  // namespace
 
 void record_origin(const Store& store, const Origin& origin) {
-  const Archive& archive = origin.archive;
+  Archive archive = origin.archive;
+  archive.partial.reset();  // one lock's word, and the origin is everybody's
   const auto known = origin_of_entry(store, archive.sha256);
   if (known &&
       (!archive.is_users_file() || (known->archive.is_users_file() && origin.users_file.empty())))

@@ -20,12 +20,12 @@ int64_t ArchiveReader::guarded(void* self, const Action& action) {
   }
 }
 
-ArchiveReader::ArchiveReader(Blob& blob)
+ArchiveReader::ArchiveReader(Blob& blob, const std::vector<Gap>& gaps)
     : blob_(blob), archive_(archive_read_new(), archive_read_free) {
   archive* handle = archive_.get();
   archive_read_support_format_tar(handle);
   if (is_xz(blob.read(0, 6))) {
-    stream_ = std::make_unique<XzStream>(blob);
+    stream_ = std::make_unique<XzStream>(blob, os::cores(), gaps);
   } else {
     stream_ = std::make_unique<BlobStream>(blob);
     for (const auto support :

@@ -15,13 +15,15 @@ namespace provision {
 
 class ArchiveReader {
  public:
-  explicit ArchiveReader(Blob& blob);
+  // `gaps` are those that the blob lacks.
+  ArchiveReader(Blob& blob, const std::vector<Gap>& gaps);
 
   // Null at the end.
   archive_entry* next();
   void read_contents(const ByteSink& sink);
   // Where the current entry's bytes lie in the blob, if they lie there as they are.
   std::optional<uint64_t> stored_offset();
+  std::vector<Gap> gaps() { return stream_->gaps(); }
 
  private:
   template <typename Action>

@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "base/blob.hpp"
+#include "source/partial_download.hpp"
 
 namespace provision {
 
@@ -20,6 +20,8 @@ class Stream {
   virtual std::string_view next() = 0;
   // Returns how many it passed over.
   virtual uint64_t skip(uint64_t count) = 0;
+  // The stretches of the file, between those that were read so far, of which nothing was needed.
+  virtual std::vector<Gap> gaps() = 0;
 };
 
 class BlobStream : public Stream {
@@ -28,7 +30,8 @@ class BlobStream : public Stream {
 
   std::string_view next() override {
     const size_t got = blob_.read_at(position_, buffer_);
-    position_ += got;
+    if (read_.empty() || read_.back().until != position_) read_.push_back({position_, position_});
+    read_.back().until = position_ += got;
     return {buffer_.data(), got};
   }
 
@@ -39,6 +42,19 @@ class BlobStream : public Stream {
     return skipped;
   }
 
+  std::vector<Gap> gaps() override {
+    ByteRanges sorted = read_;
+    std::sort(sorted.begin(), sorted.end(),
+              [](const auto& a, const auto& b) { return a.from < b.from; });
+    std::vector<Gap> found;
+    uint64_t reached = 0;
+    for (const ByteRange& range : sorted) {
+      if (range.from > reached && range.size() != 0) found.push_back({{reached, range.from}});
+      reached = std::max(reached, range.until);
+    }
+    return found;
+  }
+
   void seek(uint64_t position) { position_ = position; }
   [[nodiscard]] uint64_t position() const { return position_; }
   uint64_t size() { return blob_.size(); }
@@ -46,6 +62,7 @@ class BlobStream : public Stream {
  private:
   Blob& blob_;
   uint64_t position_ = 0;
+  ByteRanges read_;
   std::string buffer_ = std::string(size_t{256} << 10, '\0');
 };
 

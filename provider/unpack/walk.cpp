@@ -35,7 +35,8 @@ class Walker {
  public:
   Walker(const Path& spool, const EntryVisitor& visit) : spool_(spool), visit_(visit) {}
 
-  void walk(Blob& blob, const std::string& folder, int depth) {
+  std::vector<Gap> walk(Blob& blob, const std::string& folder, int depth,
+                        const std::vector<Gap>& gaps = {}) {
     if (depth > max_archive_nesting)
       throw refusal(
           fmt::format("it nests archives deeper than the limit of {}", max_archive_nesting));
@@ -43,9 +44,11 @@ class Walker {
     if (!payload) payload = seven_zip_payload(blob);
     if (payload) {
       SliceBlob inner(blob, payload->offset, payload->size);
-      return walk(inner, folder, depth + 1);
+      walk(inner, folder, depth + 1);
+      return {};
     }
-    ArchiveReader reader(blob);
+    ArchiveReader reader(blob, gaps);
+    bool was_read_directly = false;
     while (archive_entry* header = reader.next()) {
       const auto size = static_cast<uint64_t>(archive_entry_size(header));
       count(1, size);
@@ -56,10 +59,12 @@ class Walker {
       } else if (const auto offset = reader.stored_offset()) {
         SliceBlob inner(blob, *offset, size);
         walk(inner, folder, depth + 1);
+        was_read_directly = true;
       } else {
         walk_spooled(*entry, folder, depth + 1);
       }
     }
+    return was_read_directly ? std::vector<Gap>() : reader.gaps();
   }
 
  private:
@@ -124,8 +129,9 @@ class Walker {
 
 }  // namespace
 
-void walk_archive(Blob& blob, const Path& spool, const EntryVisitor& visit) {
-  Walker(spool, visit).walk(blob, "", 0);
+std::vector<Gap> walk_archive(Blob& blob, const Path& spool, const EntryVisitor& visit,
+                              const std::vector<Gap>& gaps) {
+  return Walker(spool, visit).walk(blob, "", 0, gaps);
 }
 
 void walk_folder(const Path& folder, const EntryVisitor& visit) {

@@ -3,7 +3,7 @@
 #include <functional>
 #include <string>
 
-#include "base/blob.hpp"
+#include "source/partial_download.hpp"
 
 namespace provision {
 
@@ -27,8 +27,10 @@ struct Entry {
 using EntryVisitor = std::function<void(const Entry&)>;
 
 // Visits the files and links of an archive, package or installer, told by its content, and of the
-// archives inside it. `spool` is a folder for those inner ones.
-void walk_archive(Blob& blob, const Path& spool, const EntryVisitor& visit);
+// archives inside it. `spool` is a folder for those inner ones. Returns the stretches that
+// it passed over. Given those as `gaps`, the same visit works on a blob that lacks them.
+std::vector<Gap> walk_archive(Blob& blob, const Path& spool, const EntryVisitor& visit,
+                              const std::vector<Gap>& gaps = {});
 
 // The same for an unpacked folder.
 void walk_folder(const Path& folder, const EntryVisitor& visit);

@@ -96,6 +96,14 @@ void XzScanner::leave_stream() {
 
 std::optional<XzBlock> XzScanner::next() {
   while (check_ || enter_stream()) {
+    XzBlock block;
+    block.offset = offset_;
+    for (const Gap& gap : gaps_) {
+      if (gap.bytes.from != offset_) continue;
+      block.end_offset = offset_ = gap.bytes.until;
+      block.decoded_size = gap.decoded_size;
+      return block;
+    }
     const std::string first = blob_.read(offset_, 1);
     if (first.empty()) throw xz_fault(true);
     if (first[0] == '\0') {
@@ -103,7 +111,6 @@ std::optional<XzBlock> XzScanner::next() {
       continue;
     }
     const size_t header_size = lzma_block_header_size_decode(as_bytes(first)[0]);
-    XzBlock block;
     block.header = blob_.read(offset_, header_size);
     if (block.header.size() < header_size) throw xz_fault(true);
     block.check = check_.value_or(0);
@@ -128,6 +135,8 @@ std::optional<XzBlock> XzScanner::next() {
 
 uint64_t decode_xz_block(Blob& blob, const XzBlock& block,
                          const std::function<std::span<char>(size_t, bool)>& next_buffer) {
+  if (block.header.empty())
+    throw BadArchive("cannot decode", "it needs a block that is outside the ranges", "");
   ParsedHeader parsed(block.header, block.check);
   Decoder decoder(blob, block.data_offset);
   if (lzma_block_decoder(&decoder.stream, &parsed.block) != LZMA_OK) throw xz_fault(false);

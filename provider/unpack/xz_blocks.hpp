@@ -5,13 +5,14 @@
 #include <span>
 #include <string>
 
-#include "base/blob.hpp"
+#include "source/partial_download.hpp"
 
 namespace provision {
 
 // One block of an xz file, which can be decoded apart from the others.
 struct XzBlock {
-  std::string header;
+  uint64_t offset = 0;
+  std::string header;  // empty for a gap, which stands for blocks that the file lacks
   int check = 0;
   uint64_t data_offset = 0;
   uint64_t decoder_memory = 0;
@@ -23,7 +24,7 @@ struct XzBlock {
 // Walks the block headers from the front, so it works on a file that is still arriving.
 class XzScanner {
  public:
-  explicit XzScanner(Blob& blob) : blob_(blob) {}
+  XzScanner(Blob& blob, std::vector<Gap> gaps) : blob_(blob), gaps_(std::move(gaps)) {}
 
   // Nothing at the end. After a block without `end_offset`, call continue_at first.
   std::optional<XzBlock> next();
@@ -34,6 +35,7 @@ class XzScanner {
   void leave_stream();
 
   Blob& blob_;
+  std::vector<Gap> gaps_;
   uint64_t offset_ = 0;
   std::optional<int> check_;
 };

@@ -70,11 +70,12 @@ struct XzStream::Job {
   uint64_t reserved = 0;
   bool finished = false;
   bool dropped = false;
+  bool was_read = false;
   std::exception_ptr failure;
 };
 
-XzStream::XzStream(Blob& blob, unsigned threads)
-    : blob_(blob), window_size_(threads + 1), scanner_(blob) {
+XzStream::XzStream(Blob& blob, unsigned threads, std::vector<Gap> gaps)
+    : blob_(blob), window_size_(threads + 1), scanner_(blob, std::move(gaps)) {
   for (unsigned i = 0; i < threads; ++i) workers_.emplace_back([this] { work(); });
 }
 
@@ -115,7 +116,25 @@ std::shared_ptr<XzStream::Job> XzStream::take_job(std::unique_lock<std::mutex>& 
       window_.push_back(job);
       return job;
     }
+    note_passed_over(*job);
   }
+}
+
+void XzStream::note_passed_over(const Job& job) {
+  if (job.was_read) return;
+  const Gap gap{{job.block.offset, job.block.end_offset.value_or(0)},
+                job.block.decoded_size.value_or(0)};
+  if (passed_over_.empty() || passed_over_.back().bytes.until != gap.bytes.from) {
+    passed_over_.push_back(gap);
+    return;
+  }
+  passed_over_.back().bytes.until = gap.bytes.until;
+  passed_over_.back().decoded_size += gap.decoded_size;
+}
+
+std::vector<Gap> XzStream::gaps() {
+  const std::lock_guard guard(mutex_);
+  return passed_over_;
 }
 
 // The block that the reader is in always runs. One ahead of it runs when there is memory for it.
@@ -210,6 +229,7 @@ std::string_view XzStream::next() {
     if (job.front_offset <= position_) continue;
     const std::string_view unread = std::string_view(current_).substr(position_ - start);
     position_ = job.front_offset;
+    job.was_read = true;
     return unread;
   }
 }
@@ -221,6 +241,7 @@ uint64_t XzStream::skip(uint64_t count) {
   position_ += count - 1;
   while (!window_.empty() && window_.front()->end <= position_) {
     window_.front()->dropped = true;
+    note_passed_over(*window_.front());
     window_.pop_front();
   }
   has_room_.notify_all();

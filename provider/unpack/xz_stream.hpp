@@ -16,11 +16,13 @@ namespace provision {
 // liblzma's own threaded decoder cannot skip.
 class XzStream : public Stream {
  public:
-  explicit XzStream(Blob& blob, unsigned threads = os::cores());
+  // `gaps` are those that the blob lacks.
+  explicit XzStream(Blob& blob, unsigned threads = os::cores(), std::vector<Gap> gaps = {});
   ~XzStream() override;
 
   std::string_view next() override;
   uint64_t skip(uint64_t count) override;
+  std::vector<Gap> gaps() override;
 
   [[nodiscard]] size_t blocks_started();
 
@@ -31,6 +33,7 @@ class XzStream : public Stream {
   std::shared_ptr<Job> take_job(std::unique_lock<std::mutex>& scanning);
   bool await_turn(Job& job);
   uint64_t decode(Job& job);
+  void note_passed_over(const Job& job);
 
   Blob& blob_;
   const size_t window_size_;
@@ -45,6 +48,7 @@ class XzStream : public Stream {
   std::deque<std::shared_ptr<Job>> window_;
   uint64_t position_ = 0;
   size_t blocks_started_ = 0;
+  std::vector<Gap> passed_over_;
   bool scanned_all_ = false;
   bool stopping_ = false;
   std::exception_ptr scan_failure_;

@@ -50,7 +50,7 @@ def test_clang_compiles_the_project_and_the_smoke_test_with_the_pin(real_machine
     assert "bin/nvcc" not in real_machine.build().stdout
     real_machine.check_program("app", series)
     assert re.search(
-        r"running \S*clang\S* .*smoke.cu", real_machine.helper("smoke --verbose --cache ../new").stderr
+        r"running \S*clang\S* .*trial.cu", real_machine.helper("smoke --verbose --cache ../new").stderr
     )
 
     real_machine.configure(None, "-DCMAKE_CUDA_COMPILER=nvcc")

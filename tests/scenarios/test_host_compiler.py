@@ -1,6 +1,7 @@
 """Choosing among the machine's compilers. test_supplied_compiler.py covers supplying one."""
 
 import shutil
+import time
 
 GXX = shutil.which("g++")
 TOO_NEW = f'exec {GXX} -DSTANDIN_TOO_NEW "$@"'
@@ -18,12 +19,14 @@ def test_projects_compiler_is_used_if_it_fits_else_an_installed_one(machine):
     assert "allow-unsupported" not in (machine.root / "nvcc.log").read_text()
 
 
-def test_refusal_comes_before_the_large_download(machine, server):
+def test_refusal_does_not_wait_for_the_large_download(machine, server):
+    server.fault = lambda handler: "cudnn-" in handler.path and time.sleep(30)
+    started = time.monotonic()
     machine.only_programs()
     machine.add_program("g++", TOO_NEW)
     error = machine.refused("install --cuda 11.8 --cudnn 8.9")
     assert "unsupported GNU version" in error and "--micromamba" in error
-    assert not any("cudnn" in path for path in server.archive_requests())
+    assert time.monotonic() - started < 15
 
 
 def test_named_compiler_is_never_replaced(machine):

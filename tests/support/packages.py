@@ -215,8 +215,10 @@ def add_conda(machine, more=()):
     machine.add_program(
         "micromamba",
         f"""mkdir -p "$HOME/.conda" "$CONDA_PKGS_DIRS"
-        for word; do case $word in *::*) spec=${{word#*::}};; esac; done
         [ "$1" = search ] && exec cat {folder}/index.json
-        rest=${{spec#*==}}
-        cp "{folder}/${{spec%%==*}}-${{rest%=*}}-${{rest#*=}}.tar.bz2" "$CONDA_PKGS_DIRS" """,
+        for word; do
+          case $word in *::*) spec=${{word#*::}};; *) continue;; esac
+          rest=${{spec#*==}}
+          cp "{folder}/${{spec%%==*}}-${{rest%=*}}-${{rest#*=}}.tar.bz2" "$CONDA_PKGS_DIRS" || exit
+        done""",
     )

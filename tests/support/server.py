@@ -1,5 +1,6 @@
 """A loopback file server that can misbehave, and also serves as a proxy for plain HTTP."""
 
+import collections
 import contextlib
 import re
 import threading
@@ -58,6 +59,7 @@ class Handler(BaseHTTPRequestHandler):
             while start < end:
                 count = min(end - start, 256 << 10)
                 self.server.pace(count)
+                self.server.sent_of[file.name] += count
                 start += self.connection.sendfile(source, start, count)
 
 
@@ -73,6 +75,7 @@ class Server(ThreadingHTTPServer):
         self.url = f"{'https' if tls else 'http'}://127.0.0.1:{self.server_port}"
         self.requests = []
         self.sent = 0
+        self.sent_of = collections.Counter()  # by the file's name
         self.fault = None  # takes the handler, and returns whether it has replied
         self.cut_after = None
         self.ranges = True

@@ -13,7 +13,7 @@ TOP = BIN + "/.."
 WITH_VALUE = {"-o", "-x", "-MT", "-MF", "-isystem", "-I", "-L", "-D", "-include"}
 IGNORED_WITH_VALUE = {"--threads", "--keep-dir", "-gencode", "--generate-code", "-arch"}
 IGNORED = ("--generate-code", "-gencode", "-arch", "-forward", "--keep", "-Wno-deprecated-gpu", "-rdc")
-IGNORED += ("-allow-unsupported", "-G", "-lineinfo", "-dlto")
+IGNORED += ("-allow-unsupported", "-G", "-lineinfo", "-dlto", "--fatbin", "--cubin")
 
 
 def step(words, verbose):
@@ -45,7 +45,7 @@ def translate(arguments):
             flags += [] if name == "-x" else [name, value]
         elif word.endswith(".cu"):
             # The helper's trial reads the C++ library, which takes seconds and here shows nothing.
-            flags += ["-x", "c++", "/dev/null" if word == "check.cu" else word, "-x", "none"]
+            flags += ["-UTRIAL_ARCH", "-x", "c++", word, "-x", "none"]
         elif word != "-v" and not word.startswith(IGNORED):
             flags.append("-c" if word == "-dc" else word)
     return options, flags

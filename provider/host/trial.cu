@@ -1,0 +1,32 @@
+// The kernel of the smoke test, and the trial of a host compiler, which is accepted when nvcc can
+// read its standard library. One compile serves as both.
+
+__global__ void square_and_add(const float* in, float* out, int count) {
+  const int i = static_cast<int>(blockIdx.x * blockDim.x + threadIdx.x);
+  if (i < count) out[i] = in[i] * in[i] + 1;
+}
+
+void* smoke_kernel() { return reinterpret_cast<void*>(square_and_add); }
+
+// One pass for the device is enough to show that it reads them.
+#if defined(TRIAL_ARCH) && (!defined(__CUDA_ARCH__) || __CUDA_ARCH__ == TRIAL_ARCH)
+// These are the headers in which supported versions have been known to fail.
+#include <cmath>
+#include <functional>
+#include <memory>
+#include <random>
+#include <tuple>
+#include <type_traits>
+
+// A C++ library calls thread functions that C library headers much older than itself lack.
+#ifdef SUPPLIED
+#include <mutex>
+#endif
+
+__device__ float half_of_root(float value) { return std::sqrt(value) / 2; }
+
+int apply(int value) {
+  const std::function<int(int)> twice = [](int x) { return 2 * x; };
+  return twice(*std::make_shared<int>(std::get<0>(std::make_tuple(value))));
+}
+#endif
