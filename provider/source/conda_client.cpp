@@ -158,8 +158,8 @@ void CondaClient::download(const Archives& archives, const Path& folder) {
   std::string platform = "noarch";
   for (const Archive& archive : archives) {
     const auto& [subdir, build] = std::get<CondaBuild>(archive.origin);
-    words.push_back(
-        fmt::format("conda-forge/{}::{}=={}={}", subdir, archive.name, archive.version, build));
+    // With the channel in front, micromamba would read its index a second time.
+    words.push_back(fmt::format("{}=={}={}", archive.name, archive.version, build));
     if (subdir != "noarch") platform = subdir;
   }
   const Command create = command(words, platform);

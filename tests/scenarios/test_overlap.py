@@ -21,7 +21,8 @@ def large_archive(mirror):
 
 def test_large_download_runs_beside_the_compilers_trial(machine, large_archive):
     # This compiler works only once the large archive is in the store.
-    wait = f'for i in $(seq 200); do ls "{machine.store}"/v1/trees/*/files/top >/dev/null 2>&1 && exec g++ "$@"; sleep 0.05; done'
+    is_there = f'ls "{machine.store}"/v1/trees/*/files/top >/dev/null 2>&1'
+    wait = f'for i in $(seq 200); do {is_there} && exec g++ "$@"; sleep 0.05; done'
     compiler = machine.add_program(
         "patient-g++", f'case "$*" in *trial.cu*) {wait}; exit 1;; esac; exec g++ "$@"'
     )

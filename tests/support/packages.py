@@ -217,7 +217,7 @@ def add_conda(machine, more=()):
         f"""mkdir -p "$HOME/.conda" "$CONDA_PKGS_DIRS"
         [ "$1" = search ] && exec cat {folder}/index.json
         for word; do
-          case $word in *::*) spec=${{word#*::}};; *) continue;; esac
+          case $word in *==*) spec=$word;; *) continue;; esac
           rest=${{spec#*==}}
           cp "{folder}/${{spec%%==*}}-${{rest%=*}}-${{rest#*=}}.tar.bz2" "$CONDA_PKGS_DIRS" || exit
         done""",
