@@ -195,13 +195,6 @@ std::unique_ptr<Blob> Fetcher::open(const Archive& archive, const Path& folder) 
   const Path whole = folder / "whole";
   if (is_file(whole)) return std::make_unique<FileBlob>(whole);
 
-  if (const std::lock_guard guard(mutex_);
-      const auto fetched = from_clients_.extract(archive.sha256)) {
-    make_folders(folder);
-    fs::rename(fetched.mapped(), whole);
-    return std::make_unique<FileBlob>(whole);
-  }
-
   const bool needs_no_client = is_plain_download(archive);
   if (needs_no_client || server.is_mirror()) {
     try {
@@ -231,7 +224,7 @@ std::unique_ptr<Blob> Fetcher::open(const Archive& archive, const Path& folder) 
 
 std::string Fetcher::read(const Archive& archive, const Path& folder,
                           const std::function<void(Blob&)>& use) try {
-  const bool resumes = !list_tree(folder).empty();
+  const bool resumes = is_file(folder / "whole") || !list_folder(folder / "pieces").empty();
   auto blob = open(archive, folder);
   const auto [got, unreadable] =
       hash_while_in_use(*blob, archive.sha256.empty(), [&] { use(*blob); });
@@ -278,10 +271,12 @@ bool Fetcher::needs_client(const Archive& archive) const {
          !server.is_offline() && !(server.is_mirror() && server.size_of(server_path(archive)));
 }
 
-void Fetcher::ask_clients_once(const Archives& archives, const Path& folder) try {
+void Fetcher::ask_clients_once(const Archives& archives, const Path& scratch,
+                               const Path& downloads) try {
   std::map<SourceKind, Archives> by_client;
   for (const Archive& archive : archives) {
-    if (needs_client(archive)) by_client[archive.source()].push_back(archive);
+    if (!is_file(downloads / archive.sha256 / "whole"))
+      by_client[archive.source()].push_back(archive);
   }
   for (const auto& [source, packages] : by_client) {
     // A client does one thing at a time, and cannot be paused.
@@ -290,9 +285,11 @@ void Fetcher::ask_clients_once(const Archives& archives, const Path& folder) try
     if (packages.size() == 1) continue;
     const report::Task task(
         fmt::format("Fetching {} packages through {}", packages.size(), name_of(source)));
-    sources_.client(source).download(packages, folder);
-    const std::lock_guard guard(mutex_);
-    for (const Archive& archive : packages) from_clients_[archive.sha256] = folder / archive.sha256;
+    sources_.client(source).download(packages, scratch);
+    for (const Archive& archive : packages) {
+      make_folders(downloads / archive.sha256);
+      fs::rename(scratch / archive.sha256, downloads / archive.sha256 / "whole");
+    }
   }
 } catch (const Error& problem) {
   // Each is then asked for alone, and the one at fault is named.
@@ -322,7 +319,8 @@ bool Fetcher::read_in_part(const Archive& archive, const Path& folder,
                            const std::function<void(Blob&)>& use) {
   if (archive.partial && !has_sound_ranges(archive)) refuse_ranges(archive, "they are malformed");
   // An earlier run that had to take the whole is continued.
-  if (!can_read_in_part(archive) || is_folder(folder / "pieces") || is_file(folder / "whole"))
+  if (!can_read_in_part(archive) || !list_folder(folder / "pieces").empty() ||
+      is_file(folder / "whole"))
     return false;
   const PartialDownload& partial = *usable_partial(archive);
   const Path pieces = folder / ("ranges-" + partial.id());
@@ -337,11 +335,12 @@ bool Fetcher::read_in_part(const Archive& archive, const Path& folder,
   } catch (const RangesNotServed& problem) {
     report::say(fmt::format("Downloading all of {}, as {}", archive.file, problem.what()));
   } catch (const Error& problem) {
-    // A pinned archive has no next source, but a client may have what the mirror lacks.
-    if (problem.kind != Error::Kind::lacking)
+    // With no reply at all, the whole would not come either. A pinned archive has no next source.
+    if (problem.reply == Error::Reply::none)
       throw Error(problem.what(), problem.cause, problem.hint);
+    report::detail(problem.with_cause());
   }
-  remove_tree(pieces);
+  if (has_refused_ranges(archive)) remove_tree(pieces);
   report::note_download_size(archive.sha256, archive.size.value_or(0));
   return false;
 }

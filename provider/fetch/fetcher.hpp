@@ -41,8 +41,10 @@ class Fetcher {
   // Whether the archive's ranges turned out not to be what the lock says.
   [[nodiscard]] bool has_refused_ranges(const Archive& archive) const;
 
-  // Has each package client fetch all of its archives among these in one run, into `folder`.
-  void ask_clients_once(const Archives& archives, const Path& folder);
+  [[nodiscard]] bool needs_client(const Archive& archive) const;
+  // For archives that need one: has each package client fetch all of its own in one run. Each goes
+  // where read will find it, in its folder below `downloads`, which the caller has locked.
+  void ask_clients_once(const Archives& archives, const Path& scratch, const Path& downloads);
 
   // Until this is called again with none, other downloads leave the link to these.
   void give_way_to(const Archives& archives);
@@ -64,7 +66,6 @@ class Fetcher {
   std::unique_ptr<Blob> open_on_server(const Archive& archive, const Path& folder);
 
   [[nodiscard]] bool must_give_way(const Archive& archive) const;
-  [[nodiscard]] bool needs_client(const Archive& archive) const;
   void refuse_ranges(const Archive& archive, const std::string& why);
 
   Sources& sources_;
@@ -72,7 +73,6 @@ class Fetcher {
 
   mutable std::mutex mutex_;  // for the rest
   Strings announced_;
-  std::map<std::string, Path> from_clients_;
   std::set<std::string> urgent_;
   std::set<std::string> refused_ranges_;
 };

@@ -72,7 +72,10 @@ class Collector {
     });
     const std::set<std::string> used = archives_in_use();
     for (const Path& entry : entries) {
-      if (!used.contains(sha256_in_key(entry.filename().string()))) collect_entry(entry);
+      const std::string key = entry.filename().string();
+      const bool is_superseded =
+          is_partial_key(key) && is_folder(store_.tree_folder(sha256_in_key(key)));
+      if (is_superseded || !used.contains(sha256_in_key(key))) collect_entry(entry);
     }
     if (kept_copies_ != 0)
       report::say(

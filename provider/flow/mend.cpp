@@ -22,14 +22,19 @@ class Mender {
     store_.require_writable("the right to mend it");
     const std::string key = entry.folder.filename().string();
     if (has_copies_for(entry)) return copy_into_entry(entry, sha256_in_key(key));
-    const Archive archive = archive_of(sha256_in_key(key));
+    Archive archive = archive_of(sha256_in_key(key));
+    if (partial_key_of(archive) != key) archive.partial.reset();
     offer_users_file(archive);
     note_copies(
         take_in(store_, fetcher_, {archive}, {text_after(key, "-", "")}, Scrutiny::thorough));
-    const auto tree = store_.find(key, Scrutiny::thorough);
-    if (tree && tree->rules != layout_rules) throw_still_outdated();
-    // The files may have come into another entry: the whole archive's, or that of other ranges.
-    if (!tree && has_copies_for(entry)) copy_into_entry(entry, archive.sha256);
+    if (is_partial_key(key)) {
+      // The files may have come into another entry: the whole archive's, or that of other ranges.
+      const FileLock lock(store_.lock_file(archive.sha256), entry.folder.string());
+      const auto tree = store_.find(key, Scrutiny::thorough);
+      if (!tree || tree->rules != layout_rules) Store::remove(entry.folder);
+    } else if (const auto tree = store_.find(key); tree && tree->rules != layout_rules) {
+      throw_still_outdated();
+    }
   }
 
   void mend_prefix_folder(const CheckedFolder& checked) {

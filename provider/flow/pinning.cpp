@@ -64,6 +64,9 @@ Pinned Pinner::pin(const Request& asked, const std::vector<Path>& user_files, Pi
     pinned = pin_anew(request, files, mode);
   }
   add_tools(*pinned, mode);
+  // An update trusts only the sources, and what this machine has read of their archives.
+  pinned->is_update = mode == Pinning::update;
+  if (pinned->is_update) add_partial_downloads(*pinned);
   if (pinned->standing == Pinned::Standing::unsaved)
     precedents_for(request, mode).add(pinned->entry.pin);
   return *pinned;

@@ -27,9 +27,24 @@ bool claims_other_versions(const Installation& installation) {
          });
 }
 
-// Projects may share a prefix, and one's lock must not vouch for the other's files.
+Strings partial_downloads_in(const Path& folder) {
+  return split(read_if_present(folder / partial_downloads_file), "\n");
+}
+
+// Projects may share a prefix, and one's lock must not vouch for the other's files. So a prefix
+// that is there takes in no other ranges than it has.
+Archives archives_to_fill_from(const Installation& installation) {
+  Archives archives = installation.pin().archives;
+  if (!is_folder(installation.folder)) return archives;
+  const Strings present = partial_downloads_in(installation.folder);
+  for (Archive& archive : archives) {
+    if (!contains(present, partial_key_of(archive))) archive.partial.reset();
+  }
+  return archives;
+}
+
 bool rests_on_other_ranges(const Installation& installation) {
-  Strings keys = split(read_if_present(installation.folder / partial_downloads_file), "\n");
+  Strings keys = partial_downloads_in(installation.folder);
   for (const Archive& archive : installation.pin().archives)
     std::erase(keys, partial_key_of(archive));
   return !keys.empty();
@@ -52,8 +67,11 @@ bool lacks_a_whole_tree(const Installation& installation) {
 
 void fill_prefix(Store& store, Fetcher& fetcher, Installation& installation, Scrutiny scrutiny) {
   const Pin& pin = installation.pin();
-  announce_downloads_of(store, fetcher, installation);
-  const std::vector<Stored> stored = take_in(store, fetcher, pin.archives, pin.components);
+  const Archives archives = archives_to_fill_from(installation);
+  Archives all = archives;
+  append(all, installation.tools);
+  announce_downloads(store, fetcher, all, pin.components);
+  const std::vector<Stored> stored = take_in(store, fetcher, archives, pin.components);
   const std::vector<Stored> tools = take_in(store, fetcher, installation.tools, {});
   int rules = layout_rules;
   Strings partial_keys;

@@ -124,15 +124,19 @@ PinOrigin ProjectPins::origin_for_new_pin(Asker asker, bool by_fallback) const {
 }
 
 void ProjectPins::save(const std::vector<Pinned>& pins) {
-  std::map<Path, std::vector<const LockEntry*>> by_file;
+  std::map<Path, std::vector<const Pinned*>> by_file;
   for (const Pinned& pinned : pins) {
     if (pinned.standing == Pinned::Standing::unsaved)
-      by_file[file_of(pinned.origin)].push_back(&pinned.entry);
+      by_file[file_of(pinned.origin)].push_back(&pinned);
   }
   for (const auto& [file, new_entries] : by_file) {
     if (file != project_.lock_file) project_.prepare_prefix_folder();
     Lock::edit(file, [&added = new_entries](Lock& lock) {
-      for (const LockEntry* entry : added) lock.put(*entry);
+      for (const Pinned* pinned : added) {
+        for (const Archive& archive : pinned->is_update ? pinned->entry.pin.archives : Archives())
+          lock.forget_partial_download(archive);
+        lock.put(pinned->entry);
+      }
     });
     locks_.erase(file);
   }

@@ -29,6 +29,7 @@ struct Pinned {
   LockEntry entry;
   PinOrigin origin = PinOrigin::project;
   Standing standing = Standing::locked;
+  bool is_update = false;  // then byte ranges that the lock has, and this has not, go
 };
 
 class ProjectPins {

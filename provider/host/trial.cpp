@@ -22,6 +22,14 @@ std::string failed_step(const Outcome& outcome) {
   return words.empty() ? "nvcc" : Path(words[0]).stem().string();
 }
 
+bool is_the_toolkits_fault(const Outcome& outcome) {
+  const std::string step = failed_step(outcome);
+  const bool died = outcome.crashed || outcome.status == 126 || outcome.status == 127 ||
+                    (outcome.status > 128 && outcome.status < 160);
+  return step == "ptxas" || step == "fatbinary" ||
+         (died && contains(Strings{"nvcc", "cicc", "cudafe++"}, step));
+}
+
 std::string trial_id(const Installation& installation, const HostCompiler& compiler) {
   const std::string whose =
       compiler.supplied_folder.empty() ? compiler_fingerprint(compiler.path) : compiler.identity();
@@ -41,9 +49,10 @@ Pin core_of(const Pin& pin, const Platform& platform) {
 
 std::string toolkit_id_of(const Installation& installation) {
   const Platform& platform = installation.platform();
-  return installation.pin().archives.empty()
-             ? compiler_fingerprint(installation.toolkit.nvcc)
-             : core_of(installation.pin(), platform).id() + platform.name;
+  if (installation.pin().archives.empty()) return compiler_fingerprint(installation.toolkit.nvcc);
+  std::string id = core_of(installation.pin(), platform).id() + platform.name;
+  for (const Archive& archive : installation.tools) id += archive.sha256;
+  return id;
 }
 
 Strings prepare_kernel_compile(const Version& cuda, const Architectures& architectures,
@@ -124,7 +133,13 @@ std::optional<Objection> Trial::objection_to(const HostCompiler& compiler) {
   if (compiler.family != CompilerFamily::msvc)
     arguments.emplace_back(cuda.part(0) < 11 ? "-std=c++11" : "-std=c++17");
   if (!compiler.supplied_folder.empty()) arguments.emplace_back("-DSUPPLIED");
-  const Outcome outcome = run_nvcc(toolkit, compiler.path, arguments, scratch.path());
+  Outcome outcome = run_nvcc(toolkit, compiler.path, arguments, scratch.path());
+  // With threads, the last step that nvcc names need not be the one that failed.
+  if (const auto threads = std::find(arguments.begin(), arguments.end(), "--threads");
+      !outcome.ok() && threads != arguments.end() && is_the_toolkits_fault(outcome)) {
+    arguments.erase(threads, threads + 2);
+    outcome = run_nvcc(toolkit, compiler.path, arguments, scratch.path());
+  }
   if (outcome.ok()) {
     if (makes_kernel && is_file(scratch.path() / kernel_object))
       write_file(facts_.new_file(kernel_fact_name(installation_, compiler)),
@@ -135,9 +150,6 @@ std::optional<Objection> Trial::objection_to(const HostCompiler& compiler) {
   Objection objection{first_compile_error(outcome),
                       fails_in_c_library(outcome.err + "\n" + outcome.out, toolkit.root)};
 
-  const std::string step = failed_step(outcome);
-  const bool died = outcome.crashed || outcome.status == 126 || outcome.status == 127 ||
-                    (outcome.status > 128 && outcome.status < 160);
   if (has_text(outcome.err, "No space left")) {
     throw fs::filesystem_error("cannot compile in", work_folder_,
                                std::make_error_code(std::errc::no_space_on_device));
@@ -148,10 +160,10 @@ std::optional<Objection> Trial::objection_to(const HostCompiler& compiler) {
                 objection.message,
                 "name others in ARCHITECTURES; `nvcc --list-gpu-arch` shows them");
   }
-  if (step == "ptxas" || step == "fatbinary" ||
-      (died && contains(Strings{"nvcc", "cicc", "cudafe++"}, step))) {
+  if (is_the_toolkits_fault(outcome)) {
     throw Error(
-        fmt::format("CUDA {} is broken: its {} fails", cuda.str(), step), objection.message,
+        fmt::format("CUDA {} is broken: its {} fails", cuda.str(), failed_step(outcome)),
+        objection.message,
         "run `cuda-provision verify --repair`; if the archive itself is bad, check the mirror");
   }
   // Other failures may pass, as when the user installs the missing headers.

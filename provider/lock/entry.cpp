@@ -195,8 +195,11 @@ LockEntry entry_from_json(const Json& entry) {
                     .archives = archives_from_json(entry.at("archives"))}};
   result.pin.products = product_versions_from_json(entry, result.pin.archives);
   const Json tools = entry.value("tools", Json::object());
-  for (const auto& [platform, archives] : tools.items())
-    result.pin.tools[Platform::named(platform).name] = archives_from_json(archives);
+  for (const auto& [platform, archives] : tools.items()) {
+    Archives& programs = result.pin.tools[Platform::named(platform).name] =
+        archives_from_json(archives);
+    for (Archive& archive : programs) archive.partial.reset();
+  }
   if (!answers_its_request(result))
     throw_damaged(
         fmt::format("its entry for {} pins {}", result.request.flags(), result.pin.title()));

@@ -132,6 +132,7 @@ std::string Lock::text() const {
     list.push_back(std::move(entry));
   }
   for (Json& archive : table) {
+    archive.erase("partial");
     const auto partial = partial_downloads_.find(text_at(archive, "sha256"));
     if (partial != partial_downloads_.end()) archive["partial"] = partial->second;
   }

@@ -21,6 +21,7 @@ class Lock {
                                                const std::function<bool(const Pin&)>& usable) const;
   void put(const LockEntry& entry);
   void remove(const Request& request);
+  void forget_partial_download(const Archive& archive) { partial_downloads_.erase(archive.sha256); }
 
   [[nodiscard]] bool has_current_format() const { return has_current_format_; }
   // In the newest format, whichever it was read from.

@@ -170,7 +170,7 @@ Archives CondaSource::gcc_archives(int major, const Platform& target) {
           const std::string name = part + platform.conda_subdir;
           const std::string exact = package.constraint_on(name);
           if (exact.empty()) continue;
-          const auto builds = client_.builds(name, platform);
+          const auto builds = host_client_.builds(name, platform);
           const auto build = std::find_if(builds.begin(), builds.end(), [&](const CondaPackage& b) {
             return b.version == package.version &&
                    (!has_text(exact, " ") || exact.ends_with(b.build));
@@ -179,7 +179,8 @@ Archives CondaSource::gcc_archives(int major, const Platform& target) {
         }
         return true;
       };
-  for (const CondaPackage& driver : client_.builds("gxx_impl_" + platform.conda_subdir, platform)) {
+  for (const CondaPackage& driver :
+       host_client_.builds("gxx_impl_" + platform.conda_subdir, platform)) {
     Archives archives;
     if (driver.version.part(0) == major && collect(driver, archives)) return archives;
   }
@@ -187,8 +188,8 @@ Archives CondaSource::gcc_archives(int major, const Platform& target) {
 }
 
 Archives CondaSource::glibc_header_archives(const Version& older_than, const Platform& target) {
-  for (const CondaPackage& package :
-       client_.builds("sysroot_" + target.generic().conda_subdir, Platform::host().generic())) {
+  for (const CondaPackage& package : host_client_.builds("sysroot_" + target.generic().conda_subdir,
+                                                         Platform::host().generic())) {
     if (package.version < older_than) return {package.archive};
   }
   return PackageSource::glibc_header_archives(older_than, target);

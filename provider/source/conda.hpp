@@ -9,10 +9,13 @@ namespace provision {
 class CondaSource : public PackageSource {
  public:
   CondaSource(FolderMaker make_folder, ClientFetcher fetch_client)
-      : client_(std::move(make_folder), std::move(fetch_client)) {}
+      : client_(make_folder, fetch_client),
+        host_client_(std::move(make_folder), std::move(fetch_client)) {}
 
   [[nodiscard]] SourceKind kind() const override { return SourceKind::conda; }
-  [[nodiscard]] bool has_client() const { return client_.has_program(); }
+  [[nodiscard]] bool has_client() const {
+    return client_.has_program() || host_client_.has_program();
+  }
   Versions releases(const std::string& product, const Version& wanted, const Version& cuda,
                     const Platform& platform) override;
   Archives toolkit_archives(const Version& release, const std::string& component,
@@ -22,7 +25,7 @@ class CondaSource : public PackageSource {
   Offer product_offer(const std::string& product, const Version& release, const Version& cuda,
                       const Platform& platform) override;
   void download(const Archives& archives, const Path& folder) override {
-    client_.download(archives, folder);
+    (is_host_archive(archives.front()) ? host_client_ : client_).download(archives, folder);
   }
   Archives gcc_archives(int major, const Platform& target) override;
   Archives glibc_header_archives(const Version& older_than, const Platform& target) override;
@@ -36,6 +39,7 @@ class CondaSource : public PackageSource {
                                              const Platform& platform);
 
   CondaClient client_;
+  CondaClient host_client_;  // a compiler is looked for while the other client downloads
 };
 
 }  // namespace provision

@@ -29,8 +29,7 @@ std::string windows_path(const std::string& path);
 std::string static_part_of(const std::string& prefix_path);
 
 // Whether the store keeps all of its files: for a tool that needs more than place_of gives, and a
-// component that the catalog does not know. They are a part of this name, beside an empty main
-// tree.
+// component that the catalog does not know. They are a part of this name, with no main tree.
 bool is_kept_whole(const Archive& archive);
 constexpr const char* whole_part = "whole";
 

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <mutex>
+
 #include "base/files.hpp"
 #include "base/http.hpp"
 #include "base/json.hpp"
@@ -79,10 +81,12 @@ void Server::ask(const std::string& path,
                 "run once with the network, or set CUDA_PROVISION_MIRROR to a folder made by "
                 "`cuda-provision mirror`");
   }
-  if (unreachable_) throw Error(*unreachable_);
+  static std::mutex noting;  // of unreachable_
+  if (const std::lock_guard guard(noting); unreachable_) throw Error(*unreachable_);
   try {
     request(address(path));
   } catch (Error& problem) {
+    const std::lock_guard guard(noting);
     if (problem.reply == Error::Reply::none && problem.kind == Error::Kind::unavailable)
       unreachable_ = problem;
     // An object store that may not be listed says 403 for a file that it does not have.

@@ -37,6 +37,8 @@ class WatchedBlob : public Blob {
   std::atomic<uint64_t> bytes_read_{0};
 };
 
+std::string whole_key_of(const Archive& archive) { return archive.sha256 + "-" + whole_part; }
+
 bool lacks_wanted_part(const Inventory& inventory, const Strings& components) {
   return std::any_of(inventory.begin(), inventory.end(), [&](const Record& record) {
     return record.kind == Record::Kind::left_out && contains(components, record.name);
@@ -46,15 +48,14 @@ bool lacks_wanted_part(const Inventory& inventory, const Strings& components) {
 // Nothing unless the main tree and every wanted part are there and sound.
 std::optional<Stored> find_of_whole(const Store& store, const Archive& archive,
                                     const Strings& components, Scrutiny scrutiny) {
+  if (is_kept_whole(archive)) {
+    if (auto whole = store.find(whole_key_of(archive), scrutiny))
+      return Stored{archive, {std::move(*whole)}};
+  }
   auto main = store.find(archive.sha256, scrutiny);
   if (!main) return std::nullopt;
-  if (is_kept_whole(archive)) {
-    if (auto whole = store.find(archive.sha256 + "-" + whole_part, scrutiny))
-      return Stored{archive, {std::move(*whole)}};
-    // Release 0.1.0 kept some of the files in the main tree, which must do until there are more.
-    if (main->inventory.empty()) return std::nullopt;
-    main->rules = 0;
-  }
+  // It has only some of the files, which must do until there are more.
+  if (is_kept_whole(archive)) main->rules = 0;
   Stored stored{archive, {}};
   for (const Record& record : main->inventory) {
     if (record.kind != Record::Kind::left_out || !contains(components, record.name)) continue;
@@ -124,7 +125,7 @@ class Unpacker {
   }
 
   void unpack_whole() {
-    const bool writes_main = is_needed(archive_.sha256);
+    const bool writes_main = !is_kept_whole(archive_) && is_needed(archive_.sha256);
     std::optional<PartialDownload> partial;
     if (local_ != nullptr && is_folder(*local_)) {
       walk_folder(*local_, start_over(writes_main));
@@ -178,6 +179,35 @@ class Unpacker {
   std::optional<TreeWriter> writer_;
 };
 
+// Those that another install is fetching are left to it.
+void fetch_packages_together(Store& store, Fetcher& fetcher, const Archives& archives) {
+  std::vector<std::unique_ptr<FileLock>> locks;
+  Archives ours;
+  for (const Archive& archive : missing_from(store, archives)) {
+    if (!fetcher.needs_client(archive) || !store.is_writable()) continue;
+    store.claim(archive.sha256);
+    locks.push_back(FileLock::try_take(store.lock_file(archive.sha256)));
+    if (locks.back()) ours.push_back(archive);
+  }
+  if (!ours.empty())
+    fetcher.ask_clients_once(missing_from(store, ours), store.make_folder(),
+                             store.area("downloads"));
+}
+
+// For an error: why a store that has the archive's files does not give them.
+Error with_partial_entries_in_mind(const Store& store, const Archive& archive, Error problem) {
+  const std::vector<Path> entries = list_folder(store.area("trees"));
+  if (std::any_of(entries.begin(), entries.end(), [&](const Path& entry) {
+        const std::string key = entry.filename().string();
+        return is_partial_key(key) && sha256_in_key(key) == archive.sha256 &&
+               key != partial_key_of(archive);
+      }))
+    problem.cause +=
+        "\nthe store has a part of it, which serves only a lock with the same byte ranges, and no "
+        "static library";
+  return problem;
+}
+
 Stored take_in_one(Store& store, Fetcher& fetcher, const Archive& archive,
                    const Strings& components, Scrutiny scrutiny) {
   std::optional<FileLock> lock;
@@ -193,7 +223,7 @@ Stored take_in_one(Store& store, Fetcher& fetcher, const Archive& archive,
     store.require_writable(archive.name);
     Unpacker(store, fetcher, archive, components, scrutiny).run();
   } catch (const Error& problem) {
-    if (!found) throw;
+    if (!found) throw with_partial_entries_in_mind(store, archive, problem);
     report::warn("another release chose which files of " + archive.name +
                  " the store has, and they must do: " + problem.with_cause());
     return *found;
@@ -231,9 +261,11 @@ std::optional<PartialDownload> partial_download_learnt(const Store& store, const
 Archives missing_from(const Store& store, const Archives& archives) {
   Archives missing = archives;
   std::erase_if(missing, [&](const Archive& archive) {
-    const std::string partial = partial_key_of(archive);
-    return is_folder(store.tree_folder(archive.sha256)) ||
-           (!partial.empty() && is_folder(store.tree_folder(partial)));
+    const Strings keys{archive.sha256, is_kept_whole(archive) ? whole_key_of(archive) : "",
+                       partial_key_of(archive)};
+    return std::any_of(keys.begin(), keys.end(), [&](const std::string& key) {
+      return !key.empty() && is_folder(store.tree_folder(key));
+    });
   });
   return missing;
 }
@@ -258,9 +290,7 @@ std::vector<Stored> take_in(Store& store, Fetcher& fetcher, const Archives& arch
                             const Strings& components, Scrutiny scrutiny) {
   require_store_space(store, archives);
   announce_downloads(store, fetcher, archives, components);
-  if (const Archives missing = missing_from(store, archives);
-      !missing.empty() && store.is_writable())
-    fetcher.ask_clients_once(missing, store.make_folder());
+  fetch_packages_together(store, fetcher, archives);
   std::vector<size_t> order(archives.size());
   std::iota(order.begin(), order.end(), size_t{0});
   std::stable_sort(order.begin(), order.end(),

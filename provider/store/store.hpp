@@ -4,6 +4,7 @@
 #include <mutex>
 #include <optional>
 
+#include "base/hash.hpp"
 #include "base/scratch.hpp"
 #include "store/inventory.hpp"
 
@@ -19,6 +20,12 @@ struct Tree {
 
 // An archive's SHA-256, from the key of any of its entries.
 inline std::string sha256_in_key(const std::string& key) { return key.substr(0, key.find('-')); }
+
+// Whether the entry holds what a partial download brought.
+inline bool is_partial_key(const std::string& key) {
+  const std::string part = text_after(key, "-", "");
+  return is_sha256(part + part);
+}
 
 // The folder that all of a user's projects share. docs/formats.md describes it.
 class Store {

@@ -206,3 +206,10 @@ def test_cross_build_for_arm_servers_starts_under_qemu(real_machine):
         real_machine.run("ninja", "-C", real_machine.build_folder)
         real_machine.launcher = qemu
         real_machine.check_program("app", "11.8", prefix)
+
+
+def test_compiler_that_fails_only_in_the_device_pass_is_passed_over(real_machine):
+    header = b"#include_next <random>\n#ifdef __CUDA_ARCH__\nno such type;\n#endif\n"
+    folder = toolkits.write_tree(real_machine.root / "headers", {"random": header})
+    failing = real_machine.add_program("failing-g++", f'exec g++ -isystem {folder} "$@"')
+    assert real_machine.json("install --cuda 13.0 --smoke off", CXX=failing)["host_compiler"] != str(failing)

@@ -79,3 +79,35 @@ def test_package_client_is_asked_once_for_all_its_packages(clients, source, cuda
         )
         shutil.rmtree(clients.store)
         shutil.rmtree(clients.project / ".cuda")
+
+
+def watch_conda(machine, line):
+    """Has the stand-in client run that line of shell first."""
+    client = (machine.root / "bin/micromamba").rename(machine.root / "micromamba")
+    machine.add_program("micromamba", f'{line}\nexec {client} "$@"')
+
+
+def test_installs_at_once_download_each_package_once(clients):
+    clients.helper("lock --cuda 12.9 --sources conda")
+    log = clients.root / "downloads.log"
+    watch_conda(clients, f'[ "$1" = create ] && echo "$@" >>{log} && /bin/sleep 0.3')
+    projects = [clients.another_project(name) for name in "abc"]
+    for project in projects:
+        shutil.copy(clients.lock, project)
+    installs = [clients.start(clients.helper_program, "install", "--smoke=off", cwd=p) for p in projects]
+    assert [(install.communicate(), install.returncode)[1] for install in installs] == [0, 0, 0]
+    assert log.read_text().count("==") == clients.lock.read_text().count('"sha256"')
+
+
+def test_refusal_does_not_wait_for_a_clients_download(clients):
+    tree = toolkits.components("12.9.1")["libcurand"]
+    more = [("libcurand", "10.3.10.19", "h0", tree, []), ("libcurand-dev", "10.3.10.19", "h0", {}, [])]
+    (clients.root / "bin/micromamba").unlink()
+    packages.add_conda(clients, more)
+    watch_conda(clients, 'case "$*" in create*curand*) exec /bin/sleep 30;; esac')
+    for name in ("g++", "apt-get"):
+        (clients.root / "bin" / name).unlink(missing_ok=True)
+    clients.add_program("g++", f'exec {shutil.which("g++")} -DSTANDIN_TOO_NEW "$@"')
+    started = time.monotonic()
+    assert "found no host compiler" in clients.refused(f"install {REQUEST} --sources conda")
+    assert time.monotonic() - started < 15

@@ -219,11 +219,10 @@ def test_forged_ranges_are_refused_and_replaced(team, machine, forge):
     assert team.partial_entries() == [] and machine.lock.read_text() == team.lock
 
 
-def test_forged_lock_and_server_poison_no_other_project(team, machine):
+def install_forged(team, *flags):
+    """With a lock whose ranges' hash is that of other bytes, and a server that sends those."""
     good = team.file.read_bytes()
-    tree = curand_tree()
-    tree["top/include/curand_last.h"] = b"poison"
-    evil = xz(tree).ljust(len(good), b"\0")
+    evil = xz(curand_tree() | {"top/include/curand_last.h": b"poison"}).ljust(len(good), b"\0")
 
     def forge(archive):
         archive["partial"].update(ranges=[[0, len(good)]], decoded_between=[])
@@ -231,16 +230,57 @@ def test_forged_lock_and_server_poison_no_other_project(team, machine):
 
     team.edit_partial(forge)
     team.file.write_bytes(evil)
-    shared = ("--prefix", machine.root / "shared")
-    poisoned = machine.install(REQUEST, *shared)
-    assert (poisoned / "include/curand_last.h").read_bytes() == b"poison"
-
+    team.machine.helper("install " + REQUEST, *flags, status=None)
     team.file.write_bytes(good)
-    shell = machine.another_project("shell")
-    header = machine.helper(
-        "exec --cuda 12.9 --components curand -- sh -c", "wc -c <$CUDA_HOME/include/curand_last.h", cwd=shell
-    )
-    assert header.stdout.strip() == "100000"
+
+
+def is_poisoned(prefix_folder):
+    return next(prefix_folder.glob("12*/include/curand_last.h")).read_bytes() == b"poison"
+
+
+@pytest.mark.parametrize("forged_first", [True, False])
+def test_forged_lock_and_server_poison_no_other_project(team, machine, forged_first):
+    shared = machine.root / "shared"
     other = machine.another_project()
     (other / "cuda-provision.lock").write_text(team.lock)
-    assert machine.install(REQUEST, *shared, cwd=other) == poisoned and toolkit_files(poisoned) == team.files
+    if forged_first:
+        install_forged(team, "--prefix", shared)
+        assert is_poisoned(shared)
+    machine.install(REQUEST, "--prefix", shared, cwd=other)
+    if not forged_first:
+        install_forged(team, "--prefix", shared)
+    assert not is_poisoned(shared)
+
+
+def test_forged_ranges_reach_no_shell_and_do_not_outlive_an_update(team, machine):
+    install_forged(team)
+    assert is_poisoned(machine.project / ".cuda")
+    machine.helper("lock --update")
+    assert "partial" not in machine.lock.read_text()
+    shell = machine.another_project("shell")
+    machine.helper("exec --cuda 12.9 --components curand -- true", cwd=shell)
+    assert not is_poisoned(shell / ".cuda")
+    team.install()
+    assert machine.lock.read_text() == team.lock
+    machine.helper("gc")
+    assert team.partial_entries() == []
+
+
+def test_server_that_answers_ranges_with_an_error_gives_the_whole(team, server):
+    server.fault = lambda handler: "Range" in handler.headers and handler.reply(400)
+    assert team.install()[0] == 1
+
+
+def test_entry_with_a_spoiled_inventory_is_repaired(team, machine):
+    team.install()
+    machine.install("--cuda 12.9 --components curand_static --smoke off", cwd=machine.another_project())
+    entry = next(entry for entry in team.partial_entries() if not entry.name.endswith("static"))
+    (entry / "inventory").write_text("spoiled")
+    machine.helper("verify --repair")
+    machine.helper("verify")
+
+
+def test_offline_error_says_why_a_part_in_the_store_does_not_serve(team, machine):
+    team.install()
+    error = machine.helper(f"install {REQUEST} --offline", cwd=machine.another_project(), status=1).stderr
+    assert "serves only a lock with the same byte ranges" in error

@@ -103,7 +103,6 @@ def test_store_entry_that_an_earlier_release_broke_up_is_filled_again(machine, m
     prefix = machine.install("--cuda 12.9 --components nsight_compute")
     whole = next(machine.store.glob("v1/trees/*-whole"))
     main = whole.with_name(whole.name.removesuffix("-whole"))
-    shutil.rmtree(main)
     whole.rename(main)
     lines = (main / "inventory").read_text().splitlines(keepends=True)
     (main / "inventory").write_text("".join(line for line in lines if "\t" not in line or "LICENSE" in line))
@@ -114,3 +113,10 @@ def test_store_entry_that_an_earlier_release_broke_up_is_filled_again(machine, m
 
     assert "they must do" in machine.helper("install --offline").stderr
     assert machine.helper("exec -- ncu").stdout == "ncu"
+
+
+def test_tree_that_is_kept_whole_leaves_the_archive_usable_in_other_ways(machine, mirror):
+    file = mirror.add("12.9.1", "cuda_gdb", {"bin/cuda-gdb": Program(b"#!/bin/sh\n")})
+    machine.install("--cuda 12.9 --components gdb")
+    prefix = machine.install("--cuda 12.9 --components gdb --archive", file, cwd=machine.another_project())
+    assert (prefix / "bin/cuda-gdb").exists()
