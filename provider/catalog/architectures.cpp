@@ -153,15 +153,10 @@ Strings architecture_flags(const Architectures& architectures) {
   return flags;
 }
 
-int oldest_of(const Architectures& architectures) {
+Strings quick_architecture_flags(const Architectures& architectures) {
   int oldest = architectures.front().number;
   for (const Architecture& architecture : architectures)
     oldest = std::min(oldest, architecture.number);
-  return oldest;
-}
-
-Strings quick_architecture_flags(const Architectures& architectures) {
-  const int oldest = oldest_of(architectures);
   Strings flags;
   for (Architecture architecture : architectures) {
     // Code such as 90a comes only from PTX of its own kind.

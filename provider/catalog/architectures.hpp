@@ -32,7 +32,6 @@ void check_architecture_words(const Strings& words);
 Architectures resolve_architectures(const Strings& words, const Version& cuda,
                                     const std::vector<int>& gpus);
 
-int oldest_of(const Architectures& architectures);
 Strings architecture_names(const Architectures& architectures);
 Strings architecture_flags(const Architectures& architectures);
 // The same machine code and PTX from fewer passes: the machine code is all made from the oldest's

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <future>
+
 #include "base/error.hpp"
 #include "base/files.hpp"
 #include "base/hash.hpp"
@@ -28,6 +30,32 @@ bool is_the_toolkits_fault(const Outcome& outcome) {
                     (outcome.status > 128 && outcome.status < 160);
   return step == "ptxas" || step == "fatbinary" ||
          (died && contains(Strings{"nvcc", "cicc", "cudafe++"}, step));
+}
+
+// nvcc reads the library for the host and then for the device. Two runs do that at the same time.
+Outcome compile_trial(const Toolkit& toolkit, const HostCompiler& compiler, const Version& cuda,
+                      const Architectures& architectures, const Path& folder) {
+  Strings common{"-v"};
+  // Some pairs get through the library in nvcc's default dialect, and not in the one projects use.
+  if (compiler.family != CompilerFamily::msvc)
+    common.emplace_back(cuda.part(0) < 11 ? "-std=c++11" : "-std=c++17");
+  if (!compiler.supplied_folder.empty()) common.emplace_back("-DSUPPLIED");
+  Strings for_host = prepare_kernel_compile(cuda, architectures, folder);
+  Strings for_device{
+      architectures.front().nvcc_flag(), "-DTRIAL_FOR_DEVICE", "-o", "device.o", "-c", "trial.cu"};
+  for_host.emplace_back("-DTRIAL_FOR_HOST");
+  append(for_host, common);
+  append(for_device, common);
+  auto device = std::async(std::launch::async,
+                           [&] { return run_nvcc(toolkit, compiler.path, for_device, folder); });
+  Outcome host = run_nvcc(toolkit, compiler.path, for_host, folder);
+  // With threads, the last step that nvcc names need not be the one that failed.
+  if (const auto threads = std::find(for_host.begin(), for_host.end(), "--threads");
+      !host.ok() && threads != for_host.end() && is_the_toolkits_fault(host)) {
+    for_host.erase(threads, threads + 2);
+    host = run_nvcc(toolkit, compiler.path, for_host, folder);
+  }
+  return host.ok() ? device.get() : host;
 }
 
 std::string trial_id(const Installation& installation, const HostCompiler& compiler) {
@@ -127,19 +155,7 @@ std::optional<Objection> Trial::objection_to(const HostCompiler& compiler) {
   const Architectures architectures =
       makes_kernel ? installation_.architectures
                    : Architectures{resolve_architectures({}, cuda, {}).front()};
-  Strings arguments = prepare_kernel_compile(cuda, architectures, scratch.path());
-  append(arguments, {"-v", fmt::format("-DTRIAL_ARCH={}0", oldest_of(architectures))});
-  // Some pairs get through the library in nvcc's default dialect, and not in the one projects use.
-  if (compiler.family != CompilerFamily::msvc)
-    arguments.emplace_back(cuda.part(0) < 11 ? "-std=c++11" : "-std=c++17");
-  if (!compiler.supplied_folder.empty()) arguments.emplace_back("-DSUPPLIED");
-  Outcome outcome = run_nvcc(toolkit, compiler.path, arguments, scratch.path());
-  // With threads, the last step that nvcc names need not be the one that failed.
-  if (const auto threads = std::find(arguments.begin(), arguments.end(), "--threads");
-      !outcome.ok() && threads != arguments.end() && is_the_toolkits_fault(outcome)) {
-    arguments.erase(threads, threads + 2);
-    outcome = run_nvcc(toolkit, compiler.path, arguments, scratch.path());
-  }
+  const Outcome outcome = compile_trial(toolkit, compiler, cuda, architectures, scratch.path());
   if (outcome.ok()) {
     if (makes_kernel && is_file(scratch.path() / kernel_object))
       write_file(facts_.new_file(kernel_fact_name(installation_, compiler)),

@@ -8,8 +8,7 @@ __global__ void square_and_add(const float* in, float* out, int count) {
 
 void* smoke_kernel() { return reinterpret_cast<void*>(square_and_add); }
 
-// One pass for the device is enough to show that it reads them.
-#if defined(TRIAL_ARCH) && (!defined(__CUDA_ARCH__) || __CUDA_ARCH__ == TRIAL_ARCH)
+#if defined(__CUDA_ARCH__) ? defined(TRIAL_FOR_DEVICE) : defined(TRIAL_FOR_HOST)
 // These are the headers in which supported versions have been known to fail.
 #include <cmath>
 #include <functional>

@@ -53,7 +53,7 @@ def test_failure_of_the_large_download_is_the_error(machine, large_archive):
 
 def test_trial_compiles_the_smoke_tests_kernel(machine):
     def kernel_compiles():
-        return (machine.root / "nvcc.log").read_text().count("-c trial.cu")
+        return (machine.root / "nvcc.log").read_text().count("-c trial.cu -o trial.o")
 
     machine.install("--cuda 12.9 --architectures 80,90a")
     assert kernel_compiles() == 1

@@ -14,6 +14,8 @@ WITH_VALUE = {"-o", "-x", "-MT", "-MF", "-isystem", "-I", "-L", "-D", "-include"
 IGNORED_WITH_VALUE = {"--threads", "--keep-dir", "-gencode", "--generate-code", "-arch"}
 IGNORED = ("--generate-code", "-gencode", "-arch", "-forward", "--keep", "-Wno-deprecated-gpu", "-rdc")
 IGNORED += ("-allow-unsupported", "-G", "-lineinfo", "-dlto", "--fatbin", "--cubin")
+# With this the helper's trial reads the C++ library, which takes a second and here shows nothing.
+IGNORED += ("-DTRIAL_FOR_HOST",)
 
 
 def step(words, verbose):
@@ -44,8 +46,7 @@ def translate(arguments):
             value = value or next(words)
             flags += [] if name == "-x" else [name, value]
         elif word.endswith(".cu"):
-            # The helper's trial reads the C++ library, which takes seconds and here shows nothing.
-            flags += ["-UTRIAL_ARCH", "-x", "c++", word, "-x", "none"]
+            flags += ["-x", "c++", word, "-x", "none"]
         elif word != "-v" and not word.startswith(IGNORED):
             flags.append("-c" if word == "-dc" else word)
     return options, flags
