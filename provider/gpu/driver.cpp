@@ -74,7 +74,7 @@ std::chrono::seconds driver_time_limit() {
 }
 
 std::string library_path_with(const Path& compat_folder) {
-  const std::string inherited = os::env(os::library_path_variable);
+  std::string inherited = os::env(os::library_path_variable);
   Strings folders = split(inherited, os::path_separator);
   const size_t dropped = std::erase_if(folders, [](const Path& folder) {
     return folder.filename() == compat_component && is_our_prefix(folder.parent_path());

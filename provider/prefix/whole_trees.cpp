@@ -18,7 +18,7 @@ std::string root_in_archive(const Stored& stored, const Component* component) {
   const Inventory& inventory = stored.trees.front().inventory;
   if (component != nullptr && !component->only_folder_of.empty()) {
     for (const Record& record : inventory) {
-      const std::string folder = record.name.substr(0, record.name.rfind('/') + 1);
+      std::string folder = record.name.substr(0, record.name.rfind('/') + 1);
       if (glob_match(component->only_folder_of, record.name.substr(folder.size()))) return folder;
     }
   }
@@ -74,7 +74,8 @@ Plan place_whole_tree(const Stored& stored, const Platform& platform) {
   const std::string folder = component == nullptr ? "extras/" + archive.name : component->whole_in;
   const std::string root = root_in_archive(stored, component);
   Plan plan;
-  StringMap links;
+  // Backwards, so that what is below a link comes before it, and keeps it out.
+  std::map<std::string, std::string, std::greater<>> links;
   for (const Record& record : tree.inventory) {
     const Planned file{record, tree.files / record.name};
     if (record.is_file() && is_licence_entry(record.name))
@@ -91,9 +92,8 @@ Plan place_whole_tree(const Stored& stored, const Platform& platform) {
       links[path] = record.target;
     }
   }
-  // Backwards, so that what is below a link comes before it, and keeps it out.
-  for (auto link = links.rbegin(); link != links.rend(); ++link) {
-    if (!plan_has_folder(plan, link->first)) plan_link(plan, link->first, link->second);
+  for (const auto& [path, target] : links) {
+    if (!plan_has_folder(plan, path)) plan_link(plan, path, target);
   }
   if (component == nullptr || platform.windows()) return plan;
   for (const std::string& command : component->commands) {
