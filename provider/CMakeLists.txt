@@ -39,7 +39,7 @@ foreach(unit IN ITEMS storage sources scan flow)
 endforeach()
 # Each of these includes a large header that nothing else should see.
 set_source_files_properties(cli/parse.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
-set_source_files_properties(base/os_windows.cpp base/process_windows.cpp base/http.cpp
+set_source_files_properties(base/hash_windows.cpp base/os_windows.cpp base/process_windows.cpp base/http.cpp
   PROPERTIES SKIP_UNITY_BUILD_INCLUSION "${WIN32}")
 set_target_properties(provision provision_core PROPERTIES UNITY_BUILD_MODE GROUP
   COMPILE_WARNING_AS_ERROR ${CUDA_PROVISION_WERROR})
@@ -54,9 +54,6 @@ if(MSVC)
 else()
   target_compile_options(provision_core PUBLIC -Wall -Wextra -Wshadow $<$<CONFIG:>:-O1>
     PRIVATE -ffunction-sections -fdata-sections)
-endif()
-if(MINGW AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
-  target_link_options(provision_core PUBLIC -static-libstdc++ LINKER:--wrap=mbrtowc,--undefined=__wrap_mbrtowc)
 endif()
 
 # Gives a Windows program UTF-8 arguments and long paths.

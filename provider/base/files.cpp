@@ -26,7 +26,7 @@ void replace_file(const Path& file, std::string_view text, bool executable, bool
       if (flush) out.flush();
     }
     if (executable) fs::permissions(draft, fs::perms(0111), fs::perm_options::add);
-    fs::rename(os::long_path(draft), os::long_path(file));
+    os::rename(draft, file);
   } catch (const fs::filesystem_error& problem) {
     remove_tree(draft);
     throw fs::filesystem_error("cannot write", file, problem.code());
@@ -123,11 +123,11 @@ uint64_t tree_size(const Path& folder) {
 void remove_tree(const Path& path) {
   const os::FileInfo::Kind kind = os::info(path).kind;
   if (kind == os::FileInfo::Kind::missing) return;
-  os::make_removable(path);
   if (kind == os::FileInfo::Kind::folder) {
+    os::make_removable(path);
     for (const Path& child : list_folder(path)) remove_tree(child);
   }
-  fs::remove(os::long_path(path));
+  os::remove(path);
 }
 
 bool is_safe_relative(std::string_view name) {

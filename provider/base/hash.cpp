@@ -1,32 +1,12 @@
 #include "base/hash.hpp"
 
 #include <fmt/format.h>
-#include <openssl/evp.h>
-
-#include <array>
-
-#include "base/error.hpp"
 
 namespace provision {
 
-Digest::Digest(Algorithm algorithm) : context_(EVP_MD_CTX_new(), EVP_MD_CTX_free) {
-  const EVP_MD* kind = algorithm == Algorithm::md5 ? EVP_md5() : EVP_sha256();
-  if (EVP_DigestInit_ex(context_.get(), kind, nullptr) != 1) {
-    throw Error("cannot compute a hash", "libcrypto refuses the algorithm",
-                "check this machine's OpenSSL configuration");
-  }
-}
-
-void Digest::update(std::string_view bytes) {
-  EVP_DigestUpdate(context_.get(), bytes.data(), bytes.size());
-}
-
 std::string Digest::finish() {
-  std::array<unsigned char, EVP_MAX_MD_SIZE> bytes{};
-  unsigned size = 0;
-  EVP_DigestFinal_ex(context_.get(), bytes.data(), &size);
   std::string hex;
-  for (unsigned i = 0; i < size; ++i) hex += fmt::format("{:02x}", bytes.at(i));
+  for (const unsigned char byte : finish_as_bytes()) hex += fmt::format("{:02x}", byte);
   return hex;
 }
 

@@ -3,11 +3,10 @@
 #include <memory>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "base/blob.hpp"
 #include "base/text.hpp"
-
-struct evp_md_ctx_st;
 
 namespace provision {
 
@@ -20,7 +19,9 @@ class Digest {
   std::string finish();
 
  private:
-  std::unique_ptr<evp_md_ctx_st, void (*)(evp_md_ctx_st*)> context_;
+  std::vector<unsigned char> finish_as_bytes();
+
+  std::unique_ptr<void, void (*)(void*)> context_;  // of hash_posix.cpp or hash_windows.cpp
 };
 
 std::string sha256_of(std::string_view bytes);

@@ -88,8 +88,12 @@ void share_like_parent(const Path& path);
 // Makes one folder, shared so, unless it is there.
 void make_folder(const Path& path);
 
-// Lifts what a mode or attribute has against removing the file, or what is in the folder.
-void make_removable(const Path& path);
+// Lifts what a folder's mode has against removing what is in it.
+void make_removable(const Path& folder);
+// A file, a link or an empty folder. A read-only file goes too, and its other names stay read-only.
+void remove(const Path& path);
+// Replaces a file at `to`. On Windows it waits for a virus scanner or an indexer to let go.
+void rename(const Path& from, const Path& to);
 
 // False where the file system has no reflinks.
 bool clone_file(const Path& from, const Path& to);
@@ -99,6 +103,9 @@ void flush_tree(const Path& folder);
 bool can_write(const Path& folder);
 // An absolute spelling that works past Windows' old length limit.
 Path long_path(const Path& path);
+// A spelling for nvcc.exe, which cannot find its own folder unless the machine's code page has each
+// character of it. Names that are not ASCII give way to their short ones, where the disk has those.
+Path ascii_path(const Path& path);
 
 // Empty when unset.
 std::string env(const std::string& name);

@@ -224,13 +224,19 @@ void seal(const Path& file, bool executable, int64_t time_ns) {
   }
 }
 
-void make_removable(const Path& path) {
+void make_removable(const Path& folder) {
   // The group keeps its rights, so that another of its users can finish after a kill.
   struct stat status {};
-  if (::lstat(path.c_str(), &status) == 0 && S_ISDIR(status.st_mode) &&
+  if (::lstat(folder.c_str(), &status) == 0 && S_ISDIR(status.st_mode) &&
       (status.st_mode & S_IRWXU) != S_IRWXU)
-    ::chmod(path.c_str(), status.st_mode | S_IRWXU);
+    ::chmod(folder.c_str(), status.st_mode | S_IRWXU);
 }
+
+Path ascii_path(const Path& path) { return path; }
+
+void remove(const Path& path) { fs::remove(path); }
+
+void rename(const Path& from, const Path& to) { fs::rename(from, to); }
 
 bool clone_file(const Path& from, const Path& to) {
   const int source = ::open(from.c_str(), O_RDONLY | O_CLOEXEC);

@@ -1,22 +1,10 @@
 #include <windows.h>
 
+#include <chrono>
+#include <functional>
 #include <thread>
 
 #include "base/os.hpp"
-
-#if defined(__GLIBCXX__) && _GLIBCXX_RELEASE < 13
-// This libstdc++ widens a path with mbrtowc, which in MinGW knows no UTF-8. The linker sends it
-// here.
-// NOLINTNEXTLINE(bugprone-reserved-identifier)
-extern "C" size_t __wrap_mbrtowc(wchar_t* wide, const char* text, size_t size,
-                                 mbstate_t* /*state*/) {
-  for (int length = 1; static_cast<size_t>(length) <= std::min<size_t>(size, 3); ++length) {
-    if (MultiByteToWideChar(CP_UTF8, MB_ERR_INVALID_CHARS, text, length, wide, 1) == 1)
-      return length;
-  }
-  return static_cast<size_t>(-1);
-}
-#endif
 
 namespace provision::os {
 namespace {
@@ -51,6 +39,78 @@ HANDLE open_in_mode(const Path& path, File::Mode mode) {
       open_handle(path, GENERIC_WRITE, mode == File::Mode::append ? OPEN_ALWAYS : CREATE_ALWAYS);
   SetFilePointer(handle, 0, nullptr, FILE_END);
   return handle;
+}
+
+// Windows renames no folder in which a file is open, and a virus scanner opens every new file. It
+// may take many seconds over a large DLL.
+constexpr std::chrono::seconds patience_for_rename{30};
+constexpr std::chrono::seconds patience_for_removal{5};
+
+// Tries `attempt` again while it fails with one of the `passing` errors.
+bool retry(std::chrono::seconds patience, const std::vector<DWORD>& passing,
+           const std::function<bool()>& attempt) {
+  const auto deadline = std::chrono::steady_clock::now() + patience;
+  for (DWORD pause = 10; !attempt(); pause = std::min<DWORD>(pause * 2, 500)) {
+    const DWORD code = GetLastError();
+    if (!contains(passing, code) || std::chrono::steady_clock::now() >= deadline) {
+      SetLastError(code);
+      return false;
+    }
+    Sleep(pause);
+  }
+  return true;
+}
+
+// Symbolic links and junctions stand for another name. OneDrive's files and compressed ones are
+// reparse points too, and are what they seem.
+bool is_link(const Path& path, DWORD attributes) {
+  if ((attributes & FILE_ATTRIBUTE_REPARSE_POINT) == 0) return false;
+  WIN32_FIND_DATAW found{};
+  HANDLE search = FindFirstFileW(long_path(path).c_str(), &found);
+  if (search == INVALID_HANDLE_VALUE) return true;  // so that no removal walks into it
+  FindClose(search);
+  return IsReparseTagNameSurrogate(found.dwReserved0) != 0;
+}
+
+bool is_read_only_file(const Path& path) {
+  const DWORD attributes = GetFileAttributesW(long_path(path).c_str());
+  return (attributes & (FILE_ATTRIBUTE_READONLY | FILE_ATTRIBUTE_DIRECTORY)) ==
+         FILE_ATTRIBUTE_READONLY;
+}
+
+// Read-only forbids the removal, and belongs to all names of a file. So it is lifted only while
+// this name is marked for removal.
+bool mark_for_removal(HANDLE handle) {
+  FILE_BASIC_INFO present{};
+  if (GetFileInformationByHandleEx(handle, FileBasicInfo, &present, sizeof present) == 0)
+    return false;
+  const auto set_attributes = [&](DWORD attributes) {
+    FILE_BASIC_INFO wanted{};
+    wanted.FileAttributes = attributes;
+    if ((present.FileAttributes & FILE_ATTRIBUTE_READONLY) != 0)
+      SetFileInformationByHandle(handle, FileBasicInfo, &wanted, sizeof wanted);
+  };
+  set_attributes(FILE_ATTRIBUTE_NORMAL);
+  FILE_DISPOSITION_INFO removal{TRUE};
+  const bool marked =
+      SetFileInformationByHandle(handle, FileDispositionInfo, &removal, sizeof removal) != 0;
+  const DWORD code = GetLastError();
+  set_attributes(present.FileAttributes);
+  SetLastError(code);
+  return marked;
+}
+
+bool try_to_remove(const Path& path) {
+  HANDLE handle = CreateFileW(
+      long_path(path).c_str(), DELETE | FILE_READ_ATTRIBUTES | FILE_WRITE_ATTRIBUTES, share_all,
+      nullptr, OPEN_EXISTING, FILE_FLAG_BACKUP_SEMANTICS | FILE_FLAG_OPEN_REPARSE_POINT, nullptr);
+  if (handle == INVALID_HANDLE_VALUE)
+    return GetLastError() == ERROR_FILE_NOT_FOUND || GetLastError() == ERROR_PATH_NOT_FOUND;
+  const bool marked = mark_for_removal(handle);
+  const DWORD code = GetLastError();
+  CloseHandle(handle);
+  SetLastError(code);
+  return marked;
 }
 
 Path module_file(HMODULE module) {
@@ -128,9 +188,9 @@ FileInfo info(const Path& path) {
                                                     data.ftLastWriteTime.dwLowDateTime)) -
                         unix_epoch_ticks;
   FileInfo result;
-  result.kind = (data.dwFileAttributes & FILE_ATTRIBUTE_REPARSE_POINT) != 0 ? FileInfo::Kind::link
-                : (data.dwFileAttributes & FILE_ATTRIBUTE_DIRECTORY) != 0   ? FileInfo::Kind::folder
-                                                                            : FileInfo::Kind::file;
+  result.kind = is_link(path, data.dwFileAttributes)                      ? FileInfo::Kind::link
+                : (data.dwFileAttributes & FILE_ATTRIBUTE_DIRECTORY) != 0 ? FileInfo::Kind::folder
+                                                                          : FileInfo::Kind::file;
   result.size = joined(data.nFileSizeHigh, data.nFileSizeLow);
   result.modified_ns = ticks * 100;
   result.sealed = ticks / ticks_per_second == sealed_time;
@@ -169,8 +229,25 @@ void seal(const Path& file, bool /*executable*/, int64_t time_ns) {
     throw_last_error("cannot set the mode of", file);
 }
 
-void make_removable(const Path& path) {
-  SetFileAttributesW(long_path(path).c_str(), FILE_ATTRIBUTE_NORMAL);
+void make_removable(const Path& /*folder*/) {}  // read-only does not protect what is in a folder
+
+void remove(const Path& path) {
+  // A removed file stays in its folder until a scanner has closed it.
+  if (!retry(patience_for_removal, {ERROR_SHARING_VIOLATION, ERROR_DIR_NOT_EMPTY},
+             [&] { return try_to_remove(path); }))
+    throw_last_error("cannot remove", path);
+}
+
+void rename(const Path& from, const Path& to) {
+  if (is_read_only_file(to) && info(from).kind == FileInfo::Kind::file) os::remove(to);
+  // A folder that is in the way gives the same error as an open file, and will not go.
+  const bool is_blocked = info(to).kind == FileInfo::Kind::folder;
+  if (!retry(is_blocked ? std::chrono::seconds(0) : patience_for_rename,
+             {ERROR_ACCESS_DENIED, ERROR_SHARING_VIOLATION, ERROR_LOCK_VIOLATION}, [&] {
+               return MoveFileExW(long_path(from).c_str(), long_path(to).c_str(),
+                                  MOVEFILE_REPLACE_EXISTING) != 0;
+             }))
+    throw_last_error("cannot rename to", to);
 }
 
 bool clone_file(const Path& /*from*/, const Path& /*to*/) { return false; }
@@ -188,6 +265,20 @@ Path long_path(const Path& path) {
   if (path.native().size() < 240 || path.native().starts_with(L"\\\\?\\")) return path;
   const std::wstring full = fs::absolute(path).lexically_normal().make_preferred().native();
   return full.starts_with(L"\\\\") ? L"\\\\?\\UNC" + full.substr(1) : L"\\\\?\\" + full;
+}
+
+Path ascii_path(const Path& path) {
+  Path result;
+  for (const Path& name : path) {
+    result /= name;
+    if (std::all_of(name.native().begin(), name.native().end(), [](wchar_t c) { return c < 128; }))
+      continue;
+    std::wstring shortened(32768, L'\0');
+    shortened.resize(
+        GetShortPathNameW(result.c_str(), shortened.data(), static_cast<DWORD>(shortened.size())));
+    if (!shortened.empty()) result.replace_filename(Path(shortened).filename());
+  }
+  return result;
 }
 
 std::string env(const std::string& name) {

@@ -14,7 +14,13 @@ namespace {
 std::wstring command_line(const Strings& words) {
   std::string line;
   for (const std::string& word : words) {
-    line += line.empty() ? "\"" : " \"";
+    if (!line.empty()) line += ' ';
+    // cmd and Microsoft's tools read their command lines themselves, and take "/c" for no option.
+    if (!word.empty() && word.find_first_of(" \t\n\"&|<>^()*?") == std::string::npos) {
+      line += word;
+      continue;
+    }
+    line += '"';
     size_t backslashes = 0;
     for (const char c : word) {
       if (c == '"') line.append(backslashes + 1, '\\');

@@ -5,6 +5,7 @@
 
 #include "base/json.hpp"
 #include "flow/workspace.hpp"
+#include "host/msvc.hpp"
 
 namespace provision {
 
@@ -21,6 +22,7 @@ struct Arguments {
   std::string host_compiler;
   std::string project_compiler;
   std::string cuda_compiler;
+  MsvcLimits msvc_limits;
   Strings definitions;  // NAME=VALUE
   Path definitions_file;
   std::string smoke;

@@ -3,6 +3,7 @@
 
 #include "cli/console.hpp"
 #include "cli/parse.hpp"
+#include "host/msvc_environment.hpp"
 
 namespace provision {
 namespace {
@@ -68,6 +69,8 @@ int main(int argc, char** argv) try {
   std::setlocale(LC_CTYPE, os::windows ? ".UTF8" : "C.UTF-8");  // libarchive converts names to it
   const Strings words(argv + 1, argv + argc);
   if (words == Strings{probe_command}) return run_probe_child();
+  if (words == Strings{print_environment_command})
+    return std::fputs(dump_json(os::environment()).c_str(), stdout) < 0 ? 1 : 0;
   Arguments arguments;
   const Answer answer = answer_to(words, arguments);
   const std::string output =

@@ -216,6 +216,9 @@ void define_commands(CommandLine& line, Arguments& arguments) {
   line.list("--seen", arguments.settings.build.components_seen, "", "")->group("");
   line.flag("--tell-unpinned", arguments.tells_unpinned, "")->group("");
   line.text("--target", arguments.target, "", "")->group("");
+  line.text("--vs-version", arguments.msvc_limits.visual_studio, "", "")->group("");
+  line.text("--vs-instance", arguments.msvc_limits.instance, "", "")->group("");
+  line.text("--vs-toolset", arguments.msvc_limits.toolset, "", "")->group("");
 
   line.add("lock", "Resolve the request and write the lock; install nothing",
            "lock --cuda 12.9 --platform linux-x86_64,linux-sbsa,windows-x86_64\nlock --update",

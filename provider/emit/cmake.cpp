@@ -6,6 +6,7 @@
 #include "emit/editor.hpp"
 #include "emit/template.hpp"
 #include "emit/usage.hpp"
+#include "host/msvc.hpp"
 #include "lock/coverage.hpp"
 #include "prefix/generated.hpp"
 
@@ -175,6 +176,8 @@ std::string product_facts(const Pin& pin) {
 std::string cmake_toolchain_text(const Installation& installation) {
   const Toolkit& toolkit = installation.toolkit;
   const Platform& platform = installation.platform();
+  const Path nvcc = os::ascii_path(toolkit.nvcc);
+  const auto msvc = MsvcToolset::of_compiler(installation.compiler.path);
   const auto path = [&](const Path& value) { return cmake_path(installation, value); };
   return fill_template(
       "toolchain.cmake",
@@ -191,15 +194,13 @@ std::string cmake_toolchain_text(const Installation& installation) {
        {"PROCESSOR_SPELLINGS", cmake_list(platform.processor_spellings())},
        {"PRODUCT_FACTS", product_facts(installation.pin())},
        {"TRIPLET", cmake_quote(platform.triplet)},
-       {"NVCC", path(toolkit.nvcc)},
-       {"CUDA_COMPILER",
-        path(installation.uses_clang() ? installation.cuda_compiler.path : toolkit.nvcc)},
+       {"NVCC", path(nvcc)},
+       {"CUDA_COMPILER", path(installation.uses_clang() ? installation.cuda_compiler.path : nvcc)},
        {"CLANGD_FOLDER", path(clangd_folder(installation))},
        {"HOST_COMPILER", path(installation.compiler.path)},
-       {"MSVC_TOOLSET",
-        cmake_quote(installation.compiler.family == CompilerFamily::msvc
-                        ? fmt::format("14.{:02}", installation.compiler.version.part(1))
-                        : "")},
+       {"MSVC_INSTANCE", cmake_quote(msvc ? msvc->instance.generic_string() : "")},
+       {"MSVC_PLATFORM", cmake_quote(msvc ? msvc->platform_name() : "")},
+       {"MSVC_TOOLSET", cmake_quote(msvc ? msvc->version.str() : "")},
        {"HOST_COMPILER_VERSION", cmake_quote(installation.compiler.version.str())},
        {"RUNTIME_NAMES", cmake_list(versioned_names(installation))},
        {"DEFAULT_ARCHITECTURES",

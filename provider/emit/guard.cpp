@@ -116,6 +116,7 @@ PinRules pin_rules_of(const Installation& installation, const Path& header_guard
   rules.folder = installation.folder;
   rules.host_compiler = compiler.path;
   rules.nvcc_host = has_host_scripts ? installation.folder / "host" / "g++" : compiler.path;
+  rules.msvc_environment = compiler.environment;
   rules.header_guards = header_guards;
   rules.is_cross = !installation.runs_here();
   if (os::windows) return rules;

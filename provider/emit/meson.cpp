@@ -25,7 +25,8 @@ std::string compiler_for_meson(const Installation& installation, const std::stri
 std::string compiler_lines(const Installation& installation) {
   const Platform& platform = installation.platform();
   if (platform.windows())
-    return fmt::format("cuda = {}\n", meson_quote(installation.toolkit.nvcc.generic_string()));
+    return fmt::format("cuda = {}\n",
+                       meson_quote(os::ascii_path(installation.toolkit.nvcc).generic_string()));
   std::string lines =
       fmt::format("cuda = {}\ncpp = {}\nc = {}\n", compiler_for_meson(installation, "nvcc"),
                   compiler_for_meson(installation, "c++"), compiler_for_meson(installation, "cc"));

@@ -218,7 +218,7 @@ std::unique_ptr<Blob> Fetcher::open(const Archive& archive, const Path& folder) 
   remove_tree(folder / "client");
   make_folders(folder / "client");
   sources_.client(archive.source()).download({archive}, folder / "client");
-  fs::rename(folder / "client" / archive.sha256, whole);
+  os::rename(folder / "client" / archive.sha256, whole);
   return std::make_unique<FileBlob>(whole);
 }
 
@@ -288,7 +288,7 @@ void Fetcher::ask_clients_once(const Archives& archives, const Path& scratch,
     sources_.client(source).download(packages, scratch);
     for (const Archive& archive : packages) {
       make_folders(downloads / archive.sha256);
-      fs::rename(scratch / archive.sha256, downloads / archive.sha256 / "whole");
+      os::rename(scratch / archive.sha256, downloads / archive.sha256 / "whole");
     }
   }
 } catch (const Error& problem) {
@@ -362,7 +362,7 @@ void Fetcher::copy(const Archive& archive, const Path& folder, const Path& file)
     remove_tree(draft);
     throw;
   }
-  fs::rename(draft, file);
+  os::rename(draft, file);
   report::note_download_done(archive.sha256);
   remove_tree(folder);
 }

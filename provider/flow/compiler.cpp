@@ -9,6 +9,7 @@
 #include "host/choose.hpp"
 #include "host/clang.hpp"
 #include "host/environment.hpp"
+#include "host/msvc_environment.hpp"
 #include "prefix/folder.hpp"
 #include "prefix/placing.hpp"
 #include "prefix/profile.hpp"
@@ -24,9 +25,30 @@ HostWish wish_of(const Installation& installation, const CompilerOptions& option
     throw Error("cannot use the host compiler " + options.named, "there is no such program",
                 "correct HOST_COMPILER, or leave it out");
   }
-  const Path projects = options.projects.empty() ? Path() : locate_compiler(options.projects);
-  return {named, projects.empty() ? default_compiler(platform) : projects, installation.pin().cuda,
-          platform, installation.entry.request.cuda.is_torchs() ? oldest_gcc_for_torch : 0};
+  Path projects = options.projects.empty() ? Path() : locate_compiler(options.projects);
+  if (projects.empty()) projects = default_compiler(platform);
+  // A Visual Studio generator takes no compiler from PATH.
+  if (!options.msvc_limits.empty()) projects.clear();
+  return {named,
+          projects,
+          installation.pin().cuda,
+          platform,
+          installation.entry.request.cuda.is_torchs() ? oldest_gcc_for_torch : 0,
+          options.msvc_limits};
+}
+
+// No MSVC can be supplied, so without one of the toolkit's list the install is likely to fail.
+bool may_find_compiler(const HostWish& wish, Facts& facts) {
+  if (!os::windows) return true;
+  std::vector<HostCompiler> candidates =
+      wish.named.empty() ? installed_compilers(wish.target, facts, wish.msvc_limits)
+                         : std::vector<HostCompiler>();
+  if (auto own =
+          identify_compiler(wish.named.empty() ? wish.projects : wish.named, wish.target, facts))
+    candidates.push_back(*own);
+  return std::any_of(candidates.begin(), candidates.end(), [&](const HostCompiler& compiler) {
+    return is_listed_for(compiler, wish.cuda);
+  });
 }
 
 std::optional<HostCompiler> remembered_choice(const Path& file, const Path& prefix_folder) {
@@ -36,7 +58,8 @@ std::optional<HostCompiler> remembered_choice(const Path& file, const Path& pref
   const bool holds = compiler.supplied_folder.empty()
                          ? text_at(json, "fingerprint") == compiler_fingerprint(compiler.path)
                          : supply_is_sound(compiler);
-  return holds ? std::optional(compiler) : std::nullopt;
+  return holds && msvc_environment_holds(compiler.environment) ? std::optional(compiler)
+                                                               : std::nullopt;
 }
 
 // Just enough of the toolkit for nvcc to compile.
@@ -107,7 +130,9 @@ HostCompiler find_host_compiler(Supplies supplies, const Path& prefix_folder,
       state_folder(prefix_folder) / "compilers" /
       short_id({toolkit_id, wish.named.string(),
                 compiler_fingerprint(wish.named.empty() ? wish.projects : wish.named),
-                os::glibc_version(), join(user_allowances()), std::to_string(wish.oldest_gcc)});
+                os::glibc_version(), join(user_allowances()),
+                std::to_string(wish.oldest_gcc) + wish.msvc_limits.visual_studio +
+                    wish.msvc_limits.instance.string() + wish.msvc_limits.toolset});
   if (auto compiler = remembered_choice(choice_file, prefix_folder)) return *compiler;
 
   require_store_space(supplies.store, pin.archives);
@@ -119,7 +144,7 @@ HostCompiler find_host_compiler(Supplies supplies, const Path& prefix_folder,
         "are installed");
     return {};
   }
-  before_trials();
+  if (may_find_compiler(wish, supplies.facts)) before_trials();
   HostCompiler compiler = try_compilers(supplies, prefix_folder, installation, wish);
   Json choice = to_json(compiler, prefix_folder);
   choice["fingerprint"] = compiler_fingerprint(compiler.path);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "flow/supplies.hpp"
+#include "host/msvc.hpp"
 #include "prefix/installation.hpp"
 
 namespace provision {
@@ -10,6 +11,7 @@ struct CompilerOptions {
   std::string projects{};     // the project's C++ compiler; empty for the machine's default
   std::string for_cuda{};     // a Clang; empty for the pin's nvcc
   bool only_unpacks = false;  // then Windows may go without one
+  MsvcLimits msvc_limits{};
 };
 
 // The host compiler for an installation whose pin is known. Only the few archives that make up

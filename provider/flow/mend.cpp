@@ -98,7 +98,7 @@ class Mender {
       const Path file = entry.files / record.name;
       make_folders(file.parent_path());
       remove_tree(file);
-      fs::rename(draft, file);
+      os::rename(draft, file);
     }
   }
 

@@ -56,6 +56,7 @@ Diagnosis why_mismatch(const Driver& driver, const Clues& clues) {
   const std::string cause =
       fmt::format("the driver's library ({}) and its kernel module ({}) do not match (error {})",
                   known(driver.version), known(driver.module_version), driver.code);
+  if (driver.windows) return {cause, "restart Windows, to finish the last upgrade of the driver"};
   std::error_code gone;
   const Path folder = fs::weakly_canonical(driver.library, gone).parent_path();
   const bool is_compat = std::any_of(folder.begin(), folder.end(), [](const Path& part) {
@@ -127,8 +128,9 @@ Diagnosis diagnose(const Driver& driver, const Clues& clues) {
       return why_mismatch(driver, clues);
     case Driver::State::hung:
       return {fmt::format("the driver did not answer within {} s", driver_time_limit().count()),
-              "read `dmesg | grep -i xid`, and reboot; on a slow server, raise "
-              "CUDA_PROVISION_PROBE_SECONDS"};
+              fmt::format(
+                  "{}; on a slow server, raise CUDA_PROVISION_PROBE_SECONDS",
+                  driver.windows ? "restart Windows" : "read `dmesg | grep -i xid`, and reboot")};
     case Driver::State::broken:
       break;
   }
@@ -140,6 +142,8 @@ Diagnosis diagnose(const Driver& driver, const Clues& clues) {
   if (clues.device_nodes && !clues.uvm_node)
     return {cause + ": /dev/nvidia-uvm is missing",
             "run `sudo nvidia-modprobe -c 0 -u` on the host"};
+  if (driver.windows)
+    return {cause, "restart Windows; if that does not help, install NVIDIA's display driver again"};
   if (driver.code == 802)
     return {cause + ": the NVLink fabric is not up",
             "start nvidia-fabricmanager, in the driver's version"};

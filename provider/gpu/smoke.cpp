@@ -39,8 +39,7 @@ SmokeReport toolkit_fault(SmokeReport report, const std::string& cause,
 std::string nvcc_complaint(const Installation& installation, const std::vector<Strings>& steps,
                            const Path& folder) {
   for (const Strings& words : steps) {
-    const Outcome outcome =
-        run_nvcc(installation.toolkit, installation.compiler.path, words, folder);
+    const Outcome outcome = run_nvcc(installation.toolkit, installation.compiler, words, folder);
     if (!outcome.ok()) return outcome.complaint();
   }
   return {};

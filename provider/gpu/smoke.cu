@@ -229,9 +229,12 @@ void print_versions() {
 
 #ifdef _WIN32
 void load(const char* name) {
-  char path[4096];
+  static wchar_t wide[32768];
+  static char path[3 * 32768];
   const HMODULE module = LoadLibraryA(name);
-  if (module && GetModuleFileNameA(module, path, sizeof path)) {
+  // The helper reads UTF-8, whatever this machine's code page is.
+  if (module && GetModuleFileNameW(module, wide, 32768) &&
+      WideCharToMultiByte(CP_UTF8, 0, wide, -1, path, sizeof path, 0, 0)) {
     printf("library\t%s\n", path);
   } else {
     printf("unloadable\t%s\tWindows error %lu\n", name, GetLastError());

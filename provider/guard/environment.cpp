@@ -29,6 +29,7 @@ class EnvironmentPinner {
     name_the_toolkit();
     for (const char* name : {"NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS"}) clean_nvcc_flags(name);
     if (rules_.is_the_systems()) return edits_;
+    set_up_msvc();
     order_include_folders();
     order_library_folders();
     order_programs();
@@ -62,8 +63,9 @@ class EnvironmentPinner {
   void name_the_toolkit() {
     for (const std::string& name : rules_.root_variables) set(name, rules_.root.string());
     for (const std::string& name : rules_.cleared_variables) set(name, "");
-    set("CUDACXX", rules_.nvcc.string());
-    set("CUDAHOSTCXX", rules_.host_compiler.string());
+    set("CUDACXX", os::ascii_path(rules_.nvcc).string());
+    // CMake's Visual Studio generators warn of it, and the others get the compiler from the pin.
+    set("CUDAHOSTCXX", os::windows ? "" : rules_.host_compiler.string());
     set("NVCC_CCBIN", rules_.nvcc_host.string());
     // For Kokkos's nvcc_wrapper, and for Cargo's cc and CuPy. NVCC may hold a launcher or flags.
     if (value_of("NVCC_WRAPPER_DEFAULT_COMPILER").empty())
@@ -92,7 +94,24 @@ class EnvironmentPinner {
         kept.push_back(has_text(words[at], " ") ? '"' + words[at] + '"' : words[at]);
       }
     }
-    if (kept.size() != words.size()) set(name, join(kept, " "));
+    const bool lacks_local_env = name == "NVCC_APPEND_FLAGS" && !rules_.msvc_environment.empty() &&
+                                 !contains(kept, use_local_env_flag);
+    if (lacks_local_env) kept.emplace_back(use_local_env_flag);
+    if (lacks_local_env || kept.size() != words.size()) set(name, join(kept, " "));
+  }
+
+  void set_up_msvc() {
+    for (const auto& [name, value] : rules_.msvc_environment) {
+      if (!is_msvc_folder_list(name)) {
+        set(name, value);
+      } else if (name != "PATH") {
+        // A developer prompt's toolset would supply the headers that an older one lacks.
+        take_out(name, [](const std::string& folder) {
+          return has_text(lower(folder), R"(\vc\tools\msvc\)");
+        });
+        prepend(name, {value});
+      }
+    }
   }
 
   // CPATH counts as -I, which comes before the pin's -isystem. These two come after it.
@@ -141,7 +160,7 @@ class EnvironmentPinner {
   }
 
   void order_programs() {
-    Strings folders{rules_.nvcc.parent_path().string()};
+    Strings folders{os::ascii_path(rules_.nvcc).parent_path().string()};
     if (is_for_cmake()) prepend("CMAKE_PREFIX_PATH", {rules_.root.string()});
     if (occasion_ == Occasion::commands && !rules_.gcc_hooks.empty()) {
       set(guard_variable, guard_program(rules_.folder).string());
@@ -154,6 +173,8 @@ class EnvironmentPinner {
       take_out("PATH", [](const std::string& folder) { return folder.ends_with("/bin/../host"); });
       set(guard_variable, "");
     }
+    if (rules_.msvc_environment.contains("PATH"))
+      folders.push_back(rules_.msvc_environment.at("PATH"));
     prepend("PATH", folders);
   }
 

@@ -27,6 +27,13 @@ std::vector<EnvironmentEdit> environment_edits(const Ownership& ownership, const
 StringMap pinned_environment(const Ownership& ownership, const StringMap& current,
                              Occasion occasion);
 
+// Of the variables that an MSVC toolset needs, those that list folders.
+inline bool is_msvc_folder_list(const std::string& name) {
+  return contains(Strings{"PATH", "INCLUDE", "EXTERNAL_INCLUDE", "LIB", "LIBPATH"}, name);
+}
+// Without it, nvcc sets up the default toolset, whichever compiler it is given.
+constexpr const char* use_local_env_flag = "--use-local-env";
+
 // Names the guard, for the scripts through which GCC and Clang reach it.
 constexpr const char* guard_variable = "_CUDA_PROVISION_GUARD";
 inline bool is_hook_folder(const std::string& folder) { return has_text(folder, "/.state/hooks/"); }

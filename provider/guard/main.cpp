@@ -5,6 +5,7 @@
 //   guard environment                      prints CMake code that pins a configure
 //   guard commands [OUTPUT]                prints shell code that pins a custom command
 //   guard judge DATE OUTPUT                judges that command's output, unless it has that date
+//   guard remove FILE                      removes a hard link, and leaves its file read-only
 
 #include <cstdio>
 
@@ -85,6 +86,10 @@ int guard_main(const Path& program, const std::string& job, Strings words) {
   if (job == "judge") {
     if (std::to_string(os::info(words.at(1)).modified_ns) != words.at(0))
       judge_output(ownership, words.at(1));
+    return 0;
+  }
+  if (job == "remove") {
+    os::remove(words.at(0));
     return 0;
   }
   if (job != "environment" && job != "commands")

@@ -54,6 +54,8 @@ std::string PinRules::text() const {
     lines += rule_line(key, (is_ours ? path.lexically_relative(folder) : path).generic_string());
   }
   for (const auto& [key, field] : list_fields) lines += rule_line(key, join(this->*field, " "));
+  for (const auto& [name, value] : msvc_environment)
+    lines += rule_line("msvc", join({name, value}, "="));
   for (const KnownPart& part : parts) {
     lines += rule_line("part", join({part.name, part.remedy, part.is_product ? "product" : "",
                                      join(part.header_stems, " "), join(part.sign_headers, " "),
@@ -72,6 +74,8 @@ PinRules PinRules::parse(std::string_view text, const Path& folder) {
     if (key == "title") rules.title = value;
     if (key == "cuda") rules.cuda = Version::leading(value);
     if (key == "cross") rules.is_cross = true;
+    if (key == "msvc")
+      rules.msvc_environment[value.substr(0, value.find('='))] = text_after(value, "=", "");
     if (key == "part") rules.parts.push_back(parse_part(value));
     if (path_fields.contains(key)) rules.*path_fields.at(key) = normal_path(folder / value);
     if (list_fields.contains(key)) rules.*list_fields.at(key) = split(value, " ");

@@ -37,6 +37,7 @@ struct PinRules {
   Path gcc_hooks;      // for COMPILER_PATH
   Path clang_shims;    // for PATH; empty if there is no Clang
   bool is_cross = false;
+  StringMap msvc_environment{};
   Strings root_variables{};
   Strings cleared_variables{};
   std::vector<KnownPart> parts{};  // the runtime first

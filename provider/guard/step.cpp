@@ -209,7 +209,9 @@ int run_guarded(const Ownership& ownership, Strings words) {
                   [](const auto& word) { return word.starts_with("--cuda-path="); }))
     append(words, {"-isystem", ownership.rules().include.string()});
   const Command command{std::move(words), changes};
-  return is_cmakes_probe ? hand_over(command) : GuardedStep(ownership, command).run();
+  // The checks read GCC's command lines and ELF files.
+  return is_cmakes_probe || os::windows ? hand_over(command)
+                                        : GuardedStep(ownership, command).run();
 }
 
 void judge_output(const Ownership& ownership, const Path& output) {

@@ -91,9 +91,10 @@ std::string advice_for(const DeadEnd& dead_end) {
   Strings remedies{may_choose ? "leave HOST_COMPILER out to have one chosen" : ""};
   if (dead_end.target.windows()) {
     const auto& [oldest, newest] = series_of(dead_end.cuda).compilers.at(CompilerFamily::msvc);
-    remedies.push_back(fmt::format(
-        "add an MSVC toolset from v14.{:02} to v14.{:02} in the Visual Studio Installer",
-        oldest % 100, newest % 100));
+    remedies.push_back(
+        fmt::format("add an MSVC toolset from v14.{:02} to v14.{:02} in the Visual Studio "
+                    "Installer, such as {}",
+                    std::max(oldest, 1900) % 100, newest % 100, msvc_installer_component(newest)));
   } else {
     const std::string fitting = install_fitting_gcc(dead_end);
     const bool has_none = dead_end.installed.empty() && !dead_end.compiler_was_named;

@@ -18,13 +18,10 @@ bool is_launcher_shim(const Path& program) {
 
 Json ask_compiler(const Path& path) {
   if (lower(path.filename().string()) == "cl.exe") {
-    // With no arguments it prints "... Version 19.38.33130 for x64".
-    const std::string banner = run({{path.string()}}).err;
-    const Version version =
-        Version::leading(banner.substr(std::min(banner.find("19."), banner.size())));
+    const auto [version, processor] = read_msvc_banner(run({{path.string()}}).err);
     return {{"family", version.empty() ? "" : "msvc"},
             {"version", version.str()},
-            {"processor", has_text(banner, "ARM64") ? "aarch64" : "x86_64"}};
+            {"processor", processor}};
   }
   const std::string macros =
       run({{path.string(), "-x", "c++", "-E", "-dM", "-"}, {}, {}, std::chrono::seconds(30)}).out;
@@ -41,20 +38,6 @@ Json ask_compiler(const Path& path) {
           {"processor", !macro("__aarch64__").empty()     ? "aarch64"
                         : !macro("__powerpc64__").empty() ? "ppc64le"
                                                           : "x86_64"}};
-}
-
-std::vector<Path> visual_studio_compilers() {
-  const Path vswhere =
-      Path(os::env("ProgramFiles(x86)")) / "Microsoft Visual Studio" / "Installer" / "vswhere.exe";
-  const Strings lines = split(run({{vswhere.string(), "-all", "-products", "*", "-utf8", "-find",
-                                    "VC/Tools/MSVC/*/bin/Hostx64/*/cl.exe"}})
-                                  .out,
-                              "\n");
-  std::vector<Path> paths(lines.begin(), lines.end());
-  std::erase_if(paths, [](const Path& path) {
-    return path.parent_path().filename() == "x86" || path.parent_path().filename() == "arm";
-  });
-  return paths;
 }
 
 std::string tool_prefix(const Platform& platform) {
@@ -117,8 +100,9 @@ Path default_compiler(const Platform& platform) {
   return {};
 }
 
-std::vector<HostCompiler> installed_compilers(const Platform& platform, Facts& facts) {
-  std::vector<Path> paths = os::windows ? visual_studio_compilers() : std::vector<Path>();
+std::vector<HostCompiler> installed_compilers(const Platform& platform, Facts& facts,
+                                              const MsvcLimits& limits) {
+  std::vector<Path> paths = os::windows ? visual_studio_compilers(limits) : std::vector<Path>();
   Strings folders = split(os::env("PATH"), os::path_separator);
   for (const Path& toolset : list_folder("/opt/rh"))
     folders.push_back((toolset / "root/usr/bin").string());

@@ -3,6 +3,7 @@
 #include <optional>
 #include <vector>
 
+#include "host/msvc.hpp"
 #include "prefix/installation.hpp"
 #include "store/facts.hpp"
 
@@ -20,7 +21,8 @@ std::optional<HostCompiler> identify_compiler(const Path& path, const Platform& 
 // The C++ compiler that a project gets when it names none.
 Path default_compiler(const Platform& platform);
 
-std::vector<HostCompiler> installed_compilers(const Platform& platform, Facts& facts);
+std::vector<HostCompiler> installed_compilers(const Platform& platform, Facts& facts,
+                                              const MsvcLimits& limits = {});
 
 // By the catalog's table. Only a real compile is proof.
 bool is_listed_for(const HostCompiler& compiler, const Version& cuda);

@@ -8,6 +8,7 @@
 #include "host/candidates.hpp"
 #include "host/gcc_layout.hpp"
 #include "host/headers_layout.hpp"
+#include "host/msvc_environment.hpp"
 
 namespace provision {
 namespace {
@@ -21,7 +22,8 @@ class Chooser {
       : wish_(wish), trial_(trial), supplier_(supplier), facts_(facts) {}
 
   // The compiler if nvcc accepts it, as it is or with older headers.
-  std::optional<HostCompiler> accept(const HostCompiler& compiler) {
+  std::optional<HostCompiler> accept(HostCompiler compiler) {
+    if (compiler.family == CompilerFamily::msvc && !set_up_msvc(compiler)) return std::nullopt;
     const bool is_too_old =
         compiler.family == CompilerFamily::gcc && compiler.version.part(0) < wish_.oldest_gcc;
     const auto objection =
@@ -58,10 +60,14 @@ class Chooser {
     } else if (!wish_.named.empty()) {
       what = fmt::format("{} does not accept the host compiler {}", cuda, wish_.named.string());
     }
-    std::vector<HostCompiler> installed = installed_compilers(wish_.target, facts_);
+    std::vector<HostCompiler> installed =
+        installed_compilers(wish_.target, facts_, wish_.msvc_limits);
     Strings causes = causes_;
     if (installed.empty() && wish_.named.empty())
-      causes.insert(causes.begin(), "there is no C++ compiler for " + wish_.target.name);
+      causes.insert(
+          causes.begin(),
+          "there is no C++ compiler for " + wish_.target.name +
+              (wish_.msvc_limits.empty() ? "" : " in the generator's Visual Studio and toolset"));
     const Version glibc =
         clashing_glibc_.empty() ? Version::leading(os::glibc_version()) : clashing_glibc_;
     return {
@@ -81,6 +87,15 @@ class Chooser {
 
  private:
   using Make = std::function<HostCompiler(const Archives&)>;
+
+  bool set_up_msvc(HostCompiler& compiler) try {
+    compiler.environment = capture_msvc_environment(compiler.path, trial_.work_folder());
+    return true;
+  } catch (const Error& problem) {
+    if (!problem.allows_next_source()) throw;
+    note(compiler.title() + ": " + problem.with_cause());
+    return false;
+  }
 
   std::optional<HostCompiler> accept_with_older_headers(const HostCompiler& compiler) {
     const Series& series = series_of(wish_.cuda);
@@ -182,7 +197,7 @@ HostCompiler choose_compiler(const HostWish& wish, Trial& trial, Supplier* suppl
 
   const auto own = identify_compiler(wish.projects, wish.target, facts);
   if (auto accepted = own ? chooser.accept(*own) : std::nullopt) return *accepted;
-  std::vector<HostCompiler> installed = installed_compilers(wish.target, facts);
+  std::vector<HostCompiler> installed = installed_compilers(wish.target, facts, wish.msvc_limits);
   order_candidates(installed, own ? &*own : nullptr, wish.cuda);
   for (const HostCompiler& compiler : installed) {
     if (own && compiler.path == own->path) continue;

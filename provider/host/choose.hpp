@@ -3,6 +3,7 @@
 // Chooses the host compiler: tries the candidates in order, and has a GCC or older C library
 // headers supplied where the machine's own will not do.
 
+#include "host/msvc.hpp"
 #include "host/supply.hpp"
 #include "host/trial.hpp"
 
@@ -14,6 +15,7 @@ struct HostWish {
   Version cuda;
   const Platform& target;
   int oldest_gcc = 0;  // that the project can use
+  MsvcLimits msvc_limits{};
 };
 
 // The named compiler; else the project's if nvcc accepts it, an installed one, or a supplied one.

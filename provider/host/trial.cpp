@@ -10,6 +10,7 @@
 #include "base/report.hpp"
 #include "base/resource.hpp"
 #include "catalog/components.hpp"
+#include "guard/environment.hpp"
 #include "host/candidates.hpp"
 #include "host/environment.hpp"
 
@@ -47,13 +48,13 @@ Outcome compile_trial(const Toolkit& toolkit, const HostCompiler& compiler, cons
   append(for_host, common);
   append(for_device, common);
   auto device = std::async(std::launch::async,
-                           [&] { return run_nvcc(toolkit, compiler.path, for_device, folder); });
-  Outcome host = run_nvcc(toolkit, compiler.path, for_host, folder);
+                           [&] { return run_nvcc(toolkit, compiler, for_device, folder); });
+  Outcome host = run_nvcc(toolkit, compiler, for_host, folder);
   // With threads, the last step that nvcc names need not be the one that failed.
   if (const auto threads = std::find(for_host.begin(), for_host.end(), "--threads");
       !host.ok() && threads != for_host.end() && is_the_toolkits_fault(host)) {
     for_host.erase(threads, threads + 2);
-    host = run_nvcc(toolkit, compiler.path, for_host, folder);
+    host = run_nvcc(toolkit, compiler, for_host, folder);
   }
   return host.ok() ? device.get() : host;
 }
@@ -111,13 +112,17 @@ std::string first_compile_error(const Outcome& outcome) {
   return lines.empty() ? fmt::format("it exited with status {}", outcome.status) : lines.back();
 }
 
-Outcome run_nvcc(const Toolkit& toolkit, const Path& host_compiler, const Strings& arguments,
+Outcome run_nvcc(const Toolkit& toolkit, const HostCompiler& compiler, const Strings& arguments,
                  const Path& folder) {
-  Strings words{toolkit.nvcc.string(), "-ccbin", host_compiler.string(),
+  Strings words{os::ascii_path(toolkit.nvcc).string(), "-ccbin", compiler.path.string(),
                 "-Wno-deprecated-gpu-targets"};
   append(words, user_allowances());
+  StringMap environment = nvcc_environment();
+  for (const auto& [name, value] : compiler.environment)
+    environment[name] = name == "PATH" ? join({value, os::env(name)}, os::path_separator) : value;
+  if (!compiler.environment.empty()) words.emplace_back(use_local_env_flag);
   append(words, arguments);
-  return run({words, nvcc_environment(), folder});
+  return run({words, environment, folder});
 }
 
 bool fails_in_c_library(const std::string& output, const Path& toolkit_root) {
@@ -169,6 +174,12 @@ std::optional<Objection> Trial::objection_to(const HostCompiler& compiler) {
   if (has_text(outcome.err, "No space left")) {
     throw fs::filesystem_error("cannot compile in", work_folder_,
                                std::make_error_code(std::errc::no_space_on_device));
+  }
+  if (has_text(outcome.err, "_HERE_=(null)")) {
+    throw Error("nvcc cannot run from " + toolkit.root.string(),
+                "the path has a character that this machine's code page lacks, and the disk has no "
+                "short names",
+                "set PREFIX (--prefix for the command) to a folder whose path is ASCII");
   }
   if (has_text(objection.message, "gpu architecture")) {
     throw Error(fmt::format("CUDA {} cannot build for {}", cuda.str(),

@@ -9,7 +9,7 @@
 namespace provision {
 
 // Runs the toolkit's nvcc in `folder` with that host compiler and nothing from the environment.
-Outcome run_nvcc(const Toolkit& toolkit, const Path& host_compiler, const Strings& arguments,
+Outcome run_nvcc(const Toolkit& toolkit, const HostCompiler& compiler, const Strings& arguments,
                  const Path& folder);
 
 // The line of a failed compile that says most.
@@ -50,6 +50,7 @@ class Trial {
 
   // Nothing if it is accepted. Throws if the toolkit itself is broken.
   std::optional<Objection> objection_to(const HostCompiler& compiler);
+  [[nodiscard]] const Path& work_folder() const { return work_folder_; }
 
  private:
   std::function<Toolkit()> toolkit_;

@@ -91,7 +91,7 @@ class NewInventory {
   }
 
   [[nodiscard]] int64_t date_ns() const { return os::info(draft_).modified_ns; }
-  void move_into(const Path& folder) const { fs::rename(draft_, folder / inventory_file); }
+  void move_into(const Path& folder) const { os::rename(draft_, folder / inventory_file); }
 
  private:
   Path draft_;
@@ -130,7 +130,7 @@ void replace_damaged(const Path& folder, const FolderState& state, const Plan& p
   clear_the_way(folder, state);
   for (const Record& record : state.damaged) {
     make_folders((folder / record.name).parent_path());
-    fs::rename(os::long_path(staged / record.name), os::long_path(folder / record.name));
+    os::rename(staged / record.name, folder / record.name);
   }
 }
 
@@ -153,7 +153,7 @@ void publish_folder(const Path& folder, const Plan& plan, int rules, Scrutiny sc
     refresh_file(staged / ".gitignore", "*\n");
     finish(staged);
     listing.move_into(staged);
-    fs::rename(staged, folder);
+    os::rename(staged, folder);
     return;
   }
   const Inventory old = inventory_of(folder).value_or(Inventory());
@@ -215,7 +215,7 @@ void remove_folder(const Path& folder) {
   set_aside(users, folder.parent_path());
   // The scratch folder takes it along, or after a kill the next sweep does.
   const Scratch scratch = scratch_beside(folder);
-  fs::rename(folder, scratch.path() / "old");
+  os::rename(folder, scratch.path() / "old");
 }
 
 }  // namespace provision

@@ -14,7 +14,8 @@ Json to_json(const HostCompiler& compiler, const Path& prefix_folder) {
           {"family", name_of(compiler.family)},
           {"version", compiler.version.str()},
           {"supplied_folder", compiler.supplied_folder.filename().string()},
-          {"archives", to_json(compiler.archives)}};
+          {"archives", to_json(compiler.archives)},
+          {"environment", compiler.environment}};
 }
 
 HostCompiler compiler_from_json(const Json& json, const Path& prefix_folder) {
@@ -24,7 +25,8 @@ HostCompiler compiler_from_json(const Json& json, const Path& prefix_folder) {
           compiler_family_named(text_at(json, "family")),
           Version::leading(text_at(json, "version")),
           supplied.empty() ? Path() : prefix_folder / supplied,
-          archives_from_json(json.value("archives", Json::array()))};
+          archives_from_json(json.value("archives", Json::array())),
+          json.value("environment", StringMap())};
 }
 
 std::string Installation::folder_name() const {

@@ -13,8 +13,9 @@ struct HostCompiler {
   Path path;  // empty for a prefix of another operating system
   CompilerFamily family = CompilerFamily::none;
   Version version;
-  Path supplied_folder{};  // set when we supplied it, or headers for it
-  Archives archives{};     // what that folder was made from
+  Path supplied_folder{};   // set when we supplied it, or headers for it
+  Archives archives{};      // what that folder was made from
+  StringMap environment{};  // that an MSVC toolset needs
 
   [[nodiscard]] std::string title() const { return name_of(family) + " " + version.str(); }
   // With where it is.

@@ -105,7 +105,7 @@ void settle_file(const Path& file, const Record& record, int64_t date_ns) {
   }
   const Path draft = file.parent_path() / (draft_mark + random_id());
   copy_sealed(file, draft, record, date_ns);
-  fs::rename(draft, file);
+  os::rename(draft, file);
 }
 
 bool is_settled(const os::FileInfo& info, const Record& record, int64_t date_ns) {

@@ -114,7 +114,7 @@ class Mechanic {
     if (dry_run_) return;
     const Path draft = name.parent_path() / (".link-" + random_id());
     fs::create_symlink(target.filename(), draft);
-    fs::rename(draft, name);
+    os::rename(draft, name);
   }
 
   void mend_library(const Path& soname, std::vector<Path>& files) {

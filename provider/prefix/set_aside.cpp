@@ -29,7 +29,7 @@ void set_aside(const std::vector<Path>& paths, const Path& prefix_folder) {
   for (const Path& path : paths) {
     const Path kept = place / path.lexically_relative(prefix_folder);
     make_folders(kept.parent_path());
-    fs::rename(path, kept);
+    os::rename(path, kept);
     lines.push_back(kept.string());
   }
   constexpr size_t most_lines = 10;

@@ -117,7 +117,7 @@ void AptClient::download(const Archives& archives, const AptLists& lists, const 
           outcome.complaint(),
           "if the distribution has replaced that version, run `cuda-provision lock --update`");
     }
-    fs::rename(*file, folder / archive.sha256);
+    os::rename(*file, folder / archive.sha256);
   }
 }
 

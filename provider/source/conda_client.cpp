@@ -180,7 +180,7 @@ void CondaClient::download(const Archives& archives, const Path& folder) {
           "it could not download " + archive.file + ": " + outcome.complaint(),
           "check that the client reaches conda-forge, or run `cuda-provision lock --update`");
     }
-    fs::rename(*file, folder / archive.sha256);
+    os::rename(*file, folder / archive.sha256);
     // The client also unpacks it, in a folder named like the package.
     remove_tree(file->parent_path() /
                 replace_all(replace_all(archive.file, ".conda", ""), ".tar.bz2", ""));

@@ -226,7 +226,7 @@ void PipSource::download(const Archives& archives, const Path& folder) {
   for (const Archive& archive : archives) {
     const auto kept = kept_.find(archive.sha256);
     if (kept != kept_.end() && is_file(kept->second)) {
-      fs::rename(kept->second, folder / archive.sha256);
+      os::rename(kept->second, folder / archive.sha256);
     } else {
       missing[std::get<Wheel>(archive.origin).platform][archive.name] = archive.version;
     }
@@ -238,7 +238,7 @@ void PipSource::download(const Archives& archives, const Path& folder) {
                                 versions.begin()->second, platform));
     for (const Archive& archive : archives) {
       if (std::get<Wheel>(archive.origin).platform == platform && files.contains(archive.name))
-        fs::rename(files.at(archive.name), folder / archive.sha256);
+        os::rename(files.at(archive.name), folder / archive.sha256);
     }
   }
 }

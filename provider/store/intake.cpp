@@ -137,7 +137,6 @@ class Unpacker {
                                                              : std::nullopt;
       });
     }
-    remove_tree(downloads_);
     if (partial)
       refresh_file(writer_.value().folder_of("") / learnt_partial_file,
                    dump_json(to_json(*partial)));
@@ -146,6 +145,8 @@ class Unpacker {
       if (part.empty() || is_needed(key))
         store_.publish(writer_.value().folder_of(part), key, inventory);
     }
+    // Only now, so that a failure to publish costs no second download.
+    remove_tree(downloads_);
   }
 
   // A sound tree stays, because other installs may be linking to it.

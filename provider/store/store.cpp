@@ -110,14 +110,14 @@ void Store::publish(const Path& staged, const std::string& key, const Inventory&
   os::flush_tree(staged);
   make_folders(area("trees"));
   remove(tree_folder(key));
-  fs::rename(staged, tree_folder(key));
+  os::rename(staged, tree_folder(key));
 }
 
 void Store::remove(const Path& entry) {
   if (os::info(entry).kind == os::FileInfo::Kind::missing) return;
   // Within its folder, even an entry that is closed to this user can be renamed.
   const Path doomed = entry.parent_path() / (removal_mark + random_id());
-  fs::rename(entry, doomed);
+  os::rename(entry, doomed);
   remove_what_we_can(doomed);
 }
 

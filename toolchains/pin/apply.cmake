@@ -1,7 +1,7 @@
 # Makes CMake use one prefix and no other toolkit. Each prefix carries a copy of this folder, so
 # that its toolchain.cmake needs nothing else.
 
-foreach(_cuda_provision_part IN ITEMS facts switch environment search architectures compiler products
+foreach(_cuda_provision_part IN ITEMS facts switch environment search architectures compiler msvc products
                                     absent missing list_files editor launchers vcpkg finish links exports audit)
   include("${CMAKE_CURRENT_LIST_DIR}/${_cuda_provision_part}.cmake")
 endforeach()
@@ -65,7 +65,7 @@ endfunction()
 # For the body of a function, whose caller gets the variables.
 macro(_cuda_provision_apply_to_caller)
   _cuda_provision_start()
-  _cuda_provision_load(FOLDER ROOT INCLUDE LIBRARIES CUDA_COMPILER HOST_COMPILER MSVC_TOOLSET VERSION
+  _cuda_provision_load(FOLDER ROOT INCLUDE LIBRARIES CUDA_COMPILER HOST_COMPILER VERSION
     KEYWORDS ROOT_VARIABLES SYSTEM PROCESSOR TRIPLET CROSS ABSENT_LIBRARIES OTHER_TOOLKITS)
 
   _cuda_provision_pin(CUDA_PROVISION_ROOT INTERNAL "${ROOT}")
@@ -81,14 +81,9 @@ macro(_cuda_provision_apply_to_caller)
   _cuda_provision_pin(CUDAToolkit_ROOT PATH "${ROOT}")
   _cuda_provision_pin(CUDA_TOOLKIT_ROOT_DIR PATH "${ROOT}")
   if(CMAKE_GENERATOR MATCHES "^Visual Studio")
-    # Against "No CUDA toolset found": MSBuild takes nvcc and its rules from the toolset.
-    string(REGEX REPLACE "(^|,)cuda=[^,]*" "" toolset "${CMAKE_GENERATOR_TOOLSET}")
-    if(MSVC_TOOLSET AND NOT toolset MATCHES "(^v[0-9]|version=)")
-      string(APPEND toolset ",version=${MSVC_TOOLSET}")
-    endif()
-    string(REGEX REPLACE "^," "" toolset "${toolset},cuda=${ROOT}")
-    set(CMAKE_GENERATOR_TOOLSET "${toolset}" PARENT_SCOPE)
+    _cuda_provision_set_up_visual_studio()
   elseif(HOST_COMPILER)
+    _cuda_provision_default_to_msvc()
     _cuda_provision_default(CMAKE_CUDA_HOST_COMPILER "${HOST_COMPILER}")
     _cuda_provision_pin(CUDA_HOST_COMPILER FILEPATH "${HOST_COMPILER}")
   endif()

@@ -1,0 +1,76 @@
+# Makes CMake's generators on Windows use the MSVC toolset that the helper chose for the pin.
+
+# A Visual Studio generator cannot do without them, and CMake would not say where to get them.
+function(_cuda_provision_require_msbuild_files)
+  _cuda_provision_load(ROOT)
+  if(NOT IS_DIRECTORY "${ROOT}/extras/visual_studio_integration/MSBuildExtensions")
+    _cuda_provision_fail("cannot use the generator ${CMAKE_GENERATOR} with this toolkit"
+      "it lacks NVIDIA's files for MSBuild, which only the source `nvidia` has"
+      "use SOURCES nvidia, or the Ninja generator")
+  endif()
+endfunction()
+
+# The toolset that is used when a project names only `platform`, such as v143.
+function(_cuda_provision_default_msvc_toolset instance platform result)
+  set(${result} "" PARENT_SCOPE)
+  foreach(name IN ITEMS "${platform}.default" default)
+    set(file "${instance}/VC/Auxiliary/Build/Microsoft.VCToolsVersion.${name}.txt")
+    if(EXISTS "${file}")
+      file(STRINGS "${file}" version LIMIT_COUNT 1)
+      string(STRIP "${version}" version)
+      set(${result} "${version}" PARENT_SCOPE)
+      return()
+    endif()
+  endforeach()
+endfunction()
+
+# The user's -T, `given`, with what it leaves open filled in. `property` is set where the version
+# has to reach MSBuild by another way.
+function(_cuda_provision_toolset_specification given result property)
+  _cuda_provision_load(ROOT MSVC_INSTANCE MSVC_PLATFORM MSVC_TOOLSET)
+  # MSBuild takes nvcc and its rules from this folder. Without it: "No CUDA toolset found".
+  string(REPLACE "," ";" fields "${given}")
+  list(FILTER fields EXCLUDE REGEX "^(cuda=|$)")
+  set(${property} "" PARENT_SCOPE)
+  if(MSVC_TOOLSET)
+    if(NOT fields MATCHES "^[^=;]+(;|$)")
+      list(PREPEND fields ${MSVC_PLATFORM})
+    endif()
+    _cuda_provision_default_msvc_toolset("${MSVC_INSTANCE}" ${MSVC_PLATFORM} default)
+    if(fields MATCHES "(^|;)version=" OR MSVC_TOOLSET STREQUAL default)
+    elseif(MSVC_TOOLSET MATCHES "^14[.]4" AND CMAKE_VERSION VERSION_LESS 3.29.7)
+      set(${property} "VCToolsVersion=${MSVC_TOOLSET}" PARENT_SCOPE)  # it would ask for a v144
+    else()
+      list(APPEND fields "version=${MSVC_TOOLSET}")
+    endif()
+  endif()
+  list(APPEND fields "cuda=${ROOT}")
+  list(JOIN fields "," specification)
+  set(${result} "${specification}" PARENT_SCOPE)
+endfunction()
+
+# For the body of a function, whose caller gets the variables.
+macro(_cuda_provision_set_up_visual_studio)
+  _cuda_provision_require_msbuild_files()
+  _cuda_provision_toolset_specification("${CMAKE_GENERATOR_TOOLSET}" specification property)
+  set(CMAKE_GENERATOR_TOOLSET "${specification}" PARENT_SCOPE)
+  if(property)
+    _cuda_provision_prepend(CMAKE_VS_GLOBALS "${property}")
+    _cuda_provision_prepend(CMAKE_TRY_COMPILE_PLATFORM_VARIABLES CMAKE_VS_GLOBALS)
+  endif()
+  _cuda_provision_load(MSVC_INSTANCE)
+  if(MSVC_INSTANCE AND NOT CMAKE_GENERATOR_INSTANCE)
+    set(CMAKE_GENERATOR_INSTANCE "${MSVC_INSTANCE}" CACHE INTERNAL "")
+  endif()
+endmacro()
+
+# Likewise. CMake would rather take a MinGW or a Clang that is on PATH, and nvcc works with neither.
+macro(_cuda_provision_default_to_msvc)
+  _cuda_provision_load(HOST_COMPILER MSVC_TOOLSET)
+  if(MSVC_TOOLSET AND NOT CMAKE_C_COMPILER AND NOT DEFINED ENV{CC})
+    set(CMAKE_C_COMPILER "${HOST_COMPILER}" CACHE FILEPATH "C compiler")
+  endif()
+  if(MSVC_TOOLSET AND NOT CMAKE_CXX_COMPILER AND NOT DEFINED ENV{CXX})
+    set(CMAKE_CXX_COMPILER "${HOST_COMPILER}" CACHE FILEPATH "CXX compiler")
+  endif()
+endmacro()
