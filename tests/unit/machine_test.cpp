@@ -180,8 +180,9 @@ TEST_F(InFolder, DiagnosisFollowsTheClues) {
 
 TEST(Diagnosis, OnlyTheMachinesOwnLibraryIsCuredByAReboot) {
   const auto diagnosis = [](const char* library, int code, const Clues& clues) {
-    const Diagnosis found =
-        diagnose({.state = Driver::State::mismatch, .code = code, .library = library}, clues);
+    const Diagnosis found = diagnose(
+        {.state = Driver::State::mismatch, .code = code, .library = library, .windows = false},
+        clues);
     return found.cause + "\n" + found.cure;
   };
   const auto without_reboot = [](const char* text) {
