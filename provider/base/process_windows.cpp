@@ -1,7 +1,6 @@
 #include <windows.h>
 
-#include <array>
-#include <future>
+#include <memory>
 #include <mutex>
 
 #include "base/cancellation.hpp"
@@ -52,14 +51,13 @@ HANDLE start_process(const Path& program, const Command& command, const StringMa
   return process.hProcess;
 }
 
-std::string drain_pipe(HANDLE pipe) {
-  std::string text;
-  std::array<char, 4096> buffer{};
-  for (DWORD got = 0;
-       ReadFile(pipe, buffer.data(), static_cast<DWORD>(buffer.size()), &got, nullptr) != 0;)
-    text.append(buffer.data(), got);
-  CloseHandle(pipe);
-  return text;
+// Does not wait for the pipe to close. A process that the program has left behind may hold it open
+// for good.
+void read_available(HANDLE pipe, std::string& text) {
+  DWORD size = 0;
+  if (PeekNamedPipe(pipe, nullptr, 0, nullptr, &size, nullptr) == 0 || size == 0) return;
+  std::string bytes(size, '\0');
+  if (ReadFile(pipe, bytes.data(), size, &size, nullptr) != 0) text.append(bytes, 0, size);
 }
 
 DWORD take_exit_code(HANDLE process) {
@@ -82,8 +80,9 @@ Outcome spawn(const Path& program, const Command& command, const StringMap& vari
   startup.dwFlags = STARTF_USESTDHANDLES;
   startup.hStdInput = CreateFileW(L"NUL", GENERIC_READ, FILE_SHARE_READ | FILE_SHARE_WRITE,
                                   &inherited, OPEN_EXISTING, 0, nullptr);
-  CreatePipe(&out, &startup.hStdOutput, &inherited, 0);
-  CreatePipe(&err, &startup.hStdError, &inherited, 0);
+  constexpr DWORD pipe_size = 1 << 20;
+  CreatePipe(&out, &startup.hStdOutput, &inherited, pipe_size);
+  CreatePipe(&err, &startup.hStdError, &inherited, pipe_size);
   for (HANDLE ours : {out, err}) SetHandleInformation(ours, HANDLE_FLAG_INHERIT, 0);
   HANDLE process = start_process(program, command, variables, startup);
   const auto problem = static_cast<int>(GetLastError());
@@ -91,25 +90,27 @@ Outcome spawn(const Path& program, const Command& command, const StringMap& vari
     CloseHandle(theirs);
   lock.unlock();
 
-  auto out_text = std::async(std::launch::async, drain_pipe, out);
-  auto err_text = std::async(std::launch::async, drain_pipe, err);
+  const std::unique_ptr<void, decltype(&CloseHandle)> out_owner(out, CloseHandle);
+  const std::unique_ptr<void, decltype(&CloseHandle)> err_owner(err, CloseHandle);
   if (process == nullptr)
     return {.status = 127,
             .out = {},
             .err = program.string() + ": " + std::system_category().message(problem)};
   Outcome outcome;
   const auto deadline = std::chrono::steady_clock::now() + command.limit;
-  while (!outcome.timed_out && WaitForSingleObject(process, 100) == WAIT_TIMEOUT) {
+  for (bool is_running = true; is_running && !outcome.timed_out;) {
+    is_running = WaitForSingleObject(process, 10) == WAIT_TIMEOUT;
+    read_available(out, outcome.out);
+    read_available(err, outcome.err);
     outcome.timed_out =
-        Cancellation::is_asked_for() ||
-        (command.limit.count() != 0 && std::chrono::steady_clock::now() >= deadline);
+        is_running &&
+        (Cancellation::is_asked_for() ||
+         (command.limit.count() != 0 && std::chrono::steady_clock::now() >= deadline));
   }
   if (outcome.timed_out) TerminateProcess(process, 1);
   const DWORD code = take_exit_code(process);
   outcome.status = static_cast<int>(code);
   outcome.crashed = code >= 0xC0000000;
-  outcome.out = out_text.get();
-  outcome.err = err_text.get();
   return outcome;
 }
 

@@ -20,6 +20,7 @@ set "VCToolsInstallDir={instance}\VC\Tools\MSVC\%VCToolsVersion%"
 set "INCLUDE=%VCToolsInstallDir%\include;%INCLUDE%"
 set "LIB=%VCToolsInstallDir%\lib\x64;%LIB%"
 set "PATH=%VCToolsInstallDir%\bin\Hostx64\x64;%PATH%"
+{afterwards}
 echo [vcvarsall.bat] Environment initialized for: 'x64'
 """
 
@@ -54,7 +55,7 @@ class Windows:
         shutil.rmtree(self.installer, ignore_errors=True)
         self.installer.mkdir(parents=True)
 
-    def add_visual_studio(self, release, toolsets, preview=False):
+    def add_visual_studio(self, release, toolsets, preview=False, afterwards=""):
         """The last toolset is the default. Returns each toolset's folder."""
         instance = self.root / f"Visual Studio {release}"
         folders = [instance / "VC/Tools/MSVC" / version for version in toolsets]
@@ -66,7 +67,7 @@ class Windows:
             shutil.copy(WORK / "standin.exe", folder / "bin/Hostx86/x86/cl.exe")
         scripts = instance / "VC/Auxiliary/Build"
         scripts.mkdir(parents=True)
-        text = VCVARSALL.format(default=toolsets[-1], instance=windows_path(instance))
+        text = VCVARSALL.format(default=toolsets[-1], instance=windows_path(instance), afterwards=afterwards)
         (scripts / "vcvarsall.bat").write_text(text, newline="\r\n")
         (scripts / "vcvars64.bat").write_text('@call "%~dp0vcvarsall.bat" x64 %*\r\n')
         self.instances.append(

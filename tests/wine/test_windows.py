@@ -141,3 +141,11 @@ def test_env_selects_the_pin_and_its_toolset_in_cmd_and_undoes_it(windows):
     said = windows.run("cmd", "/c", "shell.cmd")
     assert "release 13.0" in said and "without [] []" in said
     assert f"with [{windows_path(old / 'include')}] [--use-local-env] []" in said
+
+
+def test_a_process_that_is_left_behind_holds_nothing_up(windows):
+    sleeper = windows_path(WORK / "tools/cmake/data/bin/cmake.exe")
+    windows.add_visual_studio("17.14.36301.6", [NEW], afterwards=f"start /b /d C:\\ {sleeper} -E sleep 60")
+    started = time.monotonic()
+    assert NEW in windows.install()["host_compiler"]
+    assert time.monotonic() - started < 50
