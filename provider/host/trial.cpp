@@ -89,7 +89,9 @@ Strings prepare_kernel_compile(const Version& cuda, const Architectures& archite
   refresh_file(folder / "trial.cu", resource("provider/host/trial.cu"));
   Strings arguments = quick_architecture_flags(architectures);
   append(arguments, {"-c", "trial.cu", "-o", kernel_object});
-  if (cuda >= Version({11, 2})) append(arguments, {"--threads", std::to_string(os::cores())});
+  // With threads, nvcc.exe has been seen to lose its own temporary files, under Wine.
+  if (cuda >= Version({11, 2}) && !os::windows)
+    append(arguments, {"--threads", std::to_string(os::cores())});
   return arguments;
 }
 

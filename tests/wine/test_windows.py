@@ -34,6 +34,9 @@ def test_released_helper_needs_only_the_dlls_of_windows(windows):
     with zipfile.ZipFile(wheel) as packed:
         (name,) = (name for name in packed.namelist() if name.endswith("scripts/cuda-provision.exe"))
         assert packed.read(name) == windows.helper.read_bytes()
+    licences = windows.helper.parent.parent / "share/doc/cuda-provision/licenses"
+    for name in ("curl", "libarchive", "gcc-runtime", "mingw-w64", "winpthreads"):
+        assert len((licences / f"{name}.txt").read_bytes()) > 500
 
 
 def test_nvidias_programs_run_from_the_prefix_with_no_visual_studio(windows):
