@@ -132,6 +132,7 @@ def test_toolkit_from_the_package_client(root):
     ).text
     assert ("fetching micromamba" in said) == (root.client == "conda")
     assert ('"debian-12"' in machine.lock.read_text()) == (root.client == "apt")
+    machine.helper_program = helper_of(root)
     machine.build()
     machine.check_program("app", series)
 
