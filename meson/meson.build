@@ -45,6 +45,16 @@ native_file = pin['machine_file'][0]
 helper = find_program(pin['helper'][0], native: true)
 nvcc_program = find_program(pin['nvcc'][0], native: true)
 
+
+# after_setup.py empties this file, or puts its error there. Whatever uses the pin waits for that.
+error_file = configure_file(input: 'unchecked.txt', output: 'error.txt', copy: true)
+setup_is_sound = custom_target(
+  'check',
+  input: error_file,
+  output: 'cuda-provision-checked.h',
+  command: [find_program('stop_on_error.py', native: true), '@INPUT@', '@OUTPUT@'],
+  build_by_default: true,
+)
 subdir('dependencies')
 if cudnn_version == ''
   message('For dependency(\'cudnn\'), add the option cudnn=VERSION; for nccl and other libraries, components=NAME.')
@@ -69,10 +79,23 @@ endif
 if version.version_compare('>=10.2')
   nvcc_flags += ['-MD', '-MF', '@DEPFILE@']
 endif
+if windows
+  # The guard gives nvcc the environment of its MSVC toolset.
+  nvcc_program = find_program(pin['guard'][0], native: true)
+  nvcc_flags = ['run', pin['nvcc'][0], nvcc_flags]
+  # The linker refuses objects that were compiled for different C runtimes.
+  debug = get_option('buildtype') == 'debug' ? 'd' : ''
+  runtimes = {'md': 'MD', 'mdd': 'MDd', 'mt': 'MT', 'mtd': 'MTd'}
+  runtimes += {'from_buildtype': 'MD' + debug, 'static_from_buildtype': 'MT' + debug}
+  if cpp.get_argument_syntax() == 'msvc' and get_option('b_vscrt') in runtimes
+    nvcc_flags += '-Xcompiler=/' + runtimes[get_option('b_vscrt')]
+  endif
+endif
 nvcc = generator(
   nvcc_program,
   output: windows ? '@PLAINNAME@.obj' : '@PLAINNAME@.o',
   depfile: '@PLAINNAME@.d',
+  depends: setup_is_sound,
   arguments: [nvcc_flags, '-I@CURRENT_SOURCE_DIR@', '@EXTRA_ARGS@', '-c', '@INPUT@', '-o', '@OUTPUT@'],
 )
 
@@ -87,4 +110,4 @@ test(
 foreach lock : pin['watched']
   import('fs').read(lock)
 endforeach
-meson.add_postconf_script(find_program('audit.py', native: true), request)
+meson.add_postconf_script(find_program('after_setup.py', native: true), error_file)

@@ -2,9 +2,7 @@
 """Runs `cuda-provision install` for the subproject, which can read neither JSON nor variables.
 
 Usage: provision.py SOURCE BUILD CXX CROSS_TARGET OPTION=VALUE...
-Prints a line for each fact: its name and its values, with tabs between them.
-This and audit.py keep to Python 3.7, the oldest that Meson 1.0 runs on.
-"""
+Prints a line for each property of the pin: its name and its values, with tabs between them."""
 
 from __future__ import annotations
 
@@ -16,47 +14,13 @@ import shutil
 import subprocess
 import sys
 from pathlib import Path
-from typing import Any, Dict, NoReturn
+
+sys.dont_write_bytecode = True  # this folder is in the user's sources
+from checks import check_cuda_compiler  # noqa: E402
+from common import PIN_FILE, PROBE_VARIABLE, SetupError, setup_log  # noqa: E402
 
 HOME = Path(__file__).resolve().parent.parent
-PROBE_VARIABLE = "_CUDA_PROVISION_MESON_PROBE"
-ANSWER_FILE = "meson-private/cuda-provision.json"
 FLAGS = {"archives": "archive", "prefix_folder": "prefix"}
-Facts = Dict[str, Any]
-
-
-def stop(what: str, cause: str, hint: str) -> NoReturn:
-    sys.exit(f"error: {what}\n  cause: {cause}\n  hint: {hint}")
-
-
-def shell_line(words: list[str]) -> str:
-    return " ".join(shlex.quote(word) for word in words)
-
-
-def setup_log(build: Path) -> str:
-    """Meson tells a subproject neither the project's compilers nor its modules, but logs both."""
-    return (build / "meson-logs/meson-log.txt").read_text(encoding="utf-8", errors="replace")
-
-
-def check_cuda_compiler(facts: Facts, source: Path, build: Path) -> None:
-    used = re.search(r"Cuda compiler for the host machine: (.*?) \(nvcc (\S+)", setup_log(build))
-    if not used:
-        return
-    program = shutil.which(shlex.split(used[1])[-1]) or ""
-    is_external = facts["root"] != facts["folder"]
-    same_series = used[2].split(".")[:2] == facts["cuda_version"][0].split(".")[:2]
-    pinned = [Path(facts["nvcc"][0]).resolve(), Path(facts["guard"][0]).with_name("nvcc").resolve()]
-    if Path(program).resolve() in pinned or (is_external and same_series):
-        return
-    own, stable = Path(facts["machine_file"][0]), Path(facts["stable_machine_file"][0])
-    machine_file = stable if stable.is_file() and stable.read_bytes() == own.read_bytes() else own
-    flag = "--cross-file" if own.name == "cross.ini" else "--native-file"
-    wipe = ["--wipe"] if (build / "meson-private/coredata.dat").exists() else []
-    stop(
-        "the project's CUDA compiler is not the pinned one",
-        f"Meson uses {program}, and the pin is CUDA {facts['cuda_version'][0]}",
-        "run " + shell_line(["meson", "setup", *wipe, str(build), str(source), flag, str(machine_file)]),
-    )
 
 
 def typed_options(build: Path) -> list[str]:
@@ -86,7 +50,7 @@ def find_helper(sources: list[str]) -> str:
     if installed and is_own_helper(installed):
         return os.path.abspath(installed)
     if not shutil.which("cmake"):
-        stop(
+        raise SetupError(
             "found no helper of this version",
             "building one takes CMake 3.24",
             "install cmake, or name a helper in CUDA_PROVISION_EXECUTABLE",
@@ -131,19 +95,26 @@ def main() -> None:
     answer = json.loads(result.stdout)
     print(answer["summary"], file=sys.stderr)
     lock = Path(answer["lock_file"])
-    facts = {
+    pin = {
         **answer["meson"],
         "helper": [helper],
         "install_command": [helper, "install", "--caller=meson", f"--project={source}", *command[4:], *flags],
         "watched": [str(lock)] if lock.is_file() and Path(build) not in lock.parents else [],
     }
-    check_cuda_compiler(facts, Path(source), Path(build))
-    link_for_clangd(Path(facts["clangd"][0]), Path(source), Path(build))
-    is_reconfigure = Path(build, "meson-private/coredata.dat").exists()
-    Path(build, ANSWER_FILE).write_text(json.dumps({**facts, "is_reconfigure": is_reconfigure}))
-    lines = ("\t".join([name, *values]) for name, values in facts.items())
+    check_cuda_compiler(pin, Path(source), Path(build))
+    link_for_clangd(Path(pin["clangd"][0]), Path(source), Path(build))
+    for_the_checks = {
+        "options": request,
+        "named_components": dict(option.split("=", 1) for option in request)["components"].split(),
+        "is_reconfigure": ["yes"] if Path(build, "meson-private/coredata.dat").exists() else [],
+    }
+    Path(build, PIN_FILE).write_text(json.dumps({**pin, **for_the_checks}))
+    lines = ("\t".join([name, *values]) for name, values in pin.items())
     sys.stdout.buffer.write("\n".join(lines).encode())
 
 
 if __name__ == "__main__":
-    main()
+    try:
+        main()
+    except SetupError as error:
+        sys.exit(str(error))

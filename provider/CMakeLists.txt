@@ -21,7 +21,7 @@ endif()
 # no library but the system's own.
 file(GLOB core_sources CONFIGURE_DEPENDS guard/*.cpp base/os_*.cpp base/process*.cpp)
 list(FILTER core_sources EXCLUDE REGEX "(${not_here}|guard/main)\\.cpp$")
-foreach(name IN ITEMS blob elf files report text version)
+foreach(name IN ITEMS blob elf files pe report text version)
   list(APPEND core_sources "${CMAKE_CURRENT_SOURCE_DIR}/base/${name}.cpp")
 endforeach()
 add_library(provision_core STATIC ${core_sources})

@@ -42,3 +42,9 @@ pypi_cmake() {
   [[ -d $folder/cmake ]] || /usr/bin/python3 -m pip install --quiet --target "$folder" "$requirement" >&2
   echo "$folder/cmake/data/bin/cmake"
 }
+
+# Installs conda-forge's packages into a folder, once: conda_environment DIR PACKAGE...
+conda_environment() {
+  [[ -d $1 ]] || HOME=$PWD/build micromamba create --yes --quiet --root-prefix "$PWD/build/conda" --prefix "$1" \
+    --override-channels -c conda-forge "${@:2}" >/dev/null
+}

@@ -1,4 +1,4 @@
-# Builds an example with real MSVC and both generators. This workflow is untried.
+# Builds the examples with real MSVC and both generators. This workflow is untried.
 name: windows
 on:
   pull_request:

@@ -7,9 +7,15 @@ if import('fs').is_dir(pin['preload'][0])
   found_libraries += cpp.find_library('preload', dirs: pin['preload'][0])
 endif
 found_libraries += cpp.find_library('cudart', dirs: libraries)
+include_flags = ['-I' + pin['include'][0]]
+# On Linux, links in the prefix lead to CUDA 13's folder for Thrust and CUB.
+if windows and import('fs').is_dir(pin['include'][0] / 'cccl')
+  include_flags += '-I' + pin['include'][0] / 'cccl'
+endif
 base = declare_dependency(
-  compile_args: '-I' + pin['include'][0],
+  compile_args: include_flags,
   dependencies: found_libraries,
+  sources: setup_is_sound,
   # DT_RPATH wins over LD_LIBRARY_PATH, and DT_RUNPATH does not.
   link_args: windows ? [] : ['-Wl,--disable-new-dtags', '-L' + libraries, '-L' + libraries / 'stubs'],
   variables: {'prefix': root, 'nvcc': pin['nvcc'][0]},
@@ -25,7 +31,7 @@ foreach component : pin['toolkit_components'] + pin['products']
   link_flags += {component: flags}
 endforeach
 
-# Meson does not tell us which modules were named, so this has all; audit.py checks the names.
+# Meson does not tell us which modules were named, so this has all; checks.py checks the names.
 all_flags = pin['driver_flags']
 foreach component : pin['toolkit_components']
   all_flags += link_flags[component]

@@ -176,7 +176,7 @@ std::string product_facts(const Pin& pin) {
 std::string cmake_toolchain_text(const Installation& installation) {
   const Toolkit& toolkit = installation.toolkit;
   const Platform& platform = installation.platform();
-  const Path nvcc = os::ascii_path(toolkit.nvcc);
+  const Path nvcc = toolkit.nvcc_to_run();
   const auto msvc = MsvcToolset::of_compiler(installation.compiler.path);
   const auto path = [&](const Path& value) { return cmake_path(installation, value); };
   return fill_template(

@@ -22,11 +22,36 @@ std::string compiler_for_meson(const Installation& installation, const std::stri
   return meson_quote((guard_program(installation.folder).parent_path() / name).generic_string());
 }
 
+// Meson puts quotes around a cuda_ccbindir that has a space, and nvcc takes them for a part of it.
+bool suits_ccbindir_option(const Installation& installation) {
+  const std::string path = installation.compiler.path.generic_string();
+  return path.empty() || shell_quote(path) == path;
+}
+
+Strings nvcc_command(const Installation& installation) {
+  Strings words{installation.toolkit.nvcc_to_run().generic_string()};
+  if (!suits_ccbindir_option(installation))
+    append(words, {"-ccbin", installation.compiler.path.generic_string()});
+  return words;
+}
+
+// The guard starts each of them in the environment of the pin's MSVC toolset.
+std::string windows_compiler_lines(const Installation& installation) {
+  const auto line = [&](const char* name, const Strings& command) {
+    Strings words{guard_program(installation.folder).generic_string(), "run"};
+    append(words, command);
+    return fmt::format("{} = {}\n", name, meson_list(words));
+  };
+  std::string lines = line("cuda", nvcc_command(installation));
+  if (installation.compiler.environment.empty()) return lines;
+  const std::string compiler = installation.compiler.path.generic_string();
+  return lines + line("c", {compiler}) + line("cpp", {compiler}) + line("c_ld", {"link.exe"}) +
+         line("cpp_ld", {"link.exe"}) + line("ar", {"lib.exe"});
+}
+
 std::string compiler_lines(const Installation& installation) {
   const Platform& platform = installation.platform();
-  if (platform.windows())
-    return fmt::format("cuda = {}\n",
-                       meson_quote(os::ascii_path(installation.toolkit.nvcc).generic_string()));
+  if (platform.windows()) return windows_compiler_lines(installation);
   std::string lines =
       fmt::format("cuda = {}\ncpp = {}\nc = {}\n", compiler_for_meson(installation, "nvcc"),
                   compiler_for_meson(installation, "c++"), compiler_for_meson(installation, "cc"));
@@ -45,7 +70,9 @@ StringMap meson_compiler_scripts(const Installation& installation) {
     return Wrapper{join(quoted, " ")}.script();
   };
   const bool is_native = installation.runs_here();
-  return {{"nvcc", script({"run", installation.toolkit.nvcc.string()})},
+  Strings guarded_nvcc{"run"};
+  append(guarded_nvcc, nvcc_command(installation));
+  return {{"nvcc", script(guarded_nvcc)},
           {"c++", script(is_native ? Strings{"meson", "CXX", "c++"}
                                    : Strings{"run", installation.compiler.path.string()})},
           {"cc", script(is_native ? Strings{"meson", "CC", "cc"}
@@ -62,7 +89,8 @@ std::string meson_machine_text(const Installation& installation) {
   if (!platform.windows())
     cuda_link.push_back("-Xlinker=--disable-new-dtags,-rpath=\"" + runtime + "\"");
 
-  const std::string compiler = meson_quote(installation.compiler.path.generic_string());
+  const std::string compiler = meson_quote(
+      suits_ccbindir_option(installation) ? installation.compiler.path.generic_string() : "");
   const std::string cross = fill_template(
       "cross.ini", {{"SYSTEM", platform.windows() ? "windows" : "linux"},
                     {"FAMILY", platform.processor == "ppc64le" ? "ppc64" : platform.processor},
@@ -86,10 +114,11 @@ Json meson_facts(const Installation& installation) {
                                        {"include", one(toolkit.include)},
                                        {"libraries", one(toolkit.libraries)},
                                        {"guard", one(guard_program(installation.folder))},
-                                       {"nvcc", one(toolkit.nvcc)},
+                                       {"nvcc", one(toolkit.nvcc_to_run())},
                                        {"host_compiler", one(installation.compiler.path)},
                                        {"nvcc_flags", nvcc_compile_flags(installation)},
                                        {"preload", one(installation.folder / preload_folder)},
+                                       {"platform", {installation.platform().name}},
                                        {"components", pin.components},
                                        {"cuda_version", {pin.cuda.str()}},
                                        {"modules", {"cudart", "cudart_static"}},

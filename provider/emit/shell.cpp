@@ -36,6 +36,28 @@ StringMap undone(const StringMap& current) {
   return variables;
 }
 
+bool is_ascii(std::string_view text) {
+  return std::all_of(text.begin(), text.end(), [](unsigned char c) { return c < 0x80; });
+}
+
+// Only ASCII is written, as PowerShell reads a program's output in the console's code page.
+std::string powershell_string(const std::string& value) {
+  const std::string quoted = "'" + replace_all(value, "'", "''") + "'";
+  if (is_ascii(value)) return quoted;
+  std::string escaped;
+  for (const unsigned char c : quoted)
+    escaped +=
+        c < 0x80 && c != '%' ? std::string(1, static_cast<char>(c)) : fmt::format("%{:02X}", c);
+  return "[Uri]::UnescapeDataString(" + escaped + ")";
+}
+
+// cmd reads a batch file in the console's code page, so that is UTF-8 while it reads this one.
+std::string read_by_cmd_as_utf8(const std::string& script) {
+  return "@for /f \"tokens=2 delims=:.\" %%c in ('chcp') do @set _CUDA_PROVISION_CODE_PAGE=%%c\n"
+         "@chcp 65001 >nul\n" +
+         script + "@chcp %_CUDA_PROVISION_CODE_PAGE% >nul\n@set _CUDA_PROVISION_CODE_PAGE=\n";
+}
+
 std::string assignment(const std::string& name, const std::string& value,
                        const std::string& shell) {
   if (shell == "fish") {
@@ -44,12 +66,7 @@ std::string assignment(const std::string& name, const std::string& value,
                          : fmt::format("set -gx {} '{}';", name, quoted);
   }
   if (shell == "powershell") {
-    std::string quoted = value;
-    // PowerShell takes typographic apostrophes for quotes too.
-    for (const std::string quote :
-         {"'", "\xE2\x80\x98", "\xE2\x80\x99", "\xE2\x80\x9A", "\xE2\x80\x9B"})
-      quoted = replace_all(quoted, quote, fmt::format("{0}{0}", quote));
-    return fmt::format("$env:{} = {}", name, value.empty() ? "$null" : "'" + quoted + "'");
+    return fmt::format("$env:{} = {}", name, value.empty() ? "$null" : powershell_string(value));
   }
   if (shell == "cmd") {
     std::string escaped = replace_all(value, "%", "%%");
@@ -94,7 +111,7 @@ const Strings& shell_names() {
 std::string shell_script(const StringMap& changes, const std::string& shell) {
   std::string script;
   for (const auto& [name, value] : changes) script += assignment(name, value, shell) + "\n";
-  return script;
+  return shell == "cmd" && !is_ascii(script) ? read_by_cmd_as_utf8(script) : script;
 }
 
 }  // namespace provision

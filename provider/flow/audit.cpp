@@ -3,6 +3,7 @@
 #include "base/elf.hpp"
 #include "base/files.hpp"
 #include "base/json.hpp"
+#include "base/pe.hpp"
 #include "guard/binaries.hpp"
 #include "guard/dependencies.hpp"
 #include "guard/device_code.hpp"
@@ -20,6 +21,22 @@ bool is_beside_the_build(const Path& folder) {
              name) ||
          (folder.parent_path().filename() == "CMakeFiles" && Version::parse(name)) ||
          is_file(folder / ".inventory");
+}
+
+enum class BinaryKind { none, object, linked, other };
+
+BinaryKind binary_kind_of(const Path& file) {
+  constexpr uint64_t elf_object_type = 1;
+  FileBlob blob(file);
+  const std::string start = blob.read(0, 32);
+  if (start.starts_with("\177ELF"))
+    return little_endian(start, 16, 2) == elf_object_type ? BinaryKind::object : BinaryKind::linked;
+  if (is_pe_file(blob)) return BinaryKind::linked;
+  if (is_coff_object(start) && glob_match_any({"*.obj", "*.o"}, file.string()))
+    return BinaryKind::object;
+  return start.starts_with("!<arch>") || glob_match_any({"*.ptx", "*.fatbin"}, file.string())
+             ? BinaryKind::other
+             : BinaryKind::none;
 }
 
 class Auditor {
@@ -102,11 +119,8 @@ class Auditor {
   }
 
   void check_binary(const Path& file) {
-    const std::string start = read_file(file, 32);
-    const bool is_elf = start.starts_with("\177ELF");
-    if (!is_elf && !start.starts_with("!<arch>") &&
-        !glob_match_any({"*.ptx", "*.fatbin"}, file.string()))
-      return;
+    const BinaryKind kind = binary_kind_of(file);
+    if (kind == BinaryKind::none) return;
     ++audit_.binaries;
     if (ownership_.part_of_library(file.filename().string()) != nullptr &&
         ownership_.is_pins_library(file)) {
@@ -117,12 +131,9 @@ class Auditor {
     note(file, kernels);
     if (FileBlob blob(file); kernels.empty() && !device_compilers_of(blob).empty())
       audit_.pins_device_code.insert(file.generic_string());
-    constexpr uint64_t elf_object_type = 1;
-    if (is_elf && little_endian(start, 16, 2) == elf_object_type) {
-      if (!has_text(file.filename().string(), "device_link")) objects_.push_back(file);
-    } else if (is_elf) {
-      check_linked_file(file);
-    }
+    if (kind == BinaryKind::linked) check_linked_file(file);
+    if (kind == BinaryKind::object && !has_text(file.filename().string(), "device_link"))
+      objects_.push_back(file);
   }
 
   void check_linked_file(const Path& file) {

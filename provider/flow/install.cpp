@@ -29,6 +29,8 @@ class PrefixJob {
     project_.prepare_prefix_folder();
     in_use_.emplace(project_.prefix_folder);
     settle_pin(mode);
+    if (pinned_ && !options.compiler.msvc_limits.visual_studio.empty())
+      require_msbuild_files(installation_.entry);
     last_ = last_installation(project_.prefix_folder, installation_.pin());
     settle_cuda_compiler();
     settle_architectures();

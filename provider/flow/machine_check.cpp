@@ -50,6 +50,14 @@ void act_on_smoke_report(const SmokeReport& smoke, const Verdict& verdict, Smoke
     report::warn(fmt::format("the smoke test failed: {}\n  hint: {}", smoke.cause, smoke.cure));
 }
 
+void require_msbuild_files(const LockEntry& entry) {
+  // The user's own files may have them. The toolchain file checks that once they are unpacked.
+  if (entry.pin.has("msbuild") || entry.request.archives != 0) return;
+  throw Error("cannot use a Visual Studio generator with " + entry.pin.title(),
+              join(entry.pin.source_names(), " and ") + " lacks NVIDIA's files for MSBuild",
+              "use SOURCES nvidia, or the Ninja generator");
+}
+
 void warn_of_missing_windows_files(const Installation& installation) {
   if (!installation.platform().windows()) return;
   const Toolkit& toolkit = installation.toolkit;

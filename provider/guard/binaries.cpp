@@ -2,6 +2,7 @@
 
 #include "base/elf.hpp"
 #include "base/files.hpp"
+#include "base/pe.hpp"
 #include "guard/device_code.hpp"
 
 namespace provision {
@@ -101,6 +102,30 @@ class LoaderSearch {
   std::optional<std::string> cache_;
 };
 
+// Follows Windows' search for DLLs: the program's folder, the system's, and then PATH.
+std::vector<NeededLibrary> toolkit_dlls_needed_by(const Ownership& ownership, const Path& program) {
+  const Path system_folder = Path(os::env("SystemRoot")) / "System32";
+  Strings folders{program.parent_path().string(), system_folder.string()};
+  append(folders, split(os::env("PATH"), os::path_separator));
+  std::vector<NeededLibrary> needed;
+  std::set<std::string> seen;
+  std::vector<Path> queue{program};
+  for (size_t i = 0; i < queue.size(); ++i) {
+    FileBlob blob(queue[i]);
+    for (const std::string& name : read_pe_imports(blob)) {
+      if (!seen.insert(lower(name)).second) continue;
+      const Path found = find_in_folders(folders, name);
+      if (ownership.part_of_library(name) != nullptr) {
+        needed.push_back({name, queue[i], found, found.parent_path() == program.parent_path()});
+      } else if (!found.empty() && found.parent_path() != system_folder &&
+                 !ownership.is_allowed(found)) {
+        queue.push_back(found);
+      }
+    }
+  }
+  return needed;
+}
+
 }  // namespace
 
 Findings judge_device_code(const Ownership& ownership, const Path& file) {
@@ -133,7 +158,9 @@ Findings judge_static_runtime(const Ownership& ownership, const Path& file) {
 
 std::vector<NeededLibrary> toolkit_libraries_needed_by(const Ownership& ownership,
                                                        const Path& file) {
-  return LoaderSearch(ownership).from(file);
+  FileBlob blob(file);
+  return is_pe_file(blob) ? toolkit_dlls_needed_by(ownership, file)
+                          : LoaderSearch(ownership).from(file);
 }
 
 bool any_needs_cuda(const Ownership& ownership, const std::vector<Path>& files) {
@@ -153,7 +180,10 @@ std::optional<Finding> judge_needed_library(const Ownership& ownership,
   if (!finding) return std::nullopt;
   finding->what = (library.found.empty() ? library.soname : finding->what) + ", which " +
                   library.needed_by.generic_string() + " loads";
-  if (pin_has_it) {
+  if (pin_has_it && library.soname.ends_with(".dll")) {
+    finding->cure =
+        "put the pin's DLL beside the program, or start it through `cuda-provision exec`";
+  } else if (pin_has_it) {
     finding->cure =
         "link it with the pin, which gives it a run path, or start it through `cuda-provision "
         "exec`";

@@ -63,14 +63,14 @@ class EnvironmentPinner {
   void name_the_toolkit() {
     for (const std::string& name : rules_.root_variables) set(name, rules_.root.string());
     for (const std::string& name : rules_.cleared_variables) set(name, "");
-    set("CUDACXX", os::ascii_path(rules_.nvcc).string());
+    set("CUDACXX", nvcc_.string());
     // CMake's Visual Studio generators warn of it, and the others get the compiler from the pin.
     set("CUDAHOSTCXX", os::windows ? "" : rules_.host_compiler.string());
     set("NVCC_CCBIN", rules_.nvcc_host.string());
     // For Kokkos's nvcc_wrapper, and for Cargo's cc and CuPy. NVCC may hold a launcher or flags.
     if (value_of("NVCC_WRAPPER_DEFAULT_COMPILER").empty())
       set("NVCC_WRAPPER_DEFAULT_COMPILER", rules_.host_compiler.string());
-    if (ownership_.is_foreign_nvcc(value_of("NVCC"))) set("NVCC", rules_.nvcc.string());
+    if (ownership_.is_foreign_nvcc(value_of("NVCC"))) set("NVCC", nvcc_.string());
   }
 
   // nvcc puts these before its own folders, and a -ccbin in them beats the build's.
@@ -160,7 +160,7 @@ class EnvironmentPinner {
   }
 
   void order_programs() {
-    Strings folders{os::ascii_path(rules_.nvcc).parent_path().string()};
+    Strings folders{nvcc_.parent_path().string()};
     if (is_for_cmake()) prepend("CMAKE_PREFIX_PATH", {rules_.root.string()});
     if (occasion_ == Occasion::commands && !rules_.gcc_hooks.empty()) {
       set(guard_variable, guard_program(rules_.folder).string());
@@ -182,6 +182,7 @@ class EnvironmentPinner {
   const PinRules& rules_;
   const StringMap& current_;
   Occasion occasion_;
+  const Path nvcc_ = os::ascii_path(rules_.nvcc);
   std::vector<EnvironmentEdit> edits_;
   Strings late_include_folders_;  // another toolkit's, which go behind the pin's
   Strings late_library_folders_;

@@ -5,7 +5,7 @@
 //   guard environment                      prints CMake code that pins a configure
 //   guard commands [OUTPUT]                prints shell code that pins a custom command
 //   guard judge DATE OUTPUT                judges that command's output, unless it has that date
-//   guard remove FILE                      removes a hard link, and leaves its file read-only
+//   guard dlls FOLDER...                   puts the pin's DLLs there; @FILE lists folders
 
 #include <cstdio>
 
@@ -13,6 +13,7 @@
 #include "base/files.hpp"
 #include "base/process.hpp"
 #include "guard/command_line.hpp"
+#include "guard/dlls.hpp"
 #include "guard/environment.hpp"
 #include "guard/step.hpp"
 
@@ -88,8 +89,8 @@ int guard_main(const Path& program, const std::string& job, Strings words) {
       judge_output(ownership, words.at(1));
     return 0;
   }
-  if (job == "remove") {
-    os::remove(words.at(0));
+  if (job == "dlls") {
+    for (const std::string& target : with_response_files(words)) place_dlls(rules, target);
     return 0;
   }
   if (job != "environment" && job != "commands")

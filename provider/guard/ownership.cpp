@@ -1,5 +1,7 @@
 #include "guard/ownership.hpp"
 
+#include <array>
+
 #include "base/files.hpp"
 
 namespace provision {
@@ -9,8 +11,15 @@ constexpr const char* redirect_cure =
     "take that folder out of this step's flags and sources, or name the pin's, which is in "
     "$CUDA_HOME";
 
+// cublas for cublas64_12.dll, nvJitLink for nvJitLink_130_0.dll, and cutensor for cutensor.dll.
+std::string dll_name(const std::string& file_name) {
+  return file_name.substr(
+      0, std::min({file_name.find("64_"), file_name.find("_1"), file_name.rfind('.')}));
+}
+
 // cublas for libcublas.so.12, and cublas_static for libcublas_static.a; else empty.
 std::string library_name(const std::string& file_name) {
+  if (file_name.ends_with(".dll")) return dll_name(file_name);
   const size_t end =
       file_name.ends_with(".a") ? file_name.size() - 2 : (file_name + ".").find(".so.");
   return file_name.starts_with("lib") && end != std::string::npos && end > 3
@@ -76,8 +85,11 @@ bool Ownership::holds_headers_of(const KnownPart& part, const Path& folder) cons
   if (signs.empty() || !is_file(folder / signs.front()) || is_pins_header(folder / signs.front()))
     return false;
   if (signs.size() > 1 && is_file(folder / signs.back())) return true;
-  return !part.libraries.empty() && (has_library(folder / ".." / "lib", part.libraries.front()) ||
-                                     has_library(folder / ".." / "lib64", part.libraries.front()));
+  const auto has_its_library = [&](const char* beside) {
+    return has_library(folder / ".." / beside, part.libraries.front());
+  };
+  return !part.libraries.empty() &&
+         std::ranges::any_of(std::array{"lib", "lib64", "bin", "bin/x64"}, has_its_library);
 }
 
 bool Ownership::is_foreign_include_folder(const Path& folder) const {
@@ -150,6 +162,10 @@ const KnownPart* Ownership::part_of_library(const std::string& file_name) const 
 
 Path Ownership::pins_counterpart(const Path& library) const {
   const std::string name = library.filename().string();
+  for (const Path& dll :
+       name.ends_with(".dll") ? list_folder(rules_.runtime) : std::vector<Path>()) {
+    if (library_name(dll.filename().string()) == dll_name(name)) return dll;
+  }
   const std::string plain = "lib" + library_name(name) + (name.ends_with(".a") ? ".a" : ".so");
   for (const Path& folder : {rules_.libraries, rules_.libraries / "stubs"}) {
     if (is_file(folder / plain)) return folder / plain;
@@ -160,7 +176,7 @@ Path Ownership::pins_counterpart(const Path& library) const {
 bool Ownership::is_pins_library(const Path& file) const {
   const Path name = file.filename();
   return is_file(file) &&
-         (have_same_bytes(file, rules_.libraries / name) ||
+         (have_same_bytes(file, rules_.runtime / name) ||
           have_same_bytes(file, rules_.libraries / "stubs" / name) ||
           have_same_bytes(file, rules_.folder / preload_folder / name) ||
           have_same_bytes(file, rules_.folder / preload_folder_to_install / name) ||

@@ -31,8 +31,15 @@ bool any_folder_of(const Option& option, const std::function<bool(const Path&)>&
          (folders.size() > 1 && std::any_of(folders.begin(), folders.end(), is_foreign));
 }
 
+// Meson gives nvcc a library as -Xlinker=PATH, and nvcc hands that to a shell with no quotes.
+std::string with_pins_library_quoted(const PinRules& rules, const std::string& word) {
+  const std::string path = word.starts_with("-Xlinker=") ? text_after(word, "=", "") : "";
+  const bool needs_quotes = is_inside(path, rules.folder) && shell_quote(path) != path;
+  return needs_quotes ? "-Xlinker=\"" + path + '"' : word;
+}
+
 std::string redirected_word(const Ownership& ownership, const std::string& word, bool links) {
-  if (word.starts_with('-')) return word;
+  if (word.starts_with('-')) return with_pins_library_quoted(ownership.rules(), word);
   if (word.ends_with("nvcc") && ownership.is_foreign_nvcc(word))
     return ownership.rules().nvcc.string();
   if (!links || !is_file(word)) return word;

@@ -5,6 +5,21 @@
 #include "base/process.hpp"
 
 namespace provision {
+namespace {
+
+// One run of vswhere serves the whole command.
+const Json& visual_studio_instances() {
+  static const Json instances = [] {
+    const Path vswhere = Path(os::env("ProgramFiles(x86)")) / "Microsoft Visual Studio" /
+                         "Installer" / "vswhere.exe";
+    const Outcome outcome = run(
+        {{vswhere.string(), "-all", "-prerelease", "-products", "*", "-utf8", "-format", "json"}});
+    return Json::parse(outcome.out, nullptr, false);
+  }();
+  return instances;
+}
+
+}  // namespace
 
 MsvcBanner read_msvc_banner(const std::string& text) {
   // Translations put the words in another order, so only the number and the processor are read.
@@ -47,12 +62,7 @@ bool MsvcLimits::allow(const MsvcToolset& candidate, const Version& its_visual_s
 }
 
 std::vector<Path> visual_studio_compilers(const MsvcLimits& limits) {
-  const Path vswhere =
-      Path(os::env("ProgramFiles(x86)")) / "Microsoft Visual Studio" / "Installer" / "vswhere.exe";
-  const Json instances = Json::parse(
-      run({{vswhere.string(), "-all", "-prerelease", "-products", "*", "-utf8", "-format", "json"}})
-          .out,
-      nullptr, false);
+  const Json& instances = visual_studio_instances();
   const char* host = os::machine() == "aarch64" ? "Hostarm64" : "Hostx64";
   std::vector<Path> compilers;
   for (const Json& instance : instances.is_array() ? instances : Json::array()) {

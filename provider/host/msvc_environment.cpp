@@ -19,11 +19,12 @@ StringMap without_developer_prompt(const Path& system_folder) {
   StringMap changes;
   for (const auto& variable : os::environment()) {
     if (is_msvc_folder_list(upper(variable.first)) ||
-        glob_match_any({"vscmd_*", "__vscmd_*", "__dotnet_*", "vcinstalldir", "vcideinstalldir",
-                        "vctools*", "vsinstalldir", "vs1*comntools", "visualstudioversion",
-                        "devenvdir", "windowssdk*", "windowslibpath", "ucrtversion",
-                        "universalcrtsdkdir", "extensionsdkdir", "framework*", "platform"},
-                       lower(variable.first)))
+        glob_match_any(
+            {"vscmd_*", "vcvars_user_version", "__vscmd_*", "__dotnet_*", "vcinstalldir",
+             "vcideinstalldir", "vctools*", "vsinstalldir", "vs1*comntools", "visualstudioversion",
+             "devenvdir", "windowssdk*", "windowslibpath", "ucrtversion", "universalcrtsdkdir",
+             "extensionsdkdir", "framework*", "platform"},
+            lower(variable.first)))
       changes[variable.first] = "";
   }
   changes["PATH"] = join({system_folder.string(), (system_folder / "Wbem").string(),

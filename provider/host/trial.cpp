@@ -111,12 +111,14 @@ std::string first_compile_error(const Outcome& outcome) {
                        line))
       return line.substr(has_text(line, "#error") ? line.find("#error") : 0, 300);
   }
-  return lines.empty() ? fmt::format("it exited with status {}", outcome.status) : lines.back();
+  std::erase(lines, "trial.cu");  // MSVC prints the name of each file that it reads
+  if (!lines.empty()) return lines.back();
+  return fmt::format("{} exited with status {}", failed_step(outcome), outcome.status);
 }
 
 Outcome run_nvcc(const Toolkit& toolkit, const HostCompiler& compiler, const Strings& arguments,
                  const Path& folder) {
-  Strings words{os::ascii_path(toolkit.nvcc).string(), "-ccbin", compiler.path.string(),
+  Strings words{toolkit.nvcc_to_run().string(), "-ccbin", compiler.path.string(),
                 "-Wno-deprecated-gpu-targets"};
   append(words, user_allowances());
   StringMap environment = nvcc_environment();

@@ -102,7 +102,9 @@ ProductVersions Toolkit::product_versions() const {
 Strings Toolkit::shared_libraries(const std::string& pattern) const {
   Strings names;
   for (const std::string& name : runtime_files) {
-    if (!glob_match_any({pattern + "64_*.dll", pattern + ".dll", "lib" + pattern + ".so.*"}, name))
+    if (!glob_match_any({pattern + "64_*.dll", pattern + "_1*.dll", pattern + ".dll",
+                         "lib" + pattern + ".so.*"},
+                        name))
       continue;
     // Of a library's versioned names, the shortest is its soname.
     const std::string link_name = link_name_of(name);

@@ -24,6 +24,9 @@ struct Toolkit {
   // Finds them in a folder of any layout; nothing if it has no nvcc or no headers.
   static std::optional<Toolkit> inspect(const Path& root);
 
+  // The spelling by which to start nvcc. On Windows it may have short names; see os::ascii_path.
+  [[nodiscard]] Path nvcc_to_run() const { return os::ascii_path(nvcc); }
+
   // From its headers, so that nothing has to run. Empty when they are absent.
   [[nodiscard]] Version cuda_version() const;
   [[nodiscard]] ProductVersions product_versions() const;

@@ -109,6 +109,8 @@ class Unpacker {
         archive_.size.value_or(0), local_ == nullptr);
     report::note_download_progress(archive_.sha256, 0);
     if (!unpack_in_part()) unpack_whole();
+    // Only now, so that a failure to publish costs no second download.
+    remove_tree(downloads_);
   }
 
  private:
@@ -119,7 +121,6 @@ class Unpacker {
     if (!fetcher_.read_in_part(archive_, downloads_, walk_ranges)) return false;
     const Inventory inventory = writer_.value().finish().at("");
     if (lacks_wanted_part(inventory, components_)) return false;
-    remove_tree(downloads_);
     store_.publish(writer_.value().folder_of(""), partial_key_of(archive_), inventory);
     return true;
   }
@@ -145,8 +146,6 @@ class Unpacker {
       if (part.empty() || is_needed(key))
         store_.publish(writer_.value().folder_of(part), key, inventory);
     }
-    // Only now, so that a failure to publish costs no second download.
-    remove_tree(downloads_);
   }
 
   // A sound tree stays, because other installs may be linking to it.

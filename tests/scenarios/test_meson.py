@@ -151,6 +151,40 @@ def test_changed_version_never_goes_on_with_the_old_one(builder):
     builder.check_program("app", "12.9", builder.project)
 
 
+def test_a_reconfigure_runs_a_second_setup_only_if_the_request_may_have_changed(machine):
+    adopt(machine, "meson_generator")
+    edit(
+        machine,
+        "pin = subproject",
+        f"run_command('sh', '-c', 'echo >>{machine.root}/runs')\npin = subproject",
+    )
+
+    def setups_of_a_reconfigure(status=0):
+        (machine.root / "runs").write_text("")
+        ninja(machine, status=status)
+        return len((machine.root / "runs").read_text())
+
+    meson_setup(machine)
+    edit(machine, "pin = ", "version = '12.9'\npin = ")
+    assert setups_of_a_reconfigure() == 1
+    edit(machine, "'cuda=12.9'", "'cuda=' + version")
+    assert setups_of_a_reconfigure() == 2
+    edit(machine, "version = '12.9'", "version = '13.0'")
+    assert setups_of_a_reconfigure(status=1) == 2
+    edit(machine, "version = '13.0'", "version = '12.9'")
+    assert setups_of_a_reconfigure() == 2
+
+
+def test_cuda_language_with_a_space_in_every_path(builder):
+    adopt(builder, "meson_language", folder="a project")
+    compiler = builder.add_program("a compiler/g++", 'exec g++ "$@"')
+    edit(builder, "'cuda=12.9'", f"'cuda=12.9', 'architectures=80', 'host_compiler={compiler}'")
+    builder.install("--cuda 12.9 --architectures 80 --host-compiler", compiler)
+    meson_setup(builder, "--native-file", ".cuda/cuda-12.9.ini")
+    ninja(builder)
+    builder.check_program("app", "12.9", builder.project)
+
+
 def test_module_that_was_not_provisioned_says_what_to_add(machine):
     adopt(machine, "meson_generator")
     edit(machine, "['cudart']", "['cufftw']")

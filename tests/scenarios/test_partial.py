@@ -15,6 +15,17 @@ from support.mirror import tar_bytes
 from support.packages import zip_bytes
 
 REQUEST = "--cuda 12.9 --components curand --smoke off"
+FAILING_RENAME = b"""
+#include <cerrno>
+#include <cstring>
+#include <dlfcn.h>
+extern "C" int rename(const char* from, const char* to) {
+  if (std::strstr(to, "/v1/trees/") == nullptr)
+    return reinterpret_cast<int (*)(const char*, const char*)>(dlsym(RTLD_NEXT, "rename"))(from, to);
+  errno = EACCES;
+  return -1;
+}
+"""
 
 
 def curand_tree(shared_size=300_000):
@@ -284,3 +295,18 @@ def test_offline_error_says_why_a_part_in_the_store_does_not_serve(team, machine
     team.install()
     error = machine.helper(f"install {REQUEST} --offline", cwd=machine.another_project(), status=1).stderr
     assert "serves only a lock with the same byte ranges" in error
+
+
+@pytest.mark.parametrize("in_part", [True, False])
+def test_a_download_outlives_a_failure_to_publish_it(team, machine, in_part):
+    if not in_part:
+        team.edit_partial(lambda archive: archive.pop("partial"))
+    machine.helper("install --cuda 12.9 --smoke off")
+    trees = machine.store / "v1/trees"
+    # The last step of unpacking is a rename into this folder.
+    blocker = toolkits.compiled(FAILING_RENAME, "-shared", "-ldl")
+    (machine.root / "blocker.so").write_bytes(blocker)
+    before = set(trees.iterdir())
+    error = machine.helper(f"install {REQUEST}", status=1, LD_PRELOAD=machine.root / "blocker.so").stderr
+    assert "Permission denied" in error and set(trees.iterdir()) == before
+    assert team.install()[0] == 0

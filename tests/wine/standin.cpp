@@ -1,5 +1,5 @@
-// Stands in for Microsoft's vswhere, cl, link, lib, rc and mt, by the name that it is given.
-// It compiles nothing. It answers as they do, and adds a line on each call to the file in
+// Stands in for Microsoft's vswhere, MSBuild, cl, link, lib, rc and mt, by the name that it is
+// given. It compiles nothing. It answers as they do, and adds a line on each call to the file in
 // STANDIN_LOG.
 
 #include <windows.h>
@@ -21,6 +21,12 @@ using Words = std::vector<std::string>;
 std::string variable(const wchar_t* name) {
   const wchar_t* value = _wgetenv(name);
   return value == nullptr ? "" : fs::path(value).string();
+}
+
+fs::path own_path() {
+  std::wstring name(32768, L'\0');
+  name.resize(GetModuleFileNameW(nullptr, name.data(), static_cast<DWORD>(name.size())));
+  return name;
 }
 
 std::string read_file(const fs::path& file) {
@@ -91,8 +97,9 @@ void log_call(const fs::path& self, const Words& words) {
 }
 
 int vswhere(const fs::path& self, const Words& words) {
+  const std::string instances = has(words, "-prerelease") ? "all" : "released";
   std::cout << read_file(self.parent_path() /
-                         (has(words, "-prerelease") ? "all.json" : "released.json"));
+                         (instances + (has(words, "-property") ? ".txt" : ".json")));
   return 0;
 }
 
@@ -138,7 +145,12 @@ int link_objects(const Words& words) {
   std::string text = "\n";
   for (const std::string& object : files_in(words, R"(\.obj$)")) text += read_file(object);
   const std::string output = option(words, {"-out:", "-OUT:", "-fo", "-Fe"});
-  if (!output.empty()) std::ofstream(fs::path(output)) << text;
+  if (output.find("sanity") != std::string::npos) {
+    // Meson runs this program. Under that name, a copy of ourselves succeeds.
+    fs::copy_file(own_path(), fs::path(output), fs::copy_options::overwrite_existing);
+  } else if (!output.empty()) {
+    std::ofstream(fs::path(output)) << text;
+  }
   return 0;
 }
 
@@ -155,7 +167,9 @@ int compile(const fs::path& self, const Words& words) {
     std::cout << "c1xx: fatal error C1083: Cannot open source file: '" << sources[0] << "'\n";
     return 2;
   }
-  if (!variable(L"INCLUDE").starts_with(toolset.string())) {
+  // The file from which nvcc learns the compiler's version includes no header.
+  const bool needs_headers = read_file(sources[0]).find("__NV_MSC_VER") == std::string::npos;
+  if (needs_headers && !variable(L"INCLUDE").starts_with(toolset.string())) {
     std::cout << sources[0] << "(1): fatal error C1034: no include path set for this toolset\n";
     return 2;
   }
@@ -168,22 +182,60 @@ int compile(const fs::path& self, const Words& words) {
     std::cout << preprocessed(words, read_file(sources[0]), version);
     return 0;
   }
+  // Meson learns from this file which words stand before a header's name.
+  if (has(words, "-showIncludes") && sources[0].starts_with("incdetect"))
+    std::cout << "Note: including file: C:\\incdetect2\n";
   const std::string object = option(words, {"-Fo"});
   std::ofstream(object.empty() ? fs::path(sources[0]).stem() += ".obj" : fs::path(object))
       << compiled(read_file(sources[0]), version);
+  return has(words, "-c") ? 0 : link_objects(words);
+}
+
+std::string first_match(const std::string& text, const char* pattern) {
+  std::smatch found;
+  return std::regex_search(text, found, std::regex(pattern)) ? found.str(1) : "";
+}
+
+// Answers the small projects with which CMake learns about its compilers.
+int msbuild(const fs::path& self, const Words& words) {
+  const fs::path instance = self.parent_path().parent_path().parent_path().parent_path();
+  const fs::path project = words.at(0);
+  const std::string text = read_file(project);
+  const std::string imported = first_match(text, R"re("([^"]+VCToolsVersion[0-9.]+)props")re");
+  const std::string toolset = first_match(
+      read_file(imported.empty()
+                    ? instance / "VC/Auxiliary/Build/Microsoft.VCToolsVersion.default.txt"
+                    : fs::path(imported + "txt")),
+      "([0-9.]+)");
+  const std::string cuda = first_match(text, "<CudaToolkitCustomDir>([^<]+)");
+  const std::string compiler =
+      (instance / "VC/Tools/MSVC" / toolset / "bin/Hostx64/x64/cl.exe").string();
+  std::cout << "\nVCTargetsPath=" << instance.string() << "\nCMAKE_C_COMPILER=" << compiler
+            << "\nCMAKE_CXX_COMPILER=" << compiler << "\nCMAKE_CUDA_COMPILER=" << cuda
+            << "\\bin\\nvcc.exe\n";
+  std::cout
+      << "#$ LIBRARIES= /LIBPATH:lib\n#$ cicc -arch compute_75\nlink.exe /OUT:CompilerIdCUDA.exe\n";
+  const std::string program =
+      compiled(text.find("<CudaCompile Include") == std::string::npos ? "INFO" : "int nvcc_13_0",
+               "19" + toolset.substr(2));
+  const bool is_try_compile = project.string().starts_with("cmTC");
+  if (is_try_compile) fs::create_directory("Debug");
+  std::ofstream(fs::path(is_try_compile ? "Debug" : ".") / (project.stem() += ".exe")) << program;
   return 0;
 }
 
 }  // namespace
 
 int main() try {
-  std::wstring name(32768, L'\0');
-  name.resize(GetModuleFileNameW(nullptr, name.data(), static_cast<DWORD>(name.size())));
-  const fs::path self = name;
+  const fs::path self = own_path();
   Words words;
   add_words(GetCommandLineW(), words);
+  if (self.stem().string().starts_with("sanity")) return 0;
   log_call(self, words);
   if (self.stem() == "vswhere") return vswhere(self, words);
+  if (self.stem() == "MSBuild") return msbuild(self, words);
+  if (has(words, "-?") || has(words, "--version"))
+    std::cout << "Microsoft (R) Tool Version 14.00 for x64\n  /MACHINE:{X64}\n";
   return self.stem() == "cl" ? compile(self, words) : link_objects(words);
 } catch (const std::exception& problem) {
   std::cerr << problem.what() << "\n";

@@ -1,28 +1,13 @@
 """The released Windows helper and NVIDIA's own nvcc.exe, under Wine. scripts/test-wine runs these."""
 
 import re
+import shutil
 import subprocess
 import time
 import zipfile
 
-import pytest
-
-from support.windows import WORK, windows_path
-
-OLD, NEW, TOO_NEW = "14.38.33130", "14.44.35207", "14.50.35717"
-PROJECT = """cmake_minimum_required(VERSION {minimum})
-find_package(CudaProvision REQUIRED)
-cuda_provision(VERSION 13.0)
-project(app LANGUAGES {languages})
-find_package(CUDAToolkit REQUIRED)
-add_executable(app main.cpp kernel.cu)
-target_link_libraries(app PRIVATE CUDA::cudart)
-"""
-
-
-def open_developer_prompt(windows, toolset, programs="Hostx64/x64"):
-    windows.path.insert(0, toolset / "bin" / programs)
-    windows.env |= {"INCLUDE": windows_path(toolset / "include"), "LIB": windows_path(toolset / "lib/x64")}
+from support.machine import REPOSITORY
+from support.windows import NEW, OLD, TOO_NEW, WORK, windows_path
 
 
 def test_released_helper_needs_only_the_dlls_of_windows(windows):
@@ -51,50 +36,9 @@ def test_nvidias_programs_run_from_the_prefix_with_no_visual_studio(windows):
     assert (windows.project / "kernel.cubin").read_bytes().startswith(b"\x7fELF")
 
 
-def configure(windows, minimum="3.24", languages="CXX CUDA"):
-    (windows.project / "CMakeLists.txt").write_text(PROJECT.format(minimum=minimum, languages=languages))
-    (windows.project / "main.cpp").write_text("int main() {}\n")
-    (windows.project / "kernel.cu").write_text("__global__ void kernel() {}\n")
-    windows.run("cmake", "-S", ".", "-B", "build", "-G", "Ninja")
-    assert "Warning" not in windows.err
-
-
-@pytest.mark.parametrize("minimum", ["3.24", "3.18"])
-def test_a_project_is_generated_in_a_folder_of_any_name(windows, minimum):
-    windows.add_visual_studio("17.14.36301.6", [NEW])
-    # CMake's own check of nvcc fails in a folder that the code page cannot spell.
-    configure(windows, minimum, "CXX")
-    assert re.search(r"Found CUDAToolkit: .*/\.cuda/13\.0", windows.out)
-    windows.run("cmake", "--build", "build", "--target", "app_cuda_dlls")
-    assert (windows.project / "build/cudart64_13.dll").exists()
-
-
-@pytest.mark.parametrize("in_prompt", [True, False])
-def test_ninja_builds_with_a_toolset_that_is_not_the_default(windows, in_prompt):
-    windows.project = windows.project.rename(windows.root / "José's project")
-    fitting, default = windows.add_visual_studio("18.0.11205.157", [NEW, TOO_NEW])
-    if in_prompt:
-        open_developer_prompt(windows, default)
-    configure(windows)
-    assert "CUDA compiler identification is NVIDIA 13.0" in windows.out
-    assert f"vcvarsall x64 -vcvars_ver={NEW}" in [call.program.strip() for call in windows.take_calls()]
-
-    windows.run("cmake", "--build", "build")
-    calls = windows.take_calls()
-    assert {"cl.exe", "link.exe"} <= {call.program.split("\\")[-1] for call in calls}
-    assert any("kernel" in " ".join(call.words) and "-c" in call.words for call in calls)
-    for call in calls:
-        assert call.program.startswith(windows_path(fitting))
-        assert (call.include, call.lib) == (
-            windows_path(fitting / "include"),
-            windows_path(fitting / "lib/x64"),
-        )
-    assert (windows.project / "build/cudart64_13.dll").exists()
-
-
 def test_a_32_bit_prompt_is_passed_over_and_a_preview_is_seen(windows):
     (toolset,) = windows.add_visual_studio("17.14.36301.6", [NEW], preview=True)
-    open_developer_prompt(windows, toolset, "Hostx86/x86")
+    windows.open_developer_prompt(toolset, "Hostx86/x86")
     assert re.search(r"Hostx64.x64.cl\.exe$", windows.install()["host_compiler"])
 
 
@@ -127,28 +71,26 @@ def test_an_install_survives_a_file_that_is_held_open(windows):
     assert holder.wait(timeout=2) == 0  # so the install did wait for it
 
 
-def test_env_selects_the_pin_and_its_toolset_in_cmd_and_undoes_it(windows):
-    windows.project = windows.project.rename(windows.root / "R&D project")
-    old, _ = windows.add_visual_studio("18.0.11205.157", [NEW, TOO_NEW])
-    windows.install()
-    lines = [
-        "cuda-provision env --shell cmd >on.cmd",
-        "call on.cmd",
-        "nvcc --version",
-        "echo with [%INCLUDE%] [%NVCC_APPEND_FLAGS%] [%CUDAHOSTCXX%]",
-        "cuda-provision env --shell cmd --unset >off.cmd",
-        "call off.cmd",
-        "echo without [%INCLUDE%] [%NVCC_APPEND_FLAGS%]",
-    ]
-    (windows.project / "shell.cmd").write_text("".join(f"@{line}\r\n" for line in lines))
-    said = windows.run("cmd", "/c", "shell.cmd")
-    assert "release 13.0" in said and "without [] []" in said
-    assert f"with [{windows_path(old / 'include')}] [--use-local-env] []" in said
-
-
 def test_a_process_that_is_left_behind_holds_nothing_up(windows):
     sleeper = windows_path(WORK / "tools/cmake/data/bin/cmake.exe")
     windows.add_visual_studio("17.14.36301.6", [NEW], afterwards=f"start /b /d C:\\ {sleeper} -E sleep 60")
     started = time.monotonic()
     assert NEW in windows.install()["host_compiler"]
     assert time.monotonic() - started < 50
+
+
+def test_vswhere_runs_once(windows):
+    windows.add_visual_studio("18.0.11205.157", [TOO_NEW])
+    windows.install(fails=True)
+    assert sum(call.program.endswith("vswhere.exe") for call in windows.take_calls()) == 1
+
+
+def test_the_smoke_program_prints_paths_as_utf8(windows):
+    windows.install()
+    (prefix,) = windows.project.glob(".cuda/13.*")
+    (windows.project / "kernel.cpp").write_text("void* smoke_kernel() { return nullptr; }")
+    source = REPOSITORY / "provider/gpu/smoke.cu"
+    windows.compile_with_mingw("-xc++", source, "kernel.cpp", "-xnone", prefix / "bin/cudart64_13.dll")
+    dll = shutil.copy(prefix / "bin/cudart64_13.dll", windows.project)
+    said = windows.run("./app.exe", "load", "cudart64_13.dll")
+    assert f"library\t{windows_path(dll)}\n" in said

@@ -63,14 +63,11 @@ endfunction()
 
 # Windows has no run path, and looks beside the program before it looks at PATH.
 function(_cuda_provision_place_dlls target)
-  _cuda_provision_load(RUNTIME RUNTIME_FILES)
   _cuda_provision_guard(guard)
   # In the command itself, this would make a cycle for a target under the old policy CMP0112.
   set(folder_file "${CMAKE_BINARY_DIR}/CMakeFiles/cuda-dlls/${target}-$<CONFIG>.txt")
-  file(GENERATE OUTPUT "${folder_file}" CONTENT "$<TARGET_FILE_DIR:${target}>")
-  add_custom_target(${target}_cuda_dlls VERBATIM
-    COMMAND "${CMAKE_COMMAND}" "-DFROM=${RUNTIME}" "-DFILES=${RUNTIME_FILES}"
-      "-DFOLDER_FILE=${folder_file}" "-DGUARD=${guard}" -P "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/place_dlls.cmake")
+  file(GENERATE OUTPUT "${folder_file}" CONTENT "\"$<TARGET_FILE_DIR:${target}>\"")
+  add_custom_target(${target}_cuda_dlls COMMAND "${guard}" dlls "@${folder_file}" VERBATIM)
   add_dependencies(${target} ${target}_cuda_dlls)
 endfunction()
 

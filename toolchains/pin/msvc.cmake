@@ -49,8 +49,23 @@ function(_cuda_provision_toolset_specification given result property)
   set(${result} "${specification}" PARENT_SCOPE)
 endfunction()
 
+function(_cuda_provision_refuse_cuda_after_project variable access)
+  _cuda_provision_fail("cannot enable CUDA with the generator ${CMAKE_GENERATOR}"
+    "cuda_provision() came after project(), where this generator has already chosen its CUDA"
+    "call it before the first project(), or use the Ninja generator")
+endfunction()
+
 # For the body of a function, whose caller gets the variables.
 macro(_cuda_provision_set_up_visual_studio)
+  if(CMAKE_SYSTEM_LOADED AND NOT CMAKE_VS_PLATFORM_TOOLSET_CUDA_CUSTOM_DIR)
+    # A project with no CUDA language can still use the toolkit's libraries.
+    variable_watch(CMAKE_CUDA_COMPILER_ID_RUN _cuda_provision_refuse_cuda_after_project)
+  elseif(NOT CMAKE_SYSTEM_LOADED)
+    _cuda_provision_choose_visual_studio_toolset()
+  endif()
+endmacro()
+
+macro(_cuda_provision_choose_visual_studio_toolset)
   _cuda_provision_require_msbuild_files()
   _cuda_provision_toolset_specification("${CMAKE_GENERATOR_TOOLSET}" specification property)
   set(CMAKE_GENERATOR_TOOLSET "${specification}" PARENT_SCOPE)
