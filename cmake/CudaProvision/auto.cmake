@@ -1,8 +1,8 @@
-# COMPONENTS auto. The helper reads the project's files; this tells it the options, and adds what
-# only running configure has shown, as in a dependency that was fetched meanwhile.
+# COMPONENTS auto. The helper scans the project's files. This passes it the build's options, and
+# adds components that only show up while configure runs, such as those of a fetched dependency.
 
-# Writes the options as lines of NAME=VALUE. The results of earlier searches are left out, as those
-# were made with a smaller pin.
+# Writes the build's options as NAME=VALUE lines. Results of earlier searches are left out, because
+# they were made with a smaller pin.
 function(_cuda_provision_write_options file)
   get_cmake_property(names CACHE_VARIABLES)
   list(FILTER names EXCLUDE REGEX "^_?CUDA_PROVISION_|^CUDA_.*_LIBRARY$|^CMAKE_CUDA_COMPILER$")
@@ -23,7 +23,8 @@ function(_cuda_provision_write_options file)
   file(WRITE "${file}" "${text}")
 endfunction()
 
-# Pins and fetches what is missing. The build folder switches to that pin with its next configure.
+# Pins and fetches the missing components. The build folder switches to that pin at its next
+# configure.
 function(_cuda_provision_fetch_late_components)
   _cuda_provision_load(MISSING)
   set(seen $CACHE{_CUDA_PROVISION_SEEN} ${MISSING})
@@ -55,7 +56,7 @@ function(_cuda_provision_add_late_components)
       add_library(${name} INTERFACE IMPORTED GLOBAL)  # only so that CMake can end this run
     endif()
   endforeach()
-  # The build's first step finds that this search has a new result, and runs CMake again.
+  # Make the build rerun CMake first: this glob is empty now, and will match the file by then.
   set(mark "${CMAKE_BINARY_DIR}/CMakeFiles/cuda-provision-has-grown")
   file(REMOVE "${mark}")
   _cuda_provision_glob_literal("${mark}" pattern)

@@ -1,4 +1,5 @@
-# The one error of a machine that cannot build the helper: what was tried, and what works there.
+# Writes the error for a machine that cannot build the helper: what was tried, and what would work
+# there.
 
 # Adds a line to the error's cause. A log, if one follows, is printed above the error.
 function(_cuda_provision_note_failure line)
@@ -10,8 +11,8 @@ function(_cuda_provision_note_failure line)
   endif()
 endfunction()
 
-# The command that installs what the build needs; nothing where the distribution lacks some of it,
-# as Debian 11, Ubuntu 20.04 and RHEL do.
+# Sets `result` to the command that installs what the build needs. It is empty if the distribution
+# lacks some of the packages, as Debian 11, Ubuntu 20.04 and RHEL do.
 function(_cuda_provision_install_line has_compiler lacks_packages result)
   cmake_host_system_information(RESULT id QUERY DISTRIB_ID)
   cmake_host_system_information(RESULT like QUERY DISTRIB_ID_LIKE)

@@ -1,6 +1,6 @@
 # Finds a compiler on this machine that can build the helper.
 
-# Runs a command with nothing of the user's toolchain, compiler or flags.
+# Runs a command without the user's toolchain, compiler and flag variables.
 function(_cuda_provision_run_plainly status_variable log_variable)
   set(unset "")
   foreach(name IN ITEMS CC CXX CFLAGS CXXFLAGS CPPFLAGS LDFLAGS MAKEFLAGS DESTDIR CMAKE_TOOLCHAIN_FILE
@@ -19,8 +19,8 @@ function(_cuda_provision_run_plainly status_variable log_variable)
   set(${log_variable} "${log}" PARENT_SCOPE)
 endfunction()
 
-# Builds and runs a small program. Sets `objection` to why the compiler will not do, or to nothing;
-# and `link_flags` to those that its programs need.
+# Builds and runs a small program. Sets `rejection` to the reason why the compiler is unusable, or
+# to nothing. Sets `link_flags` to the flags that its programs need.
 function(_cuda_provision_try_build_compiler compiler work objection link_flags)
   file(WRITE "${work}/probe.cpp" [[
 #if defined(__clang__) ? __clang_major__ < 14 : __GNUC__ < 11
@@ -50,7 +50,8 @@ int main() { return std::filesystem::current_path().empty(); }
   endif()
 endfunction()
 
-# The system's own first, as CXX may be a cross compiler or one that sees none of its libraries.
+# The system's compiler comes first, because CXX may be a cross compiler, or one that cannot see the
+# system's libraries.
 function(_cuda_provision_build_compiler_candidates result)
   separate_arguments(words UNIX_COMMAND "$ENV{CXX}")
   list(FILTER words INCLUDE REGEX "\\+\\+|cxx")
@@ -64,7 +65,7 @@ function(_cuda_provision_build_compiler_candidates result)
     _cuda_provision_find_program(program "${name}")
     if(program)
       file(REAL_PATH "${program}" real)
-      # Each of ccache's links stands for another compiler.
+      # ccache's links all lead to one program, but each stands for a different compiler.
       if(NOT real IN_LIST seen OR (real MATCHES "ccache$" AND NOT program IN_LIST found))
         list(APPEND seen "${real}")
         list(APPEND found "${program}")

@@ -34,8 +34,8 @@ function(_cuda_provision_source_key home result)
   set(${result} "${key}" PARENT_SCOPE)
 endfunction()
 
-# One try at a build in `work`/build, with the CMake options that follow. Sets `built`. `way` is
-# for the error, as in "with conda's packages".
+# Tries one build in `work`/build, with the CMake options that follow, and sets `built`. `way`
+# describes the attempt in the error, as in "with conda's packages".
 function(_cuda_provision_try_build home work way built)
   set(options ${ARGN})
   _cuda_provision_find_program(ninja ninja ninja-build)
@@ -58,7 +58,8 @@ function(_cuda_provision_try_build home work way built)
   endif()
 endfunction()
 
-# vcpkg's toolchain file: of the one that the user or a CI runner names, else of a Visual Studio's own.
+# Finds vcpkg's toolchain file: the one that the user or a CI runner names, or else Visual Studio's
+# own.
 function(_cuda_provision_find_vcpkg result)
   execute_process(
     COMMAND "$ENV{ProgramFiles\(x86\)}/Microsoft Visual Studio/Installer/vswhere.exe"
@@ -91,7 +92,7 @@ function(_cuda_provision_compile_on_windows home work)
   endif()
 endfunction()
 
-# With what the machine has; else with apt's libraries; else with conda's; else with its compiler too.
+# Tries, in order: the machine's own libraries, apt's, conda's, and conda's with conda's compiler.
 function(_cuda_provision_compile_on_linux home store work)
   cmake_host_system_information(RESULT system QUERY OS_PLATFORM DISTRIB_ID DISTRIB_VERSION_ID)
   string(MAKE_C_IDENTIFIER "${system}" system)
@@ -141,7 +142,8 @@ function(_cuda_provision_build_helper home result)
   endif()
   set(${result} "${folder}/${name}" PARENT_SCOPE)
   if(EXISTS "${folder}/${name}")
-    # A CI cache may have lost its execute bit, and an upgrade of the system one of its libraries.
+    # A CI cache may have lost the execute bit, and a system upgrade may have removed a library that
+    # it needs.
     file(STRINGS "${home}/VERSION" version)
     _cuda_provision_is_own_helper("${folder}/${name}" ${version} runs)
     if(NOT runs)

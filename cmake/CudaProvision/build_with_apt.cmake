@@ -27,7 +27,8 @@ function(_cuda_provision_unpack_from_apt folder result)
     execute_process(COMMAND dpkg-deb -x "${package}" "${folder}" COMMAND_ERROR_IS_FATAL ANY)
   endforeach()
 
-  # A -dev package's link leads to a library that the system, or another of these packages, has.
+  # A -dev package's link points to a library that is installed on the system, or is in another of
+  # these packages.
   file(GLOB links "${pattern}/usr/lib/*-linux-gnu/*.so")
   foreach(link IN LISTS links)
     cmake_path(GET link PARENT_PATH libraries)
@@ -50,8 +51,8 @@ function(_cuda_provision_unpack_from_apt folder result)
   set(${result} "${flags}" PARENT_SCOPE)
 endfunction()
 
-# Sets `result` to the options with which the helper's build finds the packages, or to nothing.
-# They stay in `folder`, as the helper may load libraries from there.
+# Sets `result` to the options with which the helper's build finds the packages, or to nothing. They
+# stay in `folder`, because the helper may load libraries from there.
 function(_cuda_provision_options_from_apt folder result)
   set(options "")
   _cuda_provision_setting(OFFLINE OFF offline)

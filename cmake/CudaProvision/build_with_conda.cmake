@@ -1,5 +1,5 @@
-# Gets the helper's libraries, and a compiler for it, from conda-forge, without root. A machine with
-# no conda client gets the micromamba that the catalog pins, as it would from the helper.
+# Gets the helper's libraries, and a compiler for it, from conda-forge, without root. On a machine
+# without a conda client, it first fetches the micromamba that the catalog pins.
 
 function(_cuda_provision_conda_subdir result)
   cmake_host_system_information(RESULT processor QUERY OS_PLATFORM)
@@ -7,7 +7,8 @@ function(_cuda_provision_conda_subdir result)
   set(${result} "${subdir}" PARENT_SCOPE)
 endfunction()
 
-# Writes the file that `mirror_path` names in the mirror, or else `url`, to `file`. Sets `problem`.
+# Downloads `url` to `file`, or `mirror_path` if there is a mirror. Sets `problem` to the reason for
+# a failure, or to nothing.
 function(_cuda_provision_download url mirror_path file problem)
   _cuda_provision_setting(MIRROR "" mirror)
   string(STRIP "${mirror}" mirror)
@@ -49,7 +50,7 @@ function(_cuda_provision_download url mirror_path file problem)
   endif()
 endfunction()
 
-# Sets `result` to the program in the store, or to nothing.
+# Sets `result` to micromamba in the store, downloading it if necessary. It is empty on failure.
 function(_cuda_provision_fetch_micromamba home store work result)
   set(${result} "" PARENT_SCOPE)
   file(READ "${home}/provider/catalog/data/micromamba.json" release)
@@ -126,8 +127,8 @@ function(_cuda_provision_create_conda_environment home store work environment su
 
   list(JOIN ARGN " " packages)
   message(STATUS "cuda-provision: asking conda for ${packages}")
-  # The clients note every environment in ~/.conda, so they get a home that only links to the
-  # user's settings and credentials.
+  # The clients register every environment in ~/.conda. So they get a private home folder, which
+  # only links to the user's settings and credentials.
   set(state "${work}/conda")
   file(MAKE_DIRECTORY "${state}/.conda" "${state}/.mamba")
   foreach(settings IN ITEMS .condarc .mambarc .netrc .config .conda/.condarc .conda/condarc .conda/condarc.d .mamba/auth)
@@ -160,7 +161,8 @@ function(_cuda_provision_libraries_from_conda home store work folder result)
   endif()
 endfunction()
 
-# The same for a compiler, which is left in `work`.
+# Sets `result` to the options that select a compiler from conda, or to nothing. The compiler is
+# left in `work`.
 function(_cuda_provision_compiler_from_conda home store work result)
   _cuda_provision_conda_subdir(subdir)
   set(tools "${work}/compiler")

@@ -1,4 +1,7 @@
-# Whether the program is a helper of this module's version. A good answer is kept in the cache.
+# Finds the helper program, and builds it if there is none.
+#
+# Sets `result` to whether the program is a helper of this module's version. A positive answer is
+# cached.
 function(_cuda_provision_is_own_helper program version result)
   file(TIMESTAMP "${program}" time "%s")
   set(${result} ON PARENT_SCOPE)
@@ -12,8 +15,9 @@ function(_cuda_provision_is_own_helper program version result)
   endif()
 endfunction()
 
-# The helper: CUDA_PROVISION_EXECUTABLE, an installed one of this version, or one built into the store.
-# `sources` is the project's SOURCES, which says whether that build may fetch a conda client.
+# Sets `result` to the helper: CUDA_PROVISION_EXECUTABLE, an installed one of this version, or one
+# built into the store. `sources` is the project's SOURCES, which says whether that build may fetch
+# a conda client.
 function(_cuda_provision_find_helper sources result)
   get_filename_component(home "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/../.." ABSOLUTE)
   file(STRINGS "${home}/VERSION" version)

@@ -1,4 +1,5 @@
-# For toolchains/cuda.cmake, which CMake reads several times, and again in every try_compile.
+# The body of toolchains/cuda.cmake. CMake reads that file several times, and again in every
+# try_compile.
 macro(_cuda_provision_from_toolchain)
   if(DEFINED ENV{_CUDA_PROVISION_PROBING})
     _cuda_provision_chain()

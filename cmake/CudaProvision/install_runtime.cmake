@@ -56,7 +56,8 @@ function(cuda_provision_install_runtime)
     "cmake_language(DEFER DIRECTORY \"\${CMAKE_SOURCE_DIR}\" CALL _cuda_provision_set_install_run_paths ${count})")
 endfunction()
 
-# With compat, the tiny libraries of the build tree follow this machine's driver, and these do not.
+# Sets `result` to the folder of forwarding libraries to install. With compat, those of the build
+# tree depend on this machine's driver, so there is a separate set.
 function(_cuda_provision_preload_to_install result)
   _cuda_provision_load(ROOT)
   set(${result} "${ROOT}/preload/lib64" PARENT_SCOPE)
@@ -65,8 +66,9 @@ function(_cuda_provision_preload_to_install result)
   endif()
 endfunction()
 
-# The tiny libraries of preload/ come along, so that the real ones load each other, whatever
-# LD_LIBRARY_PATH says. Each reaches its real one by its full name, or else by a link called .real.
+# Installs the libraries, and the forwarders of preload/ that make them load each other whatever
+# LD_LIBRARY_PATH says. A forwarder reaches its real library by the full name, or by a link that
+# ends in .real.
 function(_cuda_provision_install_libraries destination)
   _cuda_provision_load(ROOT RUNTIME RUNTIME_NAMES)
   _cuda_provision_preload_to_install(preload)
@@ -83,7 +85,8 @@ function(_cuda_provision_install_libraries destination)
   endforeach()
 endfunction()
 
-# A wheel cannot hold links. There a real library leaves its soname to the tiny one.
+# The same for a wheel, which cannot hold links. There the forwarder takes the soname, and the real
+# library is renamed.
 function(_cuda_provision_install_libraries_without_links destination)
   _cuda_provision_load(ROOT RUNTIME RUNTIME_FILES)
   _cuda_provision_preload_to_install(preload)

@@ -32,7 +32,7 @@ function(_cuda_provision_refuse_arguments keywords words)
   endforeach()
 endfunction()
 
-# For the line that an error offers to paste.
+# Records the call's arguments, so that an error can offer a corrected call to paste.
 function(_cuda_provision_note_call keywords)
   set(words "")
   list(REMOVE_ITEM keywords COMPONENTS)
@@ -53,7 +53,8 @@ function(_cuda_provision_note_call keywords)
   _cuda_provision_facts(CALL_ARGUMENTS "${words}" CALL_COMPONENTS "${components}" IS_AUTO ${is_auto})
 endfunction()
 
-# The helper's flags for the compilers that a Visual Studio generator can use.
+# Sets `result` to the helper's flags that limit it to the toolsets that a Visual Studio generator
+# can use.
 function(_cuda_provision_visual_studio_flags result)
   set(flags "")
   if(CMAKE_GENERATOR MATCHES "^Visual Studio ([0-9]+)")
@@ -74,7 +75,7 @@ function(_cuda_provision_pin_request)
   set(single VERSION CUDNN HOST_COMPILER SMOKE PLATFORM PREFIX LOCK_FILE)
   set(multiple COMPONENTS ARCHITECTURES SOURCES ARCHIVES)
   cmake_parse_arguments(arg "" "${single}" "${multiple}" ${ARGN})
-  # A mistyped keyword behind a list would pass for one of its values.
+  # A mistyped keyword after a list would otherwise be taken as one of its values.
   set(strays ${arg_COMPONENTS} ${arg_ARCHITECTURES} ${arg_SOURCES})
   list(FILTER strays INCLUDE REGEX "^(VER|CUDN|HOST|SMO|PLA|PRE|LOC|COM|ARC|SOU)[A-Z_]*$")
   list(APPEND strays ${arg_UNPARSED_ARGUMENTS})
@@ -134,7 +135,7 @@ function(_cuda_provision_pin_request)
   _cuda_provision_visual_studio_flags(generator_flags)
   list(APPEND flags ${generator_flags})
   _cuda_provision_named_cuda_compiler(cuda_compiler)
-  # A packager may name the nvcc of the toolkit that they give us.
+  # A packager may name the nvcc of the toolkit in CUDA_PROVISION_USE.
   if(cuda_compiler AND NOT (use AND cuda_compiler MATCHES "nvcc(\\.exe)?$"))
     list(APPEND flags "--cuda-compiler=${cuda_compiler}")
   endif()
@@ -150,7 +151,8 @@ function(_cuda_provision_pin_request)
     endforeach()
   endforeach()
   _cuda_provision_facts(HELPER_FLAGS "${flags}" HELPER_SMOKE "${arg_SMOKE}" HELPER_SOURCES "${arg_SOURCES}")
-  # Until a configure has worked, the helper says what else the project seems to use.
+  # Until a configure has succeeded, the helper also reports which other components the project
+  # seems to use.
   if(NOT CMAKE_SCRIPT_MODE_FILE AND (NOT DEFINED CACHE{_CUDA_PROVISION_FOLDER} OR DEFINED CACHE{_CUDA_PROVISION_UNFINISHED}))
     _cuda_provision_facts(READS_PROJECT ON)
   endif()
@@ -163,7 +165,8 @@ function(_cuda_provision_pin_request)
   _cuda_provision_check_enabled_compiler("${caller}" "${cuda_compiler}")
   message(STATUS "${summary}")
   _cuda_provision_facts(FOLDER "${folder}" CALLER "${caller}")
-  # A second configure knows more than the first, and must not drop what that one could not rule out.
+  # Remember what `auto` found. A second configure knows more, and would otherwise drop components
+  # that the first could not rule out.
   _cuda_provision_json_list("${answer}" found_components found)
   set(_CUDA_PROVISION_SEEN "${found}" CACHE INTERNAL "")
   set(CUDA_PROVISION_SMOKE_RESULT "${smoke}" CACHE INTERNAL "")

@@ -1,10 +1,10 @@
-# Runs `install` with the facts HELPER_FLAGS, HELPER_SMOKE and HELPER_SOURCES. Its progress and its
-# errors go straight to the user.
+# Runs the helper's `install` with the properties HELPER_FLAGS, HELPER_SMOKE and HELPER_SOURCES, and
+# sets `result` to its JSON. Progress and errors go straight to the user.
 function(_cuda_provision_run_helper result)
   _cuda_provision_load(HELPER_FLAGS HELPER_SMOKE HELPER_SOURCES READS_PROJECT)
   _cuda_provision_find_helper("${HELPER_SOURCES}" helper)
   _cuda_provision_facts(HELPER "${helper}")
-  # The settings travel in the environment, which other users of the machine cannot read.
+  # Pass the settings in the environment, which other users of the machine cannot read.
   set(settings CACHE MIRROR SOURCES OFFLINE LOCKED SMOKE USE)
   set(default_SMOKE "${HELPER_SMOKE}")
   set(default_SOURCES "${HELPER_SOURCES}")
@@ -45,7 +45,7 @@ function(_cuda_provision_run_helper result)
   set(${result} "${answer}" PARENT_SCOPE)
 endfunction()
 
-# An array of the answer, whose elements are plain words.
+# Sets `result` to an array of plain words in the helper's JSON, as a CMake list.
 function(_cuda_provision_json_list answer key result)
   string(JSON array GET "${answer}" ${key})
   string(REGEX MATCHALL "[A-Za-z0-9_]+" words "${array}")

@@ -1,5 +1,5 @@
-# A build has one toolkit. A later call is accepted if the pin that stands gives all it asks for.
-# The helper has listed every such word in the prefix's toolchain file.
+# A build has one toolkit. A later call is accepted only if the existing pin has everything that it
+# asks for. The prefix's toolchain file lists what the pin provides.
 function(_cuda_provision_check_second_call caller version components)
   _cuda_provision_load(FOLDER TITLE PROVIDED CALLER)
   if(NOT CALLER)

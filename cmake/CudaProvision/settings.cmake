@@ -1,6 +1,8 @@
-# The folder from which CMake was started.
+# Reads the CUDA_PROVISION_* settings.
+#
+# Sets `result` to the folder from which CMake was started.
 function(_cuda_provision_launch_folder result)
-  # CMake makes an untyped entry absolute, from that folder, when it becomes a PATH.
+  # When an untyped cache entry becomes a PATH, CMake makes it absolute, relative to that folder.
   set(_CUDA_PROVISION_HERE "." CACHE STRING "" FORCE)
   set_property(CACHE _CUDA_PROVISION_HERE PROPERTY TYPE UNINITIALIZED)
   set(_CUDA_PROVISION_HERE "" CACHE PATH "")
@@ -9,8 +11,8 @@ function(_cuda_provision_launch_folder result)
   set(${result} "${here}" PARENT_SCOPE)
 endfunction()
 
-# Makes the path `value` of a setting absolute. A build tool runs CMake again from the build
-# folder, and the path must then mean the same.
+# Makes the path `value` of a setting absolute. The build tool reruns CMake from the build folder,
+# and the path must keep its meaning then.
 function(_cuda_provision_absolute_setting name value result)
   set(variable CUDA_PROVISION_${name})
   _cuda_provision_launch_folder(base)
@@ -29,7 +31,8 @@ function(_cuda_provision_absolute_setting name value result)
   set(${result} "${value}" PARENT_SCOPE)
 endfunction()
 
-# A setting of the machine: the CMake variable, else the environment, else `default`.
+# Sets `result` to the setting CUDA_PROVISION_<name>: the CMake variable, or else the environment
+# variable, or else `default`.
 function(_cuda_provision_setting name default result)
   if(DEFINED CUDA_PROVISION_${name})
     set(value "${CUDA_PROVISION_${name}}")
@@ -45,7 +48,7 @@ function(_cuda_provision_setting name default result)
   set(${result} "${value}" PARENT_SCOPE)
 endfunction()
 
-# The store's folder, as the helper chooses it.
+# Sets `result` to the store's folder, which must be the same that the helper chooses.
 function(_cuda_provision_store result)
   if(CMAKE_HOST_WIN32)
     set(home "$ENV{LOCALAPPDATA}")

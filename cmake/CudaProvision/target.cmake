@@ -1,5 +1,7 @@
-# Before project(), CMake has not read the toolchain file. A small project reads it instead, with
-# the same -D options; the answer stands until the file changes.
+# Finds out which platform and C++ compiler the build is for.
+#
+# Before project(), CMake has not read the toolchain file yet. So a small project reads it, with the
+# same -D options. The answer is kept until the file changes.
 function(_cuda_provision_probe_toolchain result)
   get_filename_component(toolchain "${CMAKE_TOOLCHAIN_FILE}" ABSOLUTE BASE_DIR "${CMAKE_BINARY_DIR}")
   if(NOT EXISTS "${toolchain}")
@@ -15,7 +17,7 @@ function(_cuda_provision_probe_toolchain result)
     get_cmake_property(names VARIABLES)
     foreach(name IN LISTS names)
       get_property(help CACHE "${name}" PROPERTY HELPSTRING)
-      # The settings stay behind, as a mirror's address may hold a password.
+      # Leave out our own settings, because a mirror's address may hold a password.
       if((help MATCHES "command line" OR name MATCHES "^(VCPKG_|CMAKE_(C|CXX)_COMPILER$|CMAKE_MAKE_PROGRAM$)")
          AND NOT name MATCHES "^(CUDA_PROVISION_|CMAKE_TOOLCHAIN_FILE$|VCPKG_MANIFEST_)")
         string(REGEX REPLACE "([\\\"$])" "\\\\\\1" value "${${name}}")
@@ -40,7 +42,8 @@ function(_cuda_provision_probe_toolchain result)
   set(${result} "${answer}" PARENT_SCOPE)
 endfunction()
 
-# CMake's target, as system/processor, and its C++ compiler. Each is empty if it is not known yet.
+# Gets CMake's target, as system/processor, and its C++ compiler. Each is empty if it is not known
+# yet.
 function(_cuda_provision_target target_variable compiler_variable)
   set(system "${CMAKE_SYSTEM_NAME}")
   set(processor "${CMAKE_SYSTEM_PROCESSOR}")

@@ -1,13 +1,15 @@
+// The error type for a damaged or unsafe archive.
 #pragma once
 
 #include "base/error.hpp"
 
 namespace provision {
 
-// Bytes that cannot be unpacked. The readers do not know the file's name, so their caller adds it.
+// An archive that cannot be unpacked. The readers do not know the file's name, so their caller adds
+// it with naming().
 class BadArchive : public Error {
  public:
-  // `failure` is as in "cannot unpack".
+  // `failure` starts the message, as in "cannot unpack".
   BadArchive(const std::string& failure, std::string why, std::string advice)
       : Error(failure + " the archive", std::move(why), std::move(advice)), failure_(failure) {}
 

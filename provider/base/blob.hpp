@@ -1,3 +1,4 @@
+// Blob is random access to bytes that may be in a file, in memory, or still downloading.
 #pragma once
 
 #include <cstdint>
@@ -10,7 +11,7 @@
 
 namespace provision {
 
-// Bytes that several threads may read at any offset. A read waits for bytes still on their way.
+// Several threads may read a blob at any offset. A read waits for bytes that are still downloading.
 class Blob {
  public:
   Blob() = default;

@@ -1,6 +1,7 @@
 #pragma once
 
-// Some stretches of a file, which are kept one after another with nothing between them.
+// Byte ranges of a file, for partial downloads. The downloaded ranges are stored back to back, and
+// these classes convert between that joined form and the original file.
 
 #include <vector>
 
@@ -16,15 +17,17 @@ struct ByteRange {
   bool operator==(const ByteRange&) const = default;
 };
 
-// In rising order, and apart.
+// Sorted by offset, with a gap between any two.
 using ByteRanges = std::vector<ByteRange>;
 
 uint64_t bytes_in_all(const ByteRanges& ranges);
 
-// Where the file has the byte that is at `offset` among the joined ranges, up to that range's end.
+// Maps an offset in the joined ranges to the original file. The result runs to the end of the range
+// that holds that byte.
 ByteRange range_in_file(const ByteRanges& ranges, uint64_t offset);
 
-// The file, from its joined ranges. The last of them ends it. Reading between them throws.
+// Presents the joined ranges at their original offsets. Reading from a gap throws. The last range
+// must reach the end of the file.
 class SparseBlob : public Blob {
  public:
   SparseBlob(Blob& joined, ByteRanges ranges) : joined_(joined), ranges_(std::move(ranges)) {}
@@ -37,7 +40,7 @@ class SparseBlob : public Blob {
   ByteRanges ranges_;
 };
 
-// The joined ranges, from the file.
+// Presents only the given ranges of a file, back to back.
 class JoinedBlob : public Blob {
  public:
   JoinedBlob(Blob& file, ByteRanges ranges) : file_(file), ranges_(std::move(ranges)) {}

@@ -1,7 +1,7 @@
 #pragma once
 
-// Lets a command that has failed stop the work that it started beside itself. Every long wait and
-// every long loop asks.
+// Lets a command that has failed stop its background work. Every long wait and every long loop
+// checks for a cancellation.
 
 #include <atomic>
 
@@ -9,7 +9,7 @@
 
 namespace provision {
 
-// While one lives, all work is cancelled.
+// All work is cancelled for as long as an object of this class exists.
 class Cancellation {
  public:
   Cancellation() { is_active() = true; }

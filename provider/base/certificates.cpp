@@ -8,7 +8,7 @@
 namespace provision {
 
 Path system_certificate_bundle(const Path& root) {
-  // A released helper's libcurl, or conda's, was not built for this distribution.
+  // The libcurl of a released helper, or conda's, has another distribution's path built in.
   for (const char* file : {"etc/ssl/certs/ca-certificates.crt",                 // Debian, Arch
                            "etc/pki/tls/certs/ca-bundle.crt",                   // RHEL
                            "etc/pki/ca-trust/extracted/pem/tls-ca-bundle.pem",  // Fedora
@@ -20,7 +20,7 @@ Path system_certificate_bundle(const Path& root) {
 }
 
 std::vector<Path> certificate_bundles() {
-  // The curl program reads these variables; the library leaves that to us.
+  // The curl program reads these variables, but libcurl does not.
   std::vector<Path> bundles;
   for (const char* variable : {"CURL_CA_BUNDLE", "SSL_CERT_FILE"}) {
     const Path file = os::env(variable);

@@ -8,7 +8,7 @@
 
 namespace provision {
 
-// Wherever this distribution keeps it; empty if nowhere. `root` is / but for tests.
+// The distribution's file of certificate authorities, or an empty path if it has none.
 Path system_certificate_bundle(const Path& root = "/");
 
 // The files that CURL_CA_BUNDLE and SSL_CERT_FILE name; without those, the system's own.

@@ -1,6 +1,6 @@
 #pragma once
 
-// How far the downloads of this command have come. cli/ decides how that looks.
+// Tracks the progress of this command's downloads. cli/progress.hpp displays it.
 
 #include <cstdint>
 #include <string>
@@ -14,15 +14,16 @@ struct Download {
   std::string key;  // the archive's hash
   std::string name;
   uint64_t size = 0;  // 0 if it is not known
-  // A compiler that turns out to be needed does not, so that the total stays as it was announced.
+  // False for a compiler that is only later found to be needed, so that the announced total does
+  // not change.
   bool counts_in_total = true;
   uint64_t arrived = 0;
   Stage stage = Stage::waiting;
 };
 
-// False if it was expected already.
+// Registers a download. Returns false if it was already registered.
 bool expect_download(const Download& download);
-// These pass over a key that was not expected. The count of bytes never goes back.
+// These ignore a key that was not registered. The byte count never decreases.
 void note_download_progress(const std::string& key, uint64_t arrived);
 void note_download_size(const std::string& key, uint64_t size);
 void note_download_done(const std::string& key);

@@ -65,7 +65,7 @@ class ElfImage {
     return {};
   }
 
-  // From the table of strings.
+  // Reads a string from the dynamic string table.
   [[nodiscard]] std::string text(uint64_t offset) const {
     const std::string bytes = at_address(value(strings) + offset, size_t{64} << 10);
     return bytes.substr(0, bytes.find('\0'));

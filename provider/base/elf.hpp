@@ -1,3 +1,4 @@
+// Reads what we need from Linux binaries: the soname, the needed libraries and the run path.
 #pragma once
 
 #include <optional>
@@ -12,27 +13,30 @@ struct ElfInfo {
   std::string soname;  // a plain file name, or empty
 };
 
-// Nothing unless it is a 64-bit little-endian ELF file, as on all of CUDA's platforms.
+// Returns nothing unless the file is 64-bit little-endian ELF, as on all of CUDA's platforms.
 std::optional<ElfInfo> read_elf(Blob& file);
 std::optional<ElfInfo> read_elf(const Path& file);
 
-// What a program or shared library asks of the loader.
+// The libraries that a program or shared library needs, and its run path.
 struct ElfNeeds {
   Strings libraries;
   std::string run_path;
-  bool yields_to_environment = false;  // it is a DT_RUNPATH, which LD_LIBRARY_PATH comes before
+  // True for DT_RUNPATH, which is searched after LD_LIBRARY_PATH. DT_RPATH is searched before it.
+  bool yields_to_environment = false;
 };
 
-// Empty for any other file.
+// The result is empty if the file is not ELF.
 ElfNeeds read_elf_needs(Blob& file);
 
 // The symbol versions that a shared library defines.
 Strings read_elf_versions(Blob& file);
 
-// A number of that many bytes. Zero past the end, so that a cut or lying file reads as empty.
+// Reads a number of `width` bytes. Returns 0 past the end, so that a truncated or corrupt file
+// reads as empty.
 uint64_t little_endian(std::string_view bytes, size_t offset, size_t width);
 
-// The number that an exported x86-64 function returns, if it does nothing else.
+// The constant that an exported x86-64 function returns, if returning it is all that the function
+// does.
 std::optional<uint32_t> elf_constant_function(Blob& file, std::string_view name);
 
 }  // namespace provision

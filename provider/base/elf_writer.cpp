@@ -61,8 +61,9 @@ class LibraryWriter {
     const uint64_t version_count = library_.versions.size() + 1;
     const uint64_t symbols =
         add_section(".dynsym", sht_dynsym, std::string(symbol_size, '\0'), symbol_size, 1);
-    // With no buckets the loader passes this file over. glibc before 2.30 would else insist that
-    // a versioned symbol is in the very file that the program names.
+    // The hash table has no buckets, so the loader skips this file when it looks up a symbol.
+    // Otherwise glibc before 2.30 would insist that a versioned symbol is defined in this very
+    // file.
     std::string no_buckets;
     put_numbers(no_buckets, 4, {0, 1, 0});
     const uint64_t hash = add_section(".hash", sht_hash, no_buckets, 4);
@@ -82,7 +83,7 @@ class LibraryWriter {
                  symbol_size, dt_hash, hash, dt_versym, symbol_versions, dt_verdef, versions,
                  dt_verdefnum, version_count, 0, 0});
     const uint64_t dynamic_at = add_section(".dynamic", sht_dynamic, dynamic, 16);
-    // strip would empty a table that served for these too.
+    // Section names get a table of their own, because strip would empty a shared one.
     add_section(".shstrtab", sht_strtab, section_names_ + ".shstrtab" + '\0', 0);
     return headers(dynamic_at, dynamic.size()) + contents_ + section_headers_;
   }
@@ -98,7 +99,7 @@ class LibraryWriter {
     return strings_.find(text + '\0');
   }
 
-  // Returns its place in the file, which is also its address.
+  // Returns the section's offset in the file, which is also its address.
   uint64_t add_section(const std::string& name, uint64_t type, const std::string& bytes,
                        uint64_t entry_size, uint64_t info = 0) {
     const uint64_t at = contents_at + contents_.size();
@@ -116,7 +117,7 @@ class LibraryWriter {
     return at;
   }
 
-  // The first entry names the file itself.
+  // The first entry is the library's own soname.
   std::string version_table() {
     constexpr uint64_t entry_size = 20;
     constexpr uint64_t entry_with_name_size = 28;

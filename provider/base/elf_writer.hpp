@@ -11,7 +11,7 @@ struct ForwardingLibrary {
   int machine = 0;
   Strings needed;
   std::string run_path;  // a DT_RPATH, which comes before LD_LIBRARY_PATH
-  Strings versions;      // those that programs will ask of this soname
+  Strings versions; // the symbol versions that programs will require of this soname
 
   [[nodiscard]] std::string bytes() const;
 };

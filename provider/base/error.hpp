@@ -1,3 +1,4 @@
+// The one exception type that the program throws for failures that a user should see.
 #pragma once
 
 #include <stdexcept>
@@ -6,17 +7,17 @@
 
 namespace provision {
 
-// The one error of the program: what failed, why, and what to do.
+// An error says what failed (what()), why (cause), and what the user can do (hint).
 class Error : public std::runtime_error {
  public:
   enum class Kind {
     failed,
     usage,        // exit status 2
-    unavailable,  // a source is absent or out of reach, so the next may get a turn
-    lacking,      // a source answered and does not have it, so the next may get a turn
+    unavailable, // a source is absent or unreachable, so the next one may be tried
+    lacking, // a source answered and does not have it, so the next one may be tried
   };
 
-  // What a server or a mirror's folder said of a file, if it was one that answered.
+  // How the server or mirror folder answered the request for a file. `none` if there was no answer.
   enum class Reply { none, no_such_file, wants_login, forbidden, other };
 
   Error(Kind error_kind, const std::string& what, std::string why, std::string advice,
@@ -33,7 +34,7 @@ class Error : public std::runtime_error {
     return kind == Kind::unavailable || kind == Kind::lacking;
   }
 
-  // For a list of what was tried.
+  // The message and its cause on one line, for a list of failed attempts.
   [[nodiscard]] std::string with_cause() const {
     return what() + (cause.empty() ? "" : ": " + cause);
   }

@@ -49,7 +49,7 @@ std::unique_ptr<FileLock> FileLock::try_take(const Path& file) {
 }
 
 bool FileLock::attempt() {
-  // Another user's file can be locked all the same.
+  // Another user's lock file can still be locked, through a read-only handle.
   const bool is_anothers = !os::can_write(path_) && is_file(path_);
   try {
     file_.emplace(path_, is_anothers ? os::File::Mode::read : os::File::Mode::append);
@@ -63,8 +63,8 @@ bool FileLock::attempt() {
   return state == os::File::Lock::taken && (!file_->is_unlinked() || attempt());
 }
 
-// The holder is the one whose mark is alone in the folder. No two marks ever have the same name,
-// so a waiter that clears a dead holder's mark, however late, cannot take a live one's.
+// The holder is the process whose mark is the only entry in the marker folder. Marks have unique
+// names, so a waiter that removes a dead holder's mark can never remove a live one by mistake.
 bool FileLock::attempt_marker() {
   std::error_code gone;
   for (const Path& mark : list_folder(marker_)) {
@@ -76,7 +76,7 @@ bool FileLock::attempt_marker() {
   try {
     make_folders(mark);
   } catch (const fs::filesystem_error& problem) {
-    // A holder that has just left takes the empty folder along.
+    // The previous holder removes the empty folder when it leaves, which can race with this.
     if (problem.code() != std::errc::no_such_file_or_directory &&
         problem.code() != std::errc::file_exists)
       throw;

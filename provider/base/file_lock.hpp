@@ -1,3 +1,4 @@
+// An exclusive lock between processes.
 #pragma once
 
 #include <memory>
@@ -9,20 +10,21 @@
 
 namespace provision {
 
-// An exclusive lock between processes, which a dead holder gives up. Where the file system has no
-// locks (some NFS), a folder that its holder keeps touching stands in.
+// The lock is released when its holder dies. On a file system without locks (some NFS), a marker
+// folder takes its place, whose time the holder keeps updating.
 class FileLock {
  public:
   enum class Afterwards { keep_file, remove_file };
 
-  // `file` is ours, and is created. Waits, and says once for whom, and that it is for `subject`.
+  // Creates `file` and waits for the lock. If that takes a while, it tells the user once who holds
+  // it and that the holder is working on `subject`.
   FileLock(const Path& file, const std::string& subject,
            Afterwards afterwards = Afterwards::keep_file);
   FileLock(const FileLock&) = delete;
   FileLock& operator=(const FileLock&) = delete;
   ~FileLock();
 
-  // Null while someone else holds it.
+  // Does not wait. Returns null if someone else holds the lock.
   static std::unique_ptr<FileLock> try_take(const Path& file);
 
  private:
@@ -33,8 +35,8 @@ class FileLock {
   Path path_;
   std::optional<os::File> file_;
   bool removes_file_ = false;
-  Path marker_;  // the folder that stands in
-  Path mark_;    // ours, in that folder
+  Path marker_; // the marker folder, where there are no file locks
+  Path mark_; // our own entry in the marker folder
   std::unique_ptr<Ticker> heartbeat_;
 };
 

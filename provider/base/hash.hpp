@@ -1,3 +1,4 @@
+// SHA-256 and MD5 of text, files and blobs. Hashes are lower-case hexadecimal strings.
 #pragma once
 
 #include <memory>
@@ -21,7 +22,8 @@ class Digest {
  private:
   std::vector<unsigned char> finish_as_bytes();
 
-  std::unique_ptr<void, void (*)(void*)> context_;  // of hash_posix.cpp or hash_windows.cpp
+  // the library's state; see hash_posix.cpp and hash_windows.cpp
+  std::unique_ptr<void, void (*)(void*)> context_;
 };
 
 std::string sha256_of(std::string_view bytes);
@@ -31,7 +33,7 @@ bool is_sha256(std::string_view text);
 
 constexpr size_t short_id_length = 12;
 
-// A short name for a list of facts.
+// A short hash of some strings, for use in a file or folder name.
 std::string short_id(const Strings& facts);
 bool is_short_id(std::string_view text);
 

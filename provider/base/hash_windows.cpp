@@ -1,7 +1,7 @@
-// Windows has these hashes itself, which spares its helper the build of OpenSSL.
+// Hashes with Windows' own library, so that the Windows helper needs no OpenSSL.
 
 #include <windows.h>
-// It needs the types of windows.h.
+// bcrypt.h needs the types of windows.h.
 #include <bcrypt.h>
 
 #include "base/error.hpp"

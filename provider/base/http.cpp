@@ -16,7 +16,8 @@ namespace {
 constexpr int max_redirects = 10;
 constexpr int patient_attempts = 7;
 constexpr int brief_attempts = 3;
-// At this many bytes a second, a toolkit would take weeks.
+// A slower transfer, in bytes per second, counts as stalled. A toolkit would take weeks at this
+// rate.
 constexpr long stall_rate = 1024;
 
 struct Exchange {
@@ -25,12 +26,13 @@ struct Exchange {
   bool decodes;
   std::string content_range{};
   std::string retry_after{};
-  std::string encoding{};  // a compression for the transfer, if any
+  std::string encoding{}; // the reply's Content-Encoding, if any
   bool announced = false;
   std::exception_ptr thrown{};
 };
 
-// libcurl refuses an option that its version or its TLS library lacks, and would go on without it.
+// Throws if libcurl or its TLS library lacks the option. Ignoring that would silently drop the
+// setting.
 template <typename Value>
 void set_option(CURL* curl, CURLoption option, const char* name, Value value) {
   const CURLcode code = curl_easy_setopt(curl, option, value);
@@ -102,7 +104,7 @@ long stall_seconds() {
   return seconds > 0 ? seconds : 30;
 }
 
-// The header holds seconds or a date. libcurl reads it only from 7.66 on, and RHEL 8 has 7.61.
+// Retry-After holds seconds or a date. libcurl parses it only from 7.66 on, and RHEL 8 has 7.61.
 std::chrono::seconds asked_wait(const std::string& retry_after) {
   if (retry_after.find_first_not_of("0123456789") == std::string::npos)
     return std::chrono::seconds(std::strtoll(retry_after.substr(0, 9).c_str(), nullptr, 10));
@@ -212,7 +214,7 @@ Connection::Connection()
   SET_OPTION(curl, CURLOPT_NETRC, long{CURL_NETRC_OPTIONAL});
   if (const std::string netrc = os::env("NETRC"); !netrc.empty())
     SET_OPTION(curl, CURLOPT_NETRC_FILE, netrc.c_str());
-  // Windows' TLS library reads no folder of certificates.
+  // Windows' TLS library cannot read a folder of certificates.
   if (const std::string folder = os::env("SSL_CERT_DIR"); !folder.empty() && !os::windows)
     SET_OPTION(curl, CURLOPT_CAPATH, folder.c_str());
   if (!bundles_.empty()) SET_OPTION(curl, CURLOPT_CAINFO, bundles_.front().string().c_str());
@@ -223,7 +225,7 @@ Connection::Connection()
 }
 
 int Connection::perform() {
-  // libcurl takes one file of certificates at a time, so each gets a turn.
+  // libcurl accepts only one certificate file at a time, so try each in turn.
   CURLcode code = curl_easy_perform(handle_.get());
   for (size_t turn = 1; turn < bundles_.size() && is_untrusted(code); ++turn) {
     std::rotate(bundles_.begin(), bundles_.begin() + 1, bundles_.end());
@@ -245,11 +247,11 @@ std::optional<Failure> Connection::get(const Get& request) {
   const std::string range =
       fmt::format("{}-{}", request.from, request.until ? std::to_string(*request.until - 1) : "");
 
-  // Redirects are followed here, because libcurl cannot forbid only the step from TLS to none.
+  // We follow redirects ourselves, because libcurl cannot forbid just the step from HTTPS to HTTP.
   std::string url = request.url;
   for (int hops = 0; hops <= max_redirects; ++hops) {
-    // Some servers compress though we ask them not to, and libcurl then undoes it. But they also
-    // call a gzip file "gzip-encoded" and send it as it is.
+    // Some servers compress although we ask them not to, and libcurl must decompress. Others label
+    // a .gz file as "gzip-encoded" and send it unchanged, and then libcurl must not.
     Exchange exchange{curl, request,
                       heeds_encoding_ && !glob_match_any({"*.gz", "*.tgz"}, request.url)};
     SET_OPTION(curl, CURLOPT_ACCEPT_ENCODING, exchange.decodes ? "identity" : nullptr);
@@ -279,7 +281,8 @@ std::optional<Failure> Connection::get(const Get& request) {
     } else if (status >= 300) {
       return status_failure(exchange, status);
     } else if (code != CURLE_OK) {
-      // An old libcurl takes what follows an @ in the proxy's password for the proxy's name.
+      // An old libcurl mistakes the part of a proxy password after an @ for the host name, and puts
+      // it in this message.
       const bool is_safe_to_print = message[0] != 0 && code != CURLE_COULDNT_RESOLVE_PROXY;
       return transport_failure(curl, code,
                                is_safe_to_print ? message.data() : curl_easy_strerror(code));

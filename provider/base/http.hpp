@@ -1,6 +1,6 @@
 #pragma once
 
-// The only door to libcurl: one GET, with no retry.
+// HTTP downloads. This is the only interface to libcurl.
 
 #include <chrono>
 #include <cstdint>
@@ -35,40 +35,44 @@ struct Failure {
   Error::Kind kind;
   std::string cause;
   std::string hint;
-  int attempts = 1;  // worth making in a row while nothing arrives
+  int attempts = 1; // how many attempts in a row may fail without progress
   std::chrono::seconds retry_after{0};
   bool range_refused = false;
-  uint64_t negligible_bytes = 0;  // an attempt that brought no more than this made no progress
+  // an attempt that received no more than this counts as no progress
+  uint64_t negligible_bytes = 0;
   Error::Reply reply = Error::Reply::none;
 };
 
-// For a reply that ends as if all were well, after that many bytes of a longer file.
+// The failure for a reply that ended normally after `bytes`, although the file is longer.
 Failure short_reply(uint64_t bytes);
 
-// Keeps its connection open from one request to the next.
+// Makes single GET requests without retrying, and keeps the connection open between them.
 class Connection {
  public:
   Connection();
-  // Nothing on success. What a callback throws comes out of here.
+  // Returns nothing on success. An exception from a callback propagates to the caller.
   std::optional<Failure> get(const Get& request);
 
  private:
   // Returns libcurl's code.
   int perform();
-  // Takes note of a reply's Content-Encoding, and returns whether later requests will differ.
+  // Records a reply's Content-Encoding. Returns true if later requests will be made differently.
   bool adapt_to_encoding(const std::string& encoding);
 
   std::unique_ptr<void, void (*)(void*)> handle_;
-  std::vector<Path> bundles_;   // of certificates; the first is in use
-  bool compresses_ = false;     // then the server's ranges do not count the file's bytes
-  bool heeds_encoding_ = true;  // off once the server has sent a label that is no compression
+  std::vector<Path> bundles_; // certificate files; the first is the one in use
+  // if so, the server's ranges refer to compressed bytes and are of no use
+  bool compresses_ = false;
+  // false once the server has sent an encoding that is not a compression
+  bool heeds_encoding_ = true;
 };
 
-// Back-off between attempts. Progress wipes the slate, so a transfer that keeps moving keeps going.
+// Waits longer after each failed attempt. Progress resets the count, so a slow transfer that keeps
+// receiving data is never given up.
 class Retry {
  public:
   explicit Retry(std::string url) : url_(std::move(url)) {}
-  // Sleeps until the next attempt is due, or throws the failure.
+  // Sleeps until the next attempt is due, or throws if no attempt is left.
   void after(const Failure& failure, uint64_t new_bytes,
              const std::function<bool()>& cancelled = {});
 
@@ -77,10 +81,10 @@ class Retry {
   int fruitless_ = 0;
 };
 
-// A small document, retried. It is cut just past `limit` bytes.
+// Downloads a small document, with retries. Stops a little after `limit` bytes.
 std::string get_text(const std::string& url, size_t limit);
 
-// Of a file, of which it reads no more than the start; 0 if the server does not tell.
+// The size of a file, without downloading it. Returns 0 if the server does not say.
 uint64_t get_size(const std::string& url);
 
 }  // namespace provision::http

@@ -78,7 +78,8 @@ std::string get_text(const std::string& url, size_t limit) {
         .on_data = [&](std::string_view bytes) { text += text.size() > limit ? "" : bytes; },
         .cancelled = [&] { return text.size() > limit; },
     });
-    // A reply with no length may have been cut. Its end counts as in Download::fetch_from.
+    // A reply without a length may have been cut short. As in Download::fetch_from, its end is
+    // believed once a range beyond it is refused, or two replies end at the same place.
     if (failure && failure->range_refused && last_end != 0) return text;
     if (!failure && (text.empty() || (!has_length && text.size() != last_end))) {
       last_end = text.size();

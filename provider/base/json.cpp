@@ -10,7 +10,7 @@
 namespace provision {
 namespace {
 
-// The parser's own callback could count this, but takes quadratic time over wide objects.
+// The parser's callback could count the depth too, but it takes quadratic time on wide objects.
 bool nests_too_deeply(std::string_view text) {
   int depth = 0;
   bool in_string = false;
@@ -28,7 +28,7 @@ bool nests_too_deeply(std::string_view text) {
   return depth > max_json_depth;
 }
 
-// With no `indent`, all on one line.
+// Without an `indent`, everything goes on one line.
 std::string laid_out(const Json& value, const std::optional<std::string>& indent) {
   if (!value.is_structured() || value.empty())
     return value.dump(-1, ' ', false, Json::error_handler_t::replace);

@@ -1,6 +1,7 @@
 #pragma once
 
-// What differs between operating systems: os_posix.cpp and os_windows.cpp each define all of it.
+// The operations that differ between operating systems. os_posix.cpp and os_windows.cpp each
+// implement all of them.
 
 #include <cstdint>
 #include <filesystem>
@@ -15,7 +16,7 @@ namespace provision {
 namespace fs = std::filesystem;
 using Path = fs::path;
 
-// The name of a file or folder that is about to be renamed starts so.
+// The name prefix of a temporary file or folder that is about to be renamed into place.
 constexpr const char* draft_mark = ".cuda-provision-draft-";
 
 namespace os {
@@ -29,7 +30,7 @@ constexpr const char* path_separator = windows ? ";" : ":";
 constexpr const char* program_suffix = windows ? ".exe" : "";
 constexpr const char* library_path_variable = windows ? "PATH" : "LD_LIBRARY_PATH";
 
-// Failures throw std::filesystem::filesystem_error.
+// An open file. Failures throw std::filesystem::filesystem_error.
 class File {
  public:
   enum class Mode { read, replace, append };
@@ -46,12 +47,12 @@ class File {
   void flush() const;
   // Starts writing to the disk now, so that a later flush has little to wait for.
   void start_flush() const;
-  // Held until the file is closed or the process dies.
+  // Tries to lock the file. The lock is held until the file is closed or the process dies.
   [[nodiscard]] Lock try_lock() const;
   // The process that holds the lock, as in "process 12, which is stopped"; empty if it is on
   // another machine, or the system does not tell.
   [[nodiscard]] std::string lock_holder() const;
-  // Whether its name has been taken away, or given to another file, since it was opened.
+  // Whether the file has been removed or replaced since it was opened.
   [[nodiscard]] bool is_unlinked() const;
 
  private:
@@ -66,7 +67,7 @@ struct FileInfo {
   int64_t modified_ns = 0;
   bool executable = false;
   bool sealed = false;
-  // How many names the file has, and what they share; 1 and 0 where the system does not tell.
+  // The number of hard links, and the inode. They are 1 and 0 where the system does not say.
   uint64_t links = 1;
   uint64_t inode = 0;
 };
@@ -74,37 +75,41 @@ struct FileInfo {
 // Does not follow a link.
 FileInfo info(const Path& path);
 
-// In no order; none if the folder is absent.
+// The names in a folder, unsorted. Empty if the folder does not exist.
 std::vector<Path> names_in(const Path& folder);
 
-// Gives a file a known time, so that any later write shows, and makes it read-only.
+// Sealing makes a file read-only and gives it a fixed modification time, so that any later write
+// shows without reading the file.
 constexpr int64_t sealed_time = 946684800;
 constexpr int64_t sealed_time_ns = sealed_time * 1'000'000'000;
 void seal(const Path& file, bool executable, int64_t time_ns = sealed_time_ns);
 
-// Lets those who own the folder around a new folder use it: its owner, if we are root,
-// and its group, if the folder is a group's (set-gid and group-writable). File does so for files.
+// Makes a new folder usable by the owners of its parent. When we are root, it is given to the
+// parent's owner. When the parent is set-gid and group-writable, its group gets access. File does
+// the same for new files.
 void share_like_parent(const Path& path);
-// Makes one folder, shared so, unless it is there.
+// Creates one folder unless it exists, and applies share_like_parent.
 void make_folder(const Path& path);
 
-// Lifts what a folder's mode has against removing what is in it.
+// Changes a folder's mode so that its contents can be removed.
 void make_removable(const Path& folder);
-// A file, a link or an empty folder. A read-only file goes too, and its other names stay read-only.
+// Removes a file, link or empty folder. A read-only file is removed too, and its other hard links
+// stay read-only.
 void remove(const Path& path);
-// Replaces a file at `to`. On Windows it waits for a virus scanner or an indexer to let go.
+// Replaces a file at `to`. On Windows it waits for a virus scanner or indexer to close the files.
 void rename(const Path& from, const Path& to);
 
-// False where the file system has no reflinks.
+// Makes a reflink. Returns false where the file system has none.
 bool clone_file(const Path& from, const Path& to);
 // Flushes everything below the folder to the disk.
 void flush_tree(const Path& folder);
-// Also false for root when the folder's mode lets nobody write.
+// Returns false even for root if the folder's mode has no write bit.
 bool can_write(const Path& folder);
-// An absolute spelling that works past Windows' old length limit.
+// A form of the path that works beyond Windows' limit of 260 characters.
 Path long_path(const Path& path);
-// A spelling for nvcc.exe, which cannot find its own folder unless the machine's code page has each
-// character of it. Names that are not ASCII give way to their short ones, where the disk has those.
+// A form of the path for nvcc.exe, which cannot find its own folder if the path has a character
+// outside the machine's code page. Non-ASCII names are replaced by their 8.3 short names, if the
+// disk has them.
 Path ascii_path(const Path& path);
 
 // Empty when unset.
@@ -112,14 +117,14 @@ std::string env(const std::string& name);
 void set_env(const std::string& name, const std::string& value);
 StringMap environment();
 
-// Those this process may use.
+// The number of cores that this process may use.
 unsigned cores();
 bool stderr_is_terminal();
-// In characters; 80 if the system does not tell.
+// In characters. Returns 80 if the system does not say.
 size_t terminal_width();
 Path cache_home();
 Path own_executable();
-// As uname spells it.
+// The processor's name, as uname spells it.
 std::string machine();
 // Empty where the C library is not glibc.
 std::string glibc_version();

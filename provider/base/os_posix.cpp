@@ -18,7 +18,7 @@
 
 #include "base/os.hpp"
 
-// The kernel's headers have this from Linux 4.5 on, and the releases are built with older ones.
+// The kernel headers define this from Linux 4.5 on, and the releases are built with older ones.
 #ifndef FICLONE
 #define FICLONE _IOW(0x94, 9, int)
 #endif
@@ -37,7 +37,7 @@ int open_flags(File::Mode mode) {
   return O_WRONLY | O_CREAT | (mode == File::Mode::append ? O_APPEND : O_TRUNC);
 }
 
-// Who else must be able to use what is made in a folder.
+// Decides who else must be able to use a new file in a folder. See share_like_parent.
 class Sharing {
  public:
   explicit Sharing(const Path& folder) {
@@ -48,7 +48,7 @@ class Sharing {
 
   [[nodiscard]] bool is_needed() const { return gives_away_ || is_a_groups_; }
 
-  // Some file systems refuse, and have no owners to keep anyone out either.
+  // Errors are ignored: a file system that refuses these calls does not enforce ownership either.
   void apply(int handle) const {
     struct stat own {};
     if (!is_needed() || ::fstat(handle, &own) != 0 || own.st_uid != ::geteuid()) return;
@@ -64,10 +64,12 @@ class Sharing {
   bool is_a_groups_ = false;
 };
 
-// What must be shared gets its name only afterwards, so that a kill locks nobody out.
+// A shared file is created under a temporary name and renamed once its owner is right. A kill in
+// between therefore cannot leave a file that locks the others out.
 Path draft_beside(const Path& path) { return path.parent_path() / (draft_mark + random_id()); }
 
-// A plain rename replaces an empty folder, in which another thread may be about to make a file.
+// A plain rename would replace an empty folder, in which another thread may be about to create a
+// file.
 bool rename_unless_taken(const Path& from, const Path& to) {
 #ifdef SYS_renameat2
   constexpr int no_replace = 1;
@@ -80,7 +82,8 @@ bool rename_unless_taken(const Path& from, const Path& to) {
 int open_file(const Path& path, File::Mode mode) {
   const int flags = open_flags(mode) | O_CLOEXEC;
   if (mode == File::Mode::read) return ::open(path.c_str(), flags);
-  // Only a file that this very call made may be given away, and never one behind a link.
+  // Only change the owner of a file that this call created, never of an existing file or a link's
+  // target.
   if (const Sharing sharing(path.parent_path());
       sharing.is_needed() && info(path).kind == FileInfo::Kind::missing) {
     const Path draft = draft_beside(path);
@@ -210,7 +213,7 @@ void make_folder(const Path& path) {
   if (::mkdir(draft.c_str(), 0777) != 0) throw_errno("cannot create", path);
   share_like_parent(draft);
   if (rename_unless_taken(draft, path)) return;
-  // The name is taken, or the file system cannot rename in that way, as NFS cannot.
+  // The name is taken, or the file system (such as NFS) does not support that kind of rename.
   fs::remove(draft);
   if (fs::create_directory(path)) share_like_parent(path);
 }
@@ -225,7 +228,7 @@ void seal(const Path& file, bool executable, int64_t time_ns) {
 }
 
 void make_removable(const Path& folder) {
-  // The group keeps its rights, so that another of its users can finish after a kill.
+  // Keep the group's rights, so that another member can finish the removal after a kill.
   struct stat status {};
   if (::lstat(folder.c_str(), &status) == 0 && S_ISDIR(status.st_mode) &&
       (status.st_mode & S_IRWXU) != S_IRWXU)
@@ -263,8 +266,8 @@ void flush_with(int (*flush)(int), const Path& path) {
 }  // namespace
 
 void flush_tree(const Path& folder) {
-  // One call for the file system is far quicker than one for each of thousands of headers. But it
-  // also waits for all else that is being written, such as the other archives.
+  // One syncfs is far quicker than an fsync for each of thousands of headers. But it also waits for
+  // everything else that is being written, such as the other archives, so small trees use fsync.
   constexpr size_t most_single_flushes = 64;
   std::vector<Path> paths{folder};
   for (const fs::directory_entry& entry : fs::recursive_directory_iterator(folder)) {

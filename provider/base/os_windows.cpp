@@ -41,12 +41,12 @@ HANDLE open_in_mode(const Path& path, File::Mode mode) {
   return handle;
 }
 
-// Windows renames no folder in which a file is open, and a virus scanner opens every new file. It
-// may take many seconds over a large DLL.
+// Windows cannot rename a folder while a file in it is open, and a virus scanner opens every new
+// file. Scanning a large DLL may take many seconds.
 constexpr std::chrono::seconds patience_for_rename{30};
 constexpr std::chrono::seconds patience_for_removal{5};
 
-// Tries `attempt` again while it fails with one of the `passing` errors.
+// Repeats `attempt` while it fails with one of the `passing` errors, until `patience` runs out.
 bool retry(std::chrono::seconds patience, const std::vector<DWORD>& passing,
            const std::function<bool()>& attempt) {
   const auto deadline = std::chrono::steady_clock::now() + patience;
@@ -61,13 +61,14 @@ bool retry(std::chrono::seconds patience, const std::vector<DWORD>& passing,
   return true;
 }
 
-// Symbolic links and junctions stand for another name. OneDrive's files and compressed ones are
-// reparse points too, and are what they seem.
+// Only symbolic links and junctions count. OneDrive files and compressed files are reparse points
+// too, but behave as ordinary files.
 bool is_link(const Path& path, DWORD attributes) {
   if ((attributes & FILE_ATTRIBUTE_REPARSE_POINT) == 0) return false;
   WIN32_FIND_DATAW found{};
   HANDLE search = FindFirstFileW(long_path(path).c_str(), &found);
-  if (search == INVALID_HANDLE_VALUE) return true;  // so that no removal walks into it
+  // the safe answer: a removal will not descend into it
+  if (search == INVALID_HANDLE_VALUE) return true;
   FindClose(search);
   return IsReparseTagNameSurrogate(found.dwReserved0) != 0;
 }
@@ -78,8 +79,8 @@ bool is_read_only_file(const Path& path) {
          FILE_ATTRIBUTE_READONLY;
 }
 
-// Read-only forbids the removal, and belongs to all names of a file. So it is lifted only while
-// this name is marked for removal.
+// A read-only file cannot be removed, and the attribute is shared by all its hard links. So it is
+// cleared only while this link is being marked for removal.
 bool mark_for_removal(HANDLE handle) {
   FILE_BASIC_INFO present{};
   if (GetFileInformationByHandleEx(handle, FileBasicInfo, &present, sizeof present) == 0)
@@ -158,7 +159,7 @@ void File::flush() const {
   if (FlushFileBuffers(as_handle(handle_)) == 0) throw_last_error("cannot flush", path_);
 }
 
-void File::start_flush() const {}  // Windows starts within seconds by itself
+void File::start_flush() const {} // Windows starts writing within seconds by itself
 
 File::Lock File::try_lock() const {
   OVERLAPPED place{};
@@ -221,7 +222,8 @@ void seal(const Path& file, bool /*executable*/, int64_t time_ns) {
   const FILETIME time{static_cast<DWORD>(ticks), static_cast<DWORD>(ticks >> 32)};
   SetFileAttributesW(long_path(file).c_str(), FILE_ATTRIBUTE_NORMAL);
   HANDLE handle = open_handle(file, GENERIC_WRITE, OPEN_EXISTING);
-  // Flushed here, as a read-only file cannot be, and only an administrator may flush a volume.
+  // Flush now: a read-only file cannot be flushed later, and only an administrator may flush a
+  // volume.
   const bool done =
       SetFileTime(handle, nullptr, nullptr, &time) != 0 && FlushFileBuffers(handle) != 0;
   CloseHandle(handle);
@@ -229,10 +231,11 @@ void seal(const Path& file, bool /*executable*/, int64_t time_ns) {
     throw_last_error("cannot set the mode of", file);
 }
 
-void make_removable(const Path& /*folder*/) {}  // read-only does not protect what is in a folder
+// on Windows a read-only folder does not protect its contents
+void make_removable(const Path& /*folder*/) {}
 
 void remove(const Path& path) {
-  // A removed file stays in its folder until a scanner has closed it.
+  // A removed file stays in its folder until a virus scanner has closed it.
   if (!retry(patience_for_removal, {ERROR_SHARING_VIOLATION, ERROR_DIR_NOT_EMPTY},
              [&] { return try_to_remove(path); }))
     throw_last_error("cannot remove", path);
@@ -240,7 +243,7 @@ void remove(const Path& path) {
 
 void rename(const Path& from, const Path& to) {
   if (is_read_only_file(to) && info(from).kind == FileInfo::Kind::file) os::remove(to);
-  // A folder that is in the way gives the same error as an open file, and will not go.
+  // An existing folder at `to` gives the same error as an open file, but waiting would not help.
   const bool is_blocked = info(to).kind == FileInfo::Kind::folder;
   if (!retry(is_blocked ? std::chrono::seconds(0) : patience_for_rename,
              {ERROR_ACCESS_DENIED, ERROR_SHARING_VIOLATION, ERROR_LOCK_VIOLATION}, [&] {
@@ -296,7 +299,7 @@ StringMap environment() {
   for (const wchar_t* entry = block; *entry != 0; entry += wcslen(entry) + 1) {
     const std::string text = Path(entry).string();
     const size_t equals = text.find('=', 1);
-    // Names ignore case here, and this one is usually spelled Path.
+    // Variable names are case-insensitive on Windows, and PATH is usually spelled Path.
     const std::string name = text.substr(0, equals);
     if (equals != std::string::npos)
       variables.emplace(lower(name) == "path" ? "PATH" : name, text.substr(equals + 1));
@@ -332,7 +335,7 @@ std::string machine() {
 
 std::string glibc_version() { return {}; }
 
-// Only the system's folder, so that a stray nvcuda.dll in the current one is not loaded.
+// Search only the system folder, so that a stray nvcuda.dll in the current folder is not loaded.
 Library::Library(const std::string& name)
     : handle_(LoadLibraryExW(Path(name).c_str(), nullptr, LOAD_LIBRARY_SEARCH_SYSTEM32)) {}
 

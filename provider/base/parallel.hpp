@@ -1,3 +1,4 @@
+// Runs a numbered list of jobs on several threads.
 #pragma once
 
 #include <atomic>

@@ -5,7 +5,7 @@
 namespace provision {
 namespace {
 
-// Where the headers keep a list of DLLs, and how its rows look.
+// Where the headers point to a table of imported DLLs, and the layout of its rows.
 struct PeImportTable {
   size_t directory_index;
   size_t row_size;

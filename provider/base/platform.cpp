@@ -63,7 +63,7 @@ const Platform& Platform::of_target(const std::string& system, const std::string
     if (!platform.name.starts_with(lower(system) + "-") ||
         !contains(platform.processor_spellings(), spelling))
       continue;
-    // Nothing in a toolchain file tells a Jetson from an Arm server, which comes first.
+    // A toolchain file cannot tell a Jetson from an Arm server, so the server is assumed.
     return platform.same_machine(host()) ? host() : platform;
   }
   return named(lower(system) + "-" + spelling);

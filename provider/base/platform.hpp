@@ -1,3 +1,5 @@
+// The platforms that CUDA exists for, with each ecosystem's name for them, and this machine's Linux
+// distribution.
 #pragma once
 
 #include <string>
@@ -6,7 +8,7 @@
 
 namespace provision {
 
-// A platform under NVIDIA's name, with the other ecosystems' names for it.
+// One platform. `name` is NVIDIA's name for it.
 struct Platform {
   std::string name;
   std::string processor;  // as uname and CMake spell it
@@ -17,13 +19,13 @@ struct Platform {
   int elf_machine = 0;
 
   [[nodiscard]] bool windows() const { return name.starts_with("windows"); }
-  // Whether one's programs run on the other.
+  // Whether programs for one platform run on the other.
   [[nodiscard]] bool same_machine(const Platform& other) const {
     return processor == other.processor && windows() == other.windows();
   }
 
-  // The platform whose compilers and other plain packages serve this one: a Jetson differs from an
-  // Arm server only in its CUDA.
+  // The platform to use for compilers and other packages that are not CUDA. A Jetson uses those of
+  // an Arm server.
   [[nodiscard]] const Platform& generic() const {
     return name == "linux-aarch64" ? named("linux-sbsa") : *this;
   }
@@ -33,7 +35,8 @@ struct Platform {
 
   static const std::vector<Platform>& all();
   static const Platform& named(const std::string& name);
-  // By a build system's words for its target. An empty processor is this machine's.
+  // Looks a platform up by CMake's or Meson's names for a target. An empty processor means this
+  // machine's.
   static const Platform& of_target(const std::string& system, const std::string& processor);
   // Jetson boards and Arm servers share a processor and differ in their CUDA builds.
   static const Platform& detect(bool windows, const std::string& machine, bool jetson);
@@ -43,9 +46,9 @@ struct Platform {
 struct Distribution {
   std::string id;
   std::string version;
-  std::string codename;  // for one that is built on Debian or Ubuntu, theirs
+  std::string codename; // for a derivative of Debian or Ubuntu, the codename of its base
   bool ubuntu_family = false;
-  Strings relatives{};  // the ids of the distributions that it is like
+  Strings relatives{}; // ID_LIKE in os-release
 
   [[nodiscard]] std::string name() const {
     return id + "-" + (version.empty() ? codename : version);

@@ -1,3 +1,4 @@
+// Finds and runs other programs.
 #pragma once
 
 #include <chrono>
@@ -7,12 +8,12 @@
 
 namespace provision {
 
-// No shell is involved: each word reaches the program as it is.
+// A program and its arguments. No shell is involved, so nothing needs quoting.
 struct Command {
   Strings words;
   StringMap env{};  // changes to our environment; an empty value unsets
   Path folder{};
-  std::chrono::seconds limit{0};  // none when zero
+  std::chrono::seconds limit{0}; // no time limit when zero
 };
 
 struct Outcome {
@@ -23,20 +24,22 @@ struct Outcome {
   std::string err;
 
   [[nodiscard]] bool ok() const { return status == 0 && !crashed && !timed_out; }
-  // The end of what it printed, without passwords, for the cause of an error.
+  // The last lines that it printed, with passwords removed, for use as the cause of an error.
   [[nodiscard]] std::string complaint() const;
 };
 
-// A program that cannot be started gives status 127.
+// Runs the command and captures its output. A program that cannot be started gives status 127.
 Outcome run(const Command& command);
 
-// Runs the command on our own terminal and returns its status; on POSIX it replaces this process.
+// Runs the command with our own stdin, stdout and stderr, and returns its status. On POSIX it
+// replaces this process.
 int hand_over(const Command& command);
 
-// The same, but this process goes on afterwards.
+// Like exec_process, but always returns.
 int run_attached(const Command& command);
 
-// Empty when there is none. A name with a folder in it is only made absolute.
+// Searches PATH, and returns an empty path if there is no such program. A name that contains a
+// folder is only made absolute.
 Path find_program(const std::string& name, const std::string& search_path = os::env("PATH"));
 
 namespace os {

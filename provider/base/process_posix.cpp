@@ -56,7 +56,7 @@ void await_exit(pid_t child, Clock::time_point deadline, Outcome& outcome) {
   int status = 0;
   while (::waitpid(child, &status, WNOHANG) == 0) {
     if (must_end(deadline)) {
-      // Not waited for: a process stuck inside the driver does not die even of this.
+      // Do not wait for it: a process that is stuck inside the GPU driver survives even SIGKILL.
       ::kill(child, SIGKILL);
       outcome.timed_out = true;
       return;
@@ -75,11 +75,11 @@ int start_child(const Path& program, const Command& command, const StringMap& va
   Strings lines = assignments(variables);
   const std::vector<char*> arguments = c_strings(words);
   const std::vector<char*> environment = c_strings(lines);
-  std::array<int, 2> failure{};  // a successful exec closes it unwritten
+  std::array<int, 2> failure{}; // the child writes its errno here if exec fails
   if (::pipe2(failure.data(), O_CLOEXEC) != 0) return errno;
   child = ::fork();
   if (child == 0) {
-    // Other threads' locks are frozen here, so only system calls may follow.
+    // After a fork, other threads' locks stay locked forever, so only system calls may follow.
     const int nothing = ::open("/dev/null", O_RDONLY | O_CLOEXEC);
     if (::dup2(nothing, STDIN_FILENO) >= 0 && ::dup2(out, STDOUT_FILENO) >= 0 &&
         ::dup2(err, STDERR_FILENO) >= 0 &&
@@ -130,7 +130,7 @@ int run_on_terminal(const Path& program, const Command& command, const StringMap
   int problem = ::posix_spawn(&child, program.c_str(), nullptr, nullptr, c_strings(words).data(),
                               c_strings(lines).data());
   if (problem == ENOEXEC) {
-    // A script with no #! line, which a shell would run itself.
+    // It is a script without a #! line. A shell would run it itself, so do the same.
     words.front() = program.string();
     words.insert(words.begin(), "/bin/sh");
     problem = ::posix_spawn(&child, "/bin/sh", nullptr, nullptr, c_strings(words).data(),

@@ -9,12 +9,13 @@
 namespace provision::os {
 namespace {
 
-// The quoting that the C runtime undoes: backslashes count only in front of a quote.
+// Quotes the words as the C runtime expects: backslashes are special only in front of a quote.
 std::wstring command_line(const Strings& words) {
   std::string line;
   for (const std::string& word : words) {
     if (!line.empty()) line += ' ';
-    // cmd and Microsoft's tools read their command lines themselves, and take "/c" for no option.
+    // Quote only where needed. cmd and Microsoft's tools do not recognise a quoted "/c" as an
+    // option.
     if (!word.empty() && word.find_first_of(" \t\n\"&|<>^()*?") == std::string::npos) {
       line += word;
       continue;
@@ -51,8 +52,8 @@ HANDLE start_process(const Path& program, const Command& command, const StringMa
   return process.hProcess;
 }
 
-// Does not wait for the pipe to close. A process that the program has left behind may hold it open
-// for good.
+// Reads what is there without waiting for the pipe to close. A process that the program left behind
+// may keep it open forever.
 void read_available(HANDLE pipe, std::string& text) {
   DWORD size = 0;
   if (PeekNamedPipe(pipe, nullptr, 0, nullptr, &size, nullptr) == 0 || size == 0) return;
@@ -70,7 +71,8 @@ DWORD take_exit_code(HANDLE process) {
 }  // namespace
 
 Outcome spawn(const Path& program, const Command& command, const StringMap& variables) {
-  // A child inherits every inheritable handle, so no other may start while ours are open.
+  // A child inherits every inheritable handle, so no other child may start while these pipes are
+  // open.
   static std::mutex starting;
   std::unique_lock lock(starting);
   SECURITY_ATTRIBUTES inherited{sizeof inherited, nullptr, TRUE};

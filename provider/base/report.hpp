@@ -1,6 +1,6 @@
 #pragma once
 
-// What the stages tell the user. cli/ decides how it looks.
+// Messages and timed tasks that any part of the program can report. cli/console.hpp displays them.
 
 #include <chrono>
 #include <cstdint>

@@ -22,7 +22,7 @@ void discard_scratch(const Path& folder, std::unique_ptr<FileLock> owner) {
 }  // namespace
 
 Scratch::Scratch(const Path& parent) : path_(parent / random_id()) {
-  // A sweep must not meet an owner file that is not locked yet.
+  // Keep sweeps out until the owner file is locked, or they would take us for dead.
   const FileLock sweeping(parent / "sweep", "temporary folders");
   owner_ = std::make_unique<FileLock>(owner_file(path_), "a temporary folder");
   make_folders(path_);

@@ -1,3 +1,4 @@
+// Temporary folders that are cleaned up even after a crash.
 #pragma once
 
 #include <functional>
@@ -7,7 +8,7 @@
 
 namespace provision {
 
-// A private folder that goes away with this object, or with the next sweep after a kill.
+// A private folder that is removed with this object. After a kill, the next sweep removes it.
 class Scratch {
  public:
   explicit Scratch(const Path& parent);
@@ -17,11 +18,11 @@ class Scratch {
 
   [[nodiscard]] const Path& path() const { return path_; }
 
-  // The folders in `parent` whose owners are alive. The others are removed.
+  // Removes the folders in `parent` whose owners have died, and returns the others.
   static std::vector<Path> sweep(const Path& parent);
 
-  // Does the work unless a folder in `parent` has a living owner, and returns whether it did.
-  // Meanwhile no new one can be made there.
+  // Runs `work` unless a folder in `parent` has a living owner, and returns whether it ran. No new
+  // folder can be created there meanwhile.
   static bool while_none_is_alive(const Path& parent, const std::function<void()>& work);
 
  private:

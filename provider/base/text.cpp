@@ -116,7 +116,7 @@ size_t edit_distance(std::string_view left, std::string_view right) {
 
 std::string nearest(std::string_view word, const Strings& known) {
   const auto best = std::min_element(known.begin(), known.end(), [&](const auto& a, const auto& b) {
-    // A dropped letter is a likelier slip than a wrong one.
+    // On a tie, prefer the longer word: a dropped letter is a likelier typo than a wrong one.
     return std::pair(edit_distance(word, a), b.size()) <
            std::pair(edit_distance(word, b), a.size());
   });
@@ -141,7 +141,7 @@ std::string redact(std::string_view text) {
   for (size_t at = text.find("://"); at != std::string_view::npos; at = text.find("://")) {
     result += text.substr(0, at + 3);
     text.remove_prefix(at + 3);
-    // A password may hold any character, so after a colon only a blank ends it for certain.
+    // A password may contain any character, so after a colon only whitespace is sure to end it.
     const std::string_view url = text.substr(0, text.find_first_of(" \n"));
     const std::string_view host = url.substr(0, url.find('/'));
     const size_t user_end = (has_text(host, ":") ? url : host).rfind('@');
@@ -154,7 +154,7 @@ std::string redact(std::string_view text) {
 }
 
 std::string random_id() {
-  thread_local std::random_device device;  // making one is slow in a virtual machine
+  thread_local std::random_device device; // creating one is slow in a virtual machine
   return fmt::format("{:08x}{:08x}", device(), device());
 }
 

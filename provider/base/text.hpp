@@ -1,3 +1,4 @@
+// Small string and container helpers.
 #pragma once
 
 #include <algorithm>
@@ -21,11 +22,12 @@ std::string upper(std::string_view text);
 std::string replace_all(std::string_view text, std::string_view from, std::string_view to);
 bool has_text(std::string_view text, std::string_view part);
 
-// The text between the first `open` and the next of `closers` (or the end); empty with no `open`.
+// The trimmed text between the first `open` and the next character of `closers` (or the end). Empty
+// if `open` does not occur.
 std::string text_after(std::string_view text, std::string_view open, std::string_view closers);
 std::string last_lines(std::string_view text, size_t count);
 
-// `*` stands for any run of characters.
+// `*` matches any run of characters. No other character is special.
 bool glob_match(std::string_view pattern, std::string_view text);
 bool glob_match_any(const Strings& patterns, std::string_view text);
 
@@ -41,10 +43,10 @@ std::string redact(std::string_view text);
 // Sixteen hexadecimal digits.
 std::string random_id();
 
-// Text as a quoted argument of CMake.
+// Quotes text as one CMake argument.
 std::string cmake_quote(std::string_view text);
 
-// One word for a POSIX shell.
+// Quotes text as one word for a POSIX shell.
 std::string shell_quote(std::string_view word);
 
 template <typename Range, typename Value>

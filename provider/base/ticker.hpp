@@ -1,3 +1,4 @@
+// A periodic callback on a background thread.
 #pragma once
 
 #include <chrono>

@@ -70,7 +70,7 @@ Version nearest(const Version& wanted, const Versions& known) {
   Version best;
   std::vector<int64_t> best_distance;
   for (const Version& candidate : newest_first(known)) {
-    // Once a part differs, the later ones no longer say how near it is.
+    // Only the first part that differs counts towards the distance.
     std::vector<int64_t> distance(wanted.size());
     for (size_t i = 0; i < wanted.size() && (i == 0 || distance[i - 1] == 0); ++i) {
       distance[i] = std::abs(int64_t{candidate.part(i)} - wanted.part(i));

@@ -1,3 +1,4 @@
+// Dotted version numbers such as 12.9.1, and ranges of them.
 #pragma once
 
 #include <optional>
@@ -7,13 +8,13 @@
 
 namespace provision {
 
-// Dotted numbers. The empty version stands for "any".
+// The empty version means "any version".
 class Version {
  public:
   Version() = default;
   explicit Version(std::vector<int> parts) : parts_(std::move(parts)) {}
 
-  // The whole text must be a version.
+  // Returns nothing unless the whole text is a version.
   static std::optional<Version> parse(std::string_view text);
   // The version that the text starts with, as in "11.8.89~deb12"; empty if there is none.
   static Version leading(std::string_view text);
@@ -24,7 +25,7 @@ class Version {
   [[nodiscard]] Version first(size_t count) const;
   [[nodiscard]] std::string str() const;
 
-  // Part by part: 9.1 covers 9.1.1, and not 9.10.
+  // Whether this version is a prefix of the other: 9.1 covers 9.1.1, but not 9.10.
   [[nodiscard]] bool covers(const Version& other) const;
   [[nodiscard]] bool overlaps(const Version& other) const {
     return covers(other) || other.covers(*this);
@@ -40,10 +41,10 @@ class Version {
   static Version take(std::string_view& text);
 
   std::vector<int> parts_;
-  std::string spelling_;  // a driver is called 580.65.06
+  std::string spelling_; // keeps leading zeros, as in the driver version 580.65.06
 };
 
-// With both ends, and all that they cover. An empty end is open.
+// Includes both ends, and every version that they cover. An empty end is unbounded.
 struct VersionRange {
   Version oldest;
   Version newest;

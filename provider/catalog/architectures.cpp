@@ -27,14 +27,14 @@ Architecture parse_architecture(const std::string& word) {
   return {std::stoi(word), suffix, kind != "-virtual", kind != "-real"};
 }
 
-// Machine code for each, and PTX of the newest for the GPUs that come later.
+// Machine code for each number, plus PTX of the newest for future GPUs.
 Architectures with_newest_ptx(const std::vector<int>& numbers) {
   Architectures list;
   for (const int number : numbers) list.push_back({number, "", true, number == numbers.back()});
   return list;
 }
 
-// Machine code also runs on later minors, so the lowest of each major serves it all.
+// Machine code also runs on later minor versions, so the lowest of each major covers that major.
 std::vector<int> lowest_of_each_major(const std::vector<int>& numbers, int from) {
   std::vector<int> lowest;
   for (const int number : numbers) {
@@ -72,7 +72,7 @@ void require_supported(const Architecture& architecture, const Version& cuda) {
             (architecture.number >= (architecture.suffix == "f" ? 100 : 90) &&
              candidate.version >= suffix_since));
   };
-  // The catalog cannot know what a newer release adds, so there nvcc decides.
+  // For a release newer than the catalog, let nvcc decide.
   if (offers(series) ||
       (!is_known_series(cuda) && architecture.number >= series.architectures.front()))
     return;
@@ -159,7 +159,7 @@ Strings quick_architecture_flags(const Architectures& architectures) {
     oldest = std::min(oldest, architecture.number);
   Strings flags;
   for (Architecture architecture : architectures) {
-    // Code such as 90a comes only from PTX of its own kind.
+    // Machine code such as 90a can only be made from PTX with the same suffix.
     if (architecture.machine_code && architecture.suffix.empty()) {
       add_once(flags, fmt::format("--generate-code=arch=compute_{},code=sm_{}", oldest,
                                   architecture.number));

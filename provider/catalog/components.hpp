@@ -1,3 +1,4 @@
+// The components that a toolkit can be made of, with their dependencies and files.
 #pragma once
 
 #include <map>
@@ -20,7 +21,7 @@ struct Component {
     Version before;
   };
 
-  // A library that CUDA has dropped, so that no component can bring it.
+  // A library that CUDA has removed, with advice on what to use instead.
   struct Retired {
     std::string library;
     Version from;
@@ -85,40 +86,43 @@ struct Component {
 };
 
 constexpr std::string_view static_suffix = "_static";
-// The component with a newer driver's libraries, and its folder in a prefix.
+// The forward-compatibility component, which holds a newer driver's libraries. This is also the
+// name of its folder in a prefix.
 constexpr const char* compat_component = "compat";
 
 std::string without_static(const std::string& name);
 
 const std::vector<Component>& components();
-// The components that have releases of their own.
+// Products are the components that have releases of their own, such as cuDNN.
 std::vector<const Component*> products();
-// The products that also have an argument and a flag of their own.
+// The products that have their own argument in cuda_provision() and their own command-line flag.
 std::vector<const Component*> keyword_products();
 // Whether the name, with or without _static, is a product's.
 bool is_product(const std::string& name);
 // "CUDA" for the toolkit, else the product's title.
 std::string product_title(const std::string& product);
 
-// Files that show a folder of headers or of libraries to be some toolkit's.
+// File names whose presence shows that a folder holds a toolkit's headers or libraries.
 Strings toolkit_signs();
 
-// By our name or NVIDIA's; null if there is none.
+// Looks a component up by our name or NVIDIA's. Returns null if there is none.
 const Component* find_component(std::string_view name);
-// Whose file this is, by its path in a prefix; null for the compiler's and the runtime's.
+// The component that a file belongs to, by its path in a prefix. Null for files of nvcc and the
+// runtime.
 const Component* owner_of(std::string_view prefix_path);
 
-// The given components, the core, and all that they need in that release.
+// The given components, the core components, and everything that they need in that release.
 Strings with_dependencies(const Strings& names, const Version& cuda, const Platform& platform);
 
-// Those that a pin of `names` also gets where its source has them.
+// The components that a pin of `names` also gets if its source has them.
 Strings optional_components(const Strings& names, bool wants_all, const Version& cuda,
                             const Platform& platform);
 
-// The other products that this version of a product gets, where a source has them.
+// The other products that are added with this version of a product, if a source has them.
 Strings products_brought_by(const std::string& product, const Version& version);
 
-// What these can do without, but would otherwise load from another toolkit on the machine.
+// The components that these load at run time if they can. Left out of the pin, they would be loaded
+// from another toolkit on the machine.
 Strings loaded_by(const Strings& names);
 
 }  // namespace provision

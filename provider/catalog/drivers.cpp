@@ -26,7 +26,7 @@ bool is_jetson(const Platform& platform) { return &platform.generic() != &platfo
 }  // namespace
 
 Version full_driver_floor(const Version& cuda, bool windows) {
-  // Floors only rise, so an update with no row of its own takes the one before it.
+  // The required driver only ever rises, so an update without a row uses the row before it.
   Version floor;
   for (const auto& [release, row] : driver_table().at("full").items()) {
     if (Version::leading(release) <= cuda) {

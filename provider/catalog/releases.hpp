@@ -1,3 +1,4 @@
+// The known releases of CUDA and of each product, and which of them go together.
 #pragma once
 
 #include <cstdint>
@@ -9,9 +10,10 @@
 
 namespace provision {
 
-// The labels of NVIDIA's manifests for "cuda" or a product, newest first.
+// The versions for which NVIDIA has a manifest of "cuda" or of a product, newest first. NVIDIA
+// calls these labels.
 Versions known_labels(const std::string& product);
-// With the releases from before the manifests.
+// known_labels, plus the releases from before there were manifests.
 Versions known_releases(const std::string& product);
 
 // A component's own version in a CUDA release; empty if the catalog does not have it.
@@ -19,31 +21,31 @@ Version component_version(const Version& release, const std::string& component);
 // The releases that hold that version of the component, newest first.
 Versions releases_holding(const std::string& component, const Version& version);
 
-// The CUDAs that a version of a product is built for: majors, or X.Y where a build serves one
-// minor. `version` may be partial.
+// The CUDA versions that a version of a product is built for: X, or X.Y for a build that works with
+// only one minor. `version` may be partial.
 Versions cuda_series_of(const std::string& product, const Version& version);
-// True also for a CUDA that is newer than the catalog.
+// Also true for a CUDA that is newer than the catalog.
 bool may_have_build(const std::string& product, const Version& version, const Version& cuda);
 
-// Whether its build for that CUDA also runs with the other minors of that major.
+// Whether the product's build for that CUDA also works with the other minors of the same major.
 bool serves_whole_major(const std::string& product, const Version& version, const Version& cuda);
 
 // The labels as the catalog spells them, as in 2.32.6-cuda12.9.
 Strings label_spellings(const std::string& product);
-// Whether NVIDIA has no manifest of that release, going by its age.
+// Whether the release is older than NVIDIA's first manifest of that product.
 bool predates_manifests(const std::string& product, const Version& release);
-// Whether other sources have releases of it that NVIDIA's lists do not show.
+// Whether other sources have releases of the product that NVIDIA's manifests do not list.
 bool is_listed_in_part(const std::string& product);
 
-// The path of a file that no list has, with {release}, {version} and {cuda}; empty if there is
-// none.
+// The server path of a product's file that no manifest lists, with the placeholders {release},
+// {version} and {cuda}. Empty if the product has no such pattern.
 std::string file_pattern_of(const std::string& product, const Platform& platform);
-// With its build number, if the catalog knows that.
+// The release with its build number appended, if the catalog knows it.
 Version full_file_version(const std::string& product, const Version& release);
 // The file's path on developer.nvidia.com; empty if it is on the download server.
 std::string path_on_portal(const std::string& path);
 
-// A file that no manifest lists.
+// An installer or tarball on NVIDIA's servers that no manifest lists.
 struct Installer {
   std::string product;
   Version version;

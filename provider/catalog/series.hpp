@@ -1,3 +1,4 @@
+// The GPUs, host compilers and glibc versions that each CUDA X.Y supports.
 #pragma once
 
 #include <map>
@@ -16,14 +17,14 @@ enum class CompilerFamily { none, gcc, clang, msvc };
 std::string name_of(CompilerFamily family);
 CompilerFamily compiler_family_named(const std::string& name);
 
-// What all updates of one CUDA X.Y share.
+// What all updates of one CUDA X.Y have in common.
 struct Series {
   Version version;
   std::vector<int> architectures;
   std::map<CompilerFamily, std::pair<int, int>> compilers;  // lowest and highest accepted
   int preferred_gcc = 0;
-  int oldest_cuda_clang = 0;  // that can compile CUDA code for it
-  // The first glibc whose headers clash; empty if none is known.
+  int oldest_cuda_clang = 0; // the oldest Clang that can compile CUDA code with it
+  // The first glibc whose headers clash with this CUDA's. Empty if none is known.
   Version glibc_breaks;
   Version glibc_breaks_on_arm;
 
@@ -38,7 +39,7 @@ struct Series {
 
 // Oldest first.
 const std::vector<Series>& all_series();
-// For a release that the catalog has never heard of, the series before it stands in.
+// For a release that the catalog does not know, returns the newest series before it.
 const Series& series_of(const Version& cuda);
 bool is_known_series(const Version& cuda);
 

@@ -1,7 +1,7 @@
 #pragma once
 
-// The stable releases of Debian and Ubuntu, which apt calls suites. A mirror serves several side by
-// side, so a machine can take from an older one what its own has dropped.
+// The stable releases of Debian and Ubuntu, which apt calls suites. A mirror serves several of
+// them, so a machine can get a package from an older suite when its own has dropped it.
 
 #include <optional>
 #include <vector>
@@ -18,10 +18,10 @@ struct Suite {
   std::vector<int> gcc_majors{};
 };
 
-// The suite that the distribution is, or is built on. Nothing for sid, or for one without apt.
+// The suite that the distribution is, or is based on. Nothing for sid, or for one without apt.
 std::optional<Suite> suite_of(const Distribution& distribution);
 
-// The other suites of its family whose programs run on that glibc, newest first.
+// The other suites of the same family whose programs run on that glibc, newest first.
 std::vector<Suite> older_suites(const Distribution& distribution, const Version& glibc);
 
 }  // namespace provision

@@ -11,7 +11,8 @@
 namespace provision {
 namespace {
 
-// The flags' pin; else the one that the build was configured with; else the enclosing project's.
+// The pin that the flags name. Otherwise the one that the build was configured with, or else that
+// of the enclosing project.
 Installation installation_for(Arguments arguments, const Path& path) {
   const bool names_a_pin = !arguments.cuda.empty() || !arguments.root.empty();
   if (!names_a_pin) arguments.root = prefix_of_build(path).string();
@@ -56,7 +57,7 @@ std::string audit_text(const Audit& audit) {
         "  Not known: the headers of {} objects, which have neither a dependency file nor debug "
         "information\n",
         audit.objects_without_dependencies);
-  // One foreign header brings dozens, so each file gets one line for each kind.
+  // One foreign header includes dozens of others, so print one line for each file and kind.
   std::map<std::pair<Path, Finding::Kind>, std::vector<const Finding*>> grouped;
   for (const Audit::Foreign& foreign : audit.foreign)
     grouped[{foreign.used_by, foreign.finding.kind}].push_back(&foreign.finding);

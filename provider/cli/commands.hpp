@@ -1,3 +1,4 @@
+// Declares the commands. Each has a file of its own in this folder.
 #pragma once
 
 #include <string>
@@ -55,7 +56,7 @@ struct Arguments {
   bool tells_unpinned = false;
 };
 
-// What a command has to say on stdout, in both forms.
+// A command's output for stdout, both as JSON and as text, and its exit status.
 struct Answer {
   Json json;
   std::string text;

@@ -34,7 +34,7 @@ std::string Console::label(const char* word, const char* colour) const {
 void Console::print(const std::string& text, const Strings& progress_lines) {
   const std::lock_guard guard(mutex_);
   if (text.empty() && progress_lines == progress_lines_) return;
-  // Up to the first line of progress, and clear the screen from there.
+  // Move up to the first progress line, and clear the screen from there.
   std::string output =
       progress_lines_.empty() ? "" : fmt::format("\r\x1b[{}A\x1b[J", progress_lines_.size());
   output += text;

@@ -1,3 +1,4 @@
+// Prints everything that goes to stderr: messages, progress and errors.
 #pragma once
 
 #include <mutex>
@@ -11,7 +12,6 @@
 
 namespace provision {
 
-// Everything on stderr: messages, progress and errors.
 class Console {
  public:
   explicit Console(report::Level threshold);
@@ -23,7 +23,7 @@ class Console {
   void print_timings();
 
  private:
-  // The lines of progress go below the text, until the next call takes them away.
+  // Prints the text, and below it the progress lines, which the next call erases.
   void print(const std::string& text, const Strings& progress_lines = {});
   void show_progress();
   [[nodiscard]] std::string label(const char* word, const char* colour) const;

@@ -23,7 +23,7 @@ class Checkup {
   }
   Json& json(const char* key, const Json& start) { return answer_.json[key] = start; }
 
-  // Fit for a bug report: no user name, no password.
+  // Removes the user's home folder and passwords, so that the text can go into a bug report.
   Answer finish() {
     const std::string home = os::env(os::windows ? "USERPROFILE" : "HOME");
     answer_.text =
@@ -60,7 +60,7 @@ void examine_driver(Checkup& checkup, const Driver& driver) {
   }
 }
 
-// Empty if the pin has no compat, and it would not help.
+// A line about the pin's compat. Empty if the pin has none and it would not help.
 std::string compat_finding(const Installation& installation, Workspace& workspace) {
   if (!installation.runs_here()) return {};
   const Driver& machines = workspace.driver.get();
@@ -173,7 +173,7 @@ Answer doctor_command(const Arguments& arguments) {
   examine_toolkits(checkup, workspace);
   examine_compilers(checkup, workspace.facts);
   examine_setup(checkup, workspace, arguments.settings);
-  // The report is the result, so finding a fault is not a failure.
+  // The exit status is 0 even if the report shows a fault.
   return checkup.finish();
 }
 

@@ -31,7 +31,7 @@ ShellSelection shell_selection(const Arguments& arguments) {
   Workspace workspace(arguments.settings);
   const Installation installation = selected_installation(arguments, workspace);
   const Path rules_file = installation.folder / guard_rules_file;
-  // With --root, it may be an earlier release's prefix, or another user's.
+  // A prefix named with --root may be from an earlier release, which wrote no rules.
   PinRules rules = is_file(rules_file) ? PinRules::parse(read_file(rules_file), installation.folder)
                                        : pin_rules_of(installation.toolkit);
   if (installation.pin().has(compat_component) &&
@@ -41,7 +41,7 @@ ShellSelection shell_selection(const Arguments& arguments) {
           variables_for_torch(installation, !arguments.architectures.empty(), workspace.driver)};
 }
 
-// A path that is written out in a build's own files is beyond any variable.
+// No environment variable can override a path that is written out in a build file.
 void tell_of_fixed_paths(const PinRules& rules) {
   constexpr const char* usual_place = "/usr/local/cuda";
   if (!is_folder(usual_place) || real_path(usual_place) == real_path(rules.root)) return;

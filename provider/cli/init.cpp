@@ -53,7 +53,7 @@ Answer init_command(const Arguments& arguments) {
   const Path clangd_file = workspace.project.folder / ".clangd";
   if (arguments.clangd) require_no_other_clangd_file(clangd_file);
   Pinned pinned = workspace.pinner.pin(wanted, {}, Pinning::for_lock);
-  // The lines should name a version, not the word that found it.
+  // The printed lines should name the chosen version, not `auto` or `latest`.
   Request& request = pinned.entry.request;
   if (chooses_version) request.cuda = WantedVersion::of(pinned.entry.pin.cuda.first(2));
   workspace.pinner.save({pinned});

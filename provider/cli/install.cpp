@@ -43,7 +43,7 @@ std::string install_summary(const Installed& installed, bool project_may_choose)
   return text;
 }
 
-// Those that `auto` stood for.
+// The components that `auto` was expanded to.
 Strings found_components(const Request& asked, const Request& completed) {
   Strings names = asked.wants_auto() ? completed.component_names() : Strings();
   std::erase_if(names,
@@ -51,8 +51,8 @@ Strings found_components(const Request& asked, const Request& completed) {
   return names;
 }
 
-// Reading a project can be wrong, so this is no error. It returns the components that the project
-// surely uses, which a module adds to its error when something is really missing.
+// The scan of a project can be wrong, so this is only a message. It returns the components that the
+// project certainly uses, which a module lists in its error if something really is missing.
 Strings tell_of_unpinned_components(Workspace& workspace, const Installed& installed) {
   const LockEntry& entry = installed.installation.entry;
   Strings sure;

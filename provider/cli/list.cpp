@@ -12,7 +12,8 @@
 namespace provision {
 namespace {
 
-// One source's releases of CUDA, each with those of the products that have a keyword.
+// Lists one source's CUDA releases, each with the matching releases of the products that have a
+// keyword.
 void list_source(Answer& answer, Source& source, const Version& wanted, const Platform& platform) {
   std::map<std::pair<std::string, int>, Versions> by_product_and_major;
   for (const Version& cuda : source.releases("cuda", {}, {}, platform)) {
@@ -54,7 +55,7 @@ Answer list_available(const Arguments& arguments, Sources& sources) {
   return answer;
 }
 
-// Adds to the last row all that may differ between two prefixes of one version.
+// Adds to the last row everything that may differ between two prefixes of the same version.
 void describe_prefix(Answer& answer, const Installation& installation, const Project& project) {
   const Pin& pin = installation.pin();
   std::error_code none;

@@ -46,7 +46,7 @@ Answer lock_command(const Arguments& arguments) {
   Lock before;
   for (const LockEntry& entry : workspace.pins.entries(Asker::project)) before.put(entry);
   std::vector<Request> requests = requests_to_lock(arguments, workspace.pins);
-  // All are resolved before any is written, so that an error leaves the lock as it was.
+  // Resolve all requests before writing any, so that an error leaves the lock unchanged.
   std::vector<Pinned> pins;
   pins.reserve(requests.size());
   for (Request& request : requests) {

@@ -8,7 +8,7 @@
 namespace provision {
 namespace {
 
-// The one place where other exceptions become our error.
+// Converts the current exception to an Error. This is the only place that does so.
 Error current_error() {
   try {
     throw;
@@ -63,10 +63,11 @@ Answer answer_to(const Strings& words, Arguments& arguments) {
 }  // namespace
 }  // namespace provision
 
-// There are no signal handlers: every state on disk is one that the next run can go on from.
+// There are no signal handlers, because the next run can continue from any state on disk.
 int main(int argc, char** argv) try {
   using namespace provision;
-  std::setlocale(LC_CTYPE, os::windows ? ".UTF8" : "C.UTF-8");  // libarchive converts names to it
+  // libarchive converts file names to this locale
+  std::setlocale(LC_CTYPE, os::windows ? ".UTF8" : "C.UTF-8");
   const Strings words(argv + 1, argv + argc);
   if (words == Strings{probe_command}) return run_probe_child();
   if (words == Strings{print_environment_command})

@@ -1,4 +1,4 @@
-// The only file that knows CLI11.
+// Defines the commands and their flags. This is the only file that uses CLI11.
 
 #include "cli/parse.hpp"
 
@@ -11,7 +11,7 @@
 namespace provision {
 namespace {
 
-// As CMake reads a boolean.
+// Accepts the same words as a CMake boolean.
 bool switch_is_on(const char* variable) {
   const std::string word = lower(trim(os::env(variable)));
   if (contains(Strings{"", "0", "off", "no", "false", "n"}, word)) return false;
@@ -31,7 +31,8 @@ void read_environment(Arguments& arguments) {
   arguments.use = os::env("CUDA_PROVISION_USE");
 }
 
-// A shell leaves the ~ of --cache=~/store alone, and so do the settings of CI services and IDEs.
+// A shell does not expand the ~ in --cache=~/store, and neither do the settings of CI services and
+// IDEs.
 template <typename Text>
 void expand_home(Text& path) {
   const std::string text = Path(path).string();
@@ -50,7 +51,7 @@ void expand_home_in_paths(Arguments& arguments) {
   for (std::string& path : arguments.archives) expand_home(path);
 }
 
-// A module gives its options in a file, one on each line.
+// Collects the build's options from -D flags, and from the file in which a module passes them.
 void describe_build(Arguments& arguments) {
   BuildDescription& build = arguments.settings.build;
   build.folder = arguments.settings.paths.build_folder;
@@ -63,7 +64,8 @@ void describe_build(Arguments& arguments) {
                   "write it as in -D USE_CUDNN=ON");
     }
     const std::string name = definition.substr(0, definition.find('='));
-    // In CMake a type follows the colon, and in Meson a subproject's option.
+    // Strip a CMake type such as :BOOL. Any other colon separates a Meson subproject from its
+    // option.
     const bool has_type = glob_match_any({"*:BOOL", "*:STRING", "*:PATH", "*:FILEPATH"}, name);
     build.options[name.substr(0, has_type ? name.rfind(':') : name.size())] =
         text_after(definition, "=", "");
@@ -78,7 +80,8 @@ ProjectPaths::Lookup project_lookup(const Arguments& arguments, bool starts_a_pr
                                       : ProjectPaths::Lookup::remembered;
 }
 
-// Two plain shapes of option keep CLI11's templates, and so the first build, small.
+// Wraps CLI11. Using only a few option types keeps its templates small, which speeds up the
+// helper's first build.
 class CommandLine {
  public:
   explicit CommandLine(Arguments& arguments) : arguments_(arguments) {
@@ -108,7 +111,7 @@ class CommandLine {
         ->type_name(shape);
   }
 
-  // May be repeated, and then replaces what the environment gave.
+  // A flag that may be repeated. Its values replace those from the environment.
   CLI::Option* list(const char* name, Strings& values, const char* shape, const char* help) {
     return command_->add_option(name, values, help)->type_name(shape)->allow_extra_args(false);
   }

@@ -11,7 +11,8 @@ constexpr uint64_t smallest_archive_with_a_bar = uint64_t{8} << 20;
 constexpr size_t bar_width = 24;
 constexpr size_t name_width = 20;
 constexpr double seconds_of_rate = 8;
-// A log gets a line for each tenth, or less after a long time, and for each step that is slow.
+// A log gets a line for every 10%, at least every 30 seconds while data arrives, and for each slow
+// step.
 constexpr int percent_between_log_lines = 10;
 constexpr double fewest_seconds_between_log_lines = 2;
 constexpr double most_seconds_between_log_lines = 30;
@@ -36,7 +37,7 @@ void Progress::update(std::vector<report::Download> downloads,
   downloads_ = std::move(downloads);
   steps_ = std::move(steps);
   now_ = now;
-  // Those are shown as downloads.
+  // Download tasks are already shown as downloads.
   std::erase_if(steps_, [](const auto& step) { return step.is_download; });
   arrived_ = total_ = 0;
   bool sizes_are_known = true;
@@ -53,7 +54,7 @@ void Progress::update(std::vector<report::Download> downloads,
     percent_ = std::max(percent_,
                         all_done ? 100 : std::min(99, static_cast<int>(arrived_ * 100 / total_)));
 
-  // The rate leaves out a pause, such as for the compiler's trial.
+  // Restart the rate after a pause, such as for the trial compile.
   const bool is_running =
       std::any_of(downloads_.begin(), downloads_.end(), [](const auto& download) {
         return download.counts_in_total && download.stage == DownloadStage::running;
@@ -85,7 +86,7 @@ Strings Progress::terminal_lines(size_t width) const {
       lines.push_back(bar_line(download));
   }
   if (!steps_.empty()) lines.push_back(steps_.back().name);
-  // A line that wraps could not be drawn over.
+  // Cut long lines, because a line that wraps could not be erased.
   for (std::string& line : lines)
     line = fmt::format("{:.{}}", line, std::max<size_t>(width, 2) - 1);
   return lines;

@@ -1,6 +1,6 @@
 #pragma once
 
-// Puts the running downloads and steps into words, for a terminal or for a log.
+// Formats the running downloads and steps, for a terminal or for a log.
 
 #include <deque>
 
@@ -12,13 +12,13 @@ namespace provision {
 
 class Progress {
  public:
-  // `now` is in seconds, and does not go back.
+  // `now` is in seconds, and never decreases.
   void update(std::vector<report::Download> downloads, std::vector<report::Task::State> steps,
               double now);
 
-  // What to draw in place of the lines before.
+  // The lines to draw in place of the previous ones.
   [[nodiscard]] Strings terminal_lines(size_t width) const;
-  // What is news since the last call.
+  // The log lines that are due since the last call.
   Strings take_log_lines();
 
  private:

@@ -18,7 +18,7 @@ Strings platforms_of(const Arguments& arguments) {
   return platforms;
 }
 
-// With no --cuda, the user's own files or toolkit say which version they are.
+// Without --cuda, the version is left open, and the user's own files or toolkit decide it.
 Request typed_request(const Arguments& arguments, const std::string& platform) {
   Strings components = arguments.components;
   for (const auto& [product, version] : arguments.product_versions) {
@@ -30,7 +30,7 @@ Request typed_request(const Arguments& arguments, const std::string& platform) {
                       arguments.archives.size());
 }
 
-// Flags other than --cuda choose among the project's requests.
+// Without --cuda, the other flags select among the project's requests.
 bool fits_flags(const Request& request, const Request& flags) {
   const StringMap versions = request.keyword_versions();
   const StringMap wanted_versions = flags.keyword_versions();
@@ -41,12 +41,12 @@ bool fits_flags(const Request& request, const Request& flags) {
          (flags.archives == 0 || flags.archives == request.archives);
 }
 
-// For each of the platforms; with none, each request keeps its own.
+// Returns each matching request once for each platform. Without platforms, each keeps its own.
 std::vector<Request> fitting_requests(const Arguments& arguments,
                                       const std::vector<Request>& candidates,
                                       const Strings& platforms) {
   Request flags = typed_request(arguments, "");
-  // It chooses no request, and is added to those that the other flags choose.
+  // `auto` does not select requests. It is added to those that the other flags select.
   const bool wants_auto = std::erase(flags.components, WantedComponent{"auto"}) != 0;
   std::vector<Request> requests;
   std::set<std::string> seen;
@@ -97,7 +97,7 @@ std::vector<Request> all_requests(const Arguments& arguments, ProjectPins& pins)
 Request one_request(const Arguments& arguments, ProjectPins& pins, Asker asker) {
   const Strings platforms = platforms_of(arguments);
   std::vector<Request> requests;
-  // What a module builds must not depend on what happened before.
+  // A module's result must not depend on which command ran last.
   if (const auto last =
           arguments.cuda.empty() && arguments.caller.empty() ? pins.last_used() : std::nullopt)
     requests = fitting_requests(arguments, {*last}, platforms);

@@ -7,15 +7,16 @@
 
 namespace provision {
 
-// One for each --platform; with no --cuda, each of the project's that fits the other flags.
+// One request for each --platform. Without --cuda, every request of the project that matches the
+// other flags.
 std::vector<Request> all_requests(const Arguments& arguments, ProjectPins& pins);
 
-// The one that the flags name; with no --cuda, the one last used, or the lock's only one.
+// The request that the flags name. Without --cuda, the one last used, or the only one in the lock.
 Request one_request(const Arguments& arguments, ProjectPins& pins, Asker asker);
 
 InstallOptions install_options(const Arguments& arguments, const Request& request);
 
-// The prefix of --root, or the one for the request, which is made if need be.
+// The prefix that --root names, or else the one for the request, which is created if necessary.
 Installation selected_installation(const Arguments& arguments, Workspace& workspace);
 
 }  // namespace provision

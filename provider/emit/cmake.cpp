@@ -13,7 +13,7 @@
 namespace provision {
 namespace {
 
-// Relative to the toolchain file where it can be, so that the project may move.
+// Writes the path relative to the toolchain file if possible, so that the project can be moved.
 std::string cmake_path(const Installation& installation, const Path& path) {
   if (path.empty() || !is_inside(path, installation.folder.parent_path()))
     return cmake_quote(path.generic_string());
@@ -36,7 +36,7 @@ Strings header_names(const Component& component) {
   return names;
 }
 
-// As projects spell them.
+// The spellings that projects use in find_package() for this product.
 Strings package_names(const Component& component) {
   if (!component.is_product()) return {};
   Strings names{component.name};
@@ -46,7 +46,7 @@ Strings package_names(const Component& component) {
   return names;
 }
 
-// How the names start of the static libraries of a product and of all that it needs.
+// The name prefixes of the static libraries of a product and of its dependencies.
 Strings static_patterns(const Installation& installation, const Component& product) {
   Strings patterns;
   const std::string wanted = product.name + std::string(static_suffix);
@@ -94,7 +94,7 @@ std::string component_lines(const Installation& installation) {
     const bool has_target = present && component.role == Component::Role::product;
     if (component.library.empty() && component.cmake.empty()) continue;
     if (has_target) lines += product_link_facts(installation, component);
-    // CMake 3.31 and later warn of a keyword with an empty value.
+    // CMake 3.31 and later warn about a keyword with an empty value.
     const std::string library = component.library.empty() ? "" : "LIBRARY " + component.library;
     lines += fmt::format(
         "  _cuda_provision_component({} {} {} {} REMEDY {}\n    HEADERS {} PACKAGES {} ABSENT "
@@ -116,7 +116,8 @@ Strings words_for_version(const Version& version, const WantedVersion& wanted) {
   return words;
 }
 
-// Every VERSION and component that a later call may name. No helper need run to judge that call.
+// Every version and component that a second cuda_provision() call may name. With this list, that
+// call can be checked without running the helper.
 Strings provided_words(const LockEntry& entry) {
   Strings words{"auto"};
   for (const std::string& version : words_for_version(entry.pin.cuda, entry.request.cuda))
@@ -143,7 +144,7 @@ Strings provided_words(const LockEntry& entry) {
   return words;
 }
 
-// The shared libraries' files and links, as their archives name them.
+// The file and link names of the shared libraries, as their archives have them.
 Strings versioned_names(const Installation& installation) {
   Strings names = installation.is_external() ? Strings() : installation.toolkit.runtime_files;
   std::erase_if(names, [](const std::string& name) {
@@ -152,7 +153,7 @@ Strings versioned_names(const Installation& installation) {
   return names;
 }
 
-// What the files of toolchains/pin/ know of products, as pairs of a name and a value.
+// The properties that describe products to the files of toolchains/pin/, as name and value pairs.
 std::string product_facts(const Pin& pin) {
   std::map<std::string, Strings> facts{{"ROOT_VARIABLES", {}}, {"CLEARED_VARIABLES", {}}};
   for (const Component* product : products()) {

@@ -9,7 +9,7 @@
 namespace provision {
 namespace {
 
-// Relative where it can be, so that the project may move.
+// The target is relative if possible, so that the project can be moved.
 Path link_target(const Path& link, const Path& target, const Path& prefix_folder) {
   return is_inside(target, prefix_folder) ? target.lexically_relative(link.parent_path()) : target;
 }
@@ -29,7 +29,7 @@ Path read_link(const Path& link) {
   return fs::read_symlink(link, not_a_link);
 }
 
-// Windows lets few users make links, and nothing in a build needs these.
+// Failure is not an error: few Windows users may create links, and no build needs these.
 void try_to_point_link(const Path& link, const Path& target) {
   if (read_link(link) == target) return;
   const Path draft = link.parent_path() / (draft_mark + random_id());
@@ -49,7 +49,8 @@ Path clangd_folder(const Installation& installation) {
 
 void write_clangd_folder(const Installation& installation, const Path& header_guards) {
   const Path folder = clangd_folder(installation);
-  // Clang includes these into all CUDA code. They are searched last, so the pin's own come first.
+  // Clang includes these in all CUDA code. This folder is searched last, so the pin's real headers
+  // win.
   for (const char* header : {header_that_clang_includes, "texture_fetch_functions.h"})
     refresh_file(folder / "fillers" / header, "");
   const Version& cuda = installation.pin().cuda;
@@ -71,7 +72,7 @@ void point_editor_links_at(const Installation& installation) {
         os::info(link).kind == os::FileInfo::Kind::missing ||
         contains(split(read_if_present(record_of_link(link)), "\n"), read_link(link).string());
     if (!is_ours || read_link(link) == target) continue;
-    // With the old target too, in case we are killed between the two steps.
+    // Record the old target too, in case we are killed before the link is changed.
     refresh_file(record_of_link(link), target.string() + "\n" + read_link(link).string());
     try_to_point_link(link, target);
   }

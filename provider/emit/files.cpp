@@ -80,7 +80,7 @@ void write_generated_files(const Installation& installation, const Path& into) {
   write_preload_folder(installation, into, preloads_compat(into));
   write_product_finders(installation, into);
   link_nvvm_for_nvlink(installation, into);
-  // Two requests may share one prefix, and the first one's record serves both.
+  // Two requests may share one prefix. The first one's record is kept.
   if (!Installation::read(into)) refresh_file(into / "provision.json", installation.record_text());
   record_generated_files(into);
 }

@@ -1,7 +1,7 @@
 #pragma once
 
-// For each product of the pin, a CMake finder that works with any toolkit, and a package file by
-// which find_package() reaches it in the prefix.
+// Writes two CMake files for each product of the pin: a Find module that works with any toolkit,
+// and a package file through which find_package() finds it in the prefix.
 
 #include "prefix/installation.hpp"
 

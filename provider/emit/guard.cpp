@@ -25,7 +25,7 @@ KnownPart known_part(const Component& component, bool is_present) {
   part.libraries = {component.library, component.library + "_static*"};
   for (const Strings* names : {&component.companions, &component.other_libraries, &component.cmake})
     append(part.libraries, *names);
-  // A pattern for the companions would also fit a project's own libraries.
+  // Drop wildcard patterns, which could also match a project's own libraries.
   for (const std::string& pattern : component.companions) {
     if (has_text(pattern, "*")) std::erase(part.libraries, pattern);
   }
@@ -54,7 +54,7 @@ PinRules rules_with(const Toolkit& toolkit,
   return rules;
 }
 
-// By their names there.
+// Maps each Clang's name on PATH to its full path.
 std::map<Path, Path> clangs_on_path() {
   std::map<Path, Path> compilers;
   for (const std::string& folder : split(os::env("PATH"), ":")) {
@@ -77,7 +77,7 @@ void write_header_view(const PinRules& rules, const Path& headers) {
     refresh_link(rules.header_view / name, target / name);
 }
 
-// Outside the prefix, so that no run path and no LD_LIBRARY_PATH can lead to them.
+// These links are outside the prefix, so that no run path or LD_LIBRARY_PATH can lead to a stub.
 void write_driver_stubs(const PinRules& rules, const Path& libraries) {
   make_folders(rules.driver_stubs);
   for (const Path& stub : list_folder(libraries / "stubs")) {
@@ -124,7 +124,8 @@ PinRules pin_rules_of(const Installation& installation, const Path& header_guard
   rules.header_view = state / "views" / installation.folder.filename();
   rules.driver_stubs = driver_stubs_folder(installation);
   rules.gcc_hooks = state / "hooks" / "gcc";
-  // A build may remember a shim's path, and ccache goes by it, so it stands for one Clang for good.
+  // The folder is named after the Clangs that it wraps. A build may remember a shim's path, and
+  // ccache identifies the compiler by it, so one path must always mean the same Clang.
   Strings identities;
   for (const auto& clang : clangs_on_path())
     identities.push_back(compiler_fingerprint(clang.second));

@@ -1,15 +1,15 @@
 #pragma once
 
-// Puts the guard, its rules, and the scripts through which compilers reach it beside a toolkit.
+// Writes the guard program, its rules, and the scripts through which compilers call it.
 
 #include "guard/rules.hpp"
 #include "prefix/installation.hpp"
 
 namespace provision {
 
-// For a toolkit that no project has. It gets no guard.
+// The rules for a toolkit that belongs to no project. It gets no guard, only an environment.
 PinRules pin_rules_of(const Toolkit& toolkit);
-// `header_guards` is as write_header_guards returns it.
+// `blocking_headers` is the folder that write_blocking_headers returned.
 PinRules pin_rules_of(const Installation& installation, const Path& header_guards);
 
 void write_guard(const PinRules& rules, const Path& into);

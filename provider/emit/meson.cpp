@@ -17,12 +17,13 @@ Strings nvcc_compile_flags(const Installation& installation) {
   return flags;
 }
 
-// Meson hands a compiler on to CMake only if it is one word, so each is a script beside the guard.
+// Meson passes a compiler on to CMake only if it is a single word, so each one is a script.
 std::string compiler_for_meson(const Installation& installation, const std::string& name) {
   return meson_quote((guard_program(installation.folder).parent_path() / name).generic_string());
 }
 
-// Meson puts quotes around a cuda_ccbindir that has a space, and nvcc takes them for a part of it.
+// Meson puts quotes around a cuda_ccbindir that has a space, and nvcc treats them as part of the
+// path.
 bool suits_ccbindir_option(const Installation& installation) {
   const std::string path = installation.compiler.path.generic_string();
   return path.empty() || shell_quote(path) == path;
@@ -35,7 +36,7 @@ Strings nvcc_command(const Installation& installation) {
   return words;
 }
 
-// The guard starts each of them in the environment of the pin's MSVC toolset.
+// The guard starts each tool in the environment of the pin's MSVC toolset.
 std::string windows_compiler_lines(const Installation& installation) {
   const auto line = [&](const char* name, const Strings& command) {
     Strings words{guard_program(installation.folder).generic_string(), "run"};
@@ -85,7 +86,7 @@ std::string meson_machine_text(const Installation& installation) {
                               installation.toolkit.runtime.generic_string();
   Strings cuda_link = architecture_flags(installation.architectures);
   cuda_link.emplace_back("-Wno-deprecated-gpu-targets");
-  // nvcc hands its -Xlinker words to a shell.
+  // nvcc passes its -Xlinker arguments through a shell, so the path needs quotes.
   if (!platform.windows())
     cuda_link.push_back("-Xlinker=--disable-new-dtags,-rpath=\"" + runtime + "\"");
 

@@ -1,3 +1,4 @@
+// Generates what Meson needs to use an installation.
 #pragma once
 
 #include "prefix/installation.hpp"
@@ -7,10 +8,10 @@ namespace provision {
 // The native or cross file for Meson's own cuda language.
 std::string meson_machine_text(const Installation& installation);
 
-// The scripts that this file names as compilers, by their names beside the guard.
+// The scripts that the machine file names as compilers, by file name. They go beside the guard.
 StringMap meson_compiler_scripts(const Installation& installation);
 
-// What the subproject needs, each fact as a list of words.
+// The values that our Meson subproject reads. Each is a list of strings.
 Json meson_facts(const Installation& installation);
 
 }  // namespace provision

@@ -32,7 +32,7 @@ class LibraryGraph {
     }
   }
 
-  // The first that each needs is the library that it stands for.
+  // The first library that each forwarder needs is the real one.
   [[nodiscard]] std::vector<ForwardingLibrary> forwarders() const {
     std::vector<ForwardingLibrary> all;
     for (const auto& [soname, library] : libraries_) {
@@ -54,10 +54,11 @@ class LibraryGraph {
     const Component* owner = nullptr;
     Strings needed;
     Strings versions;
-    bool yields_to_environment = false;  // else the program's run path serves it too
+    // without DT_RUNPATH, the program's own run path applies to it too
+    bool yields_to_environment = false;
   };
 
-  // Whether one of these libraries, or another of that component, searches LD_LIBRARY_PATH first.
+  // Whether any of these libraries, or another of that component, searches LD_LIBRARY_PATH first.
   [[nodiscard]] bool may_ask_the_environment(const Strings& sonames, const Component& owner) const {
     return std::any_of(libraries_.begin(), libraries_.end(), [&](const auto& item) {
       return item.second.yields_to_environment &&
@@ -65,7 +66,7 @@ class LibraryGraph {
     });
   }
 
-  // The library itself comes first.
+  // The library itself, followed by everything that it links to, directly or not.
   [[nodiscard]] Strings linked_by(const std::string& soname) const {
     Strings all{soname};
     for (size_t i = 0; i < all.size(); ++i) {
@@ -75,7 +76,7 @@ class LibraryGraph {
     return all;
   }
 
-  // Those that a component opens while it runs, which only the catalog knows.
+  // The libraries that a component opens with dlopen. Only the catalog knows these.
   [[nodiscard]] Strings opened_by(const Component& component) const {
     const Pin& pin = installation_.pin();
     Strings names = with_dependencies({component.name}, pin.cuda, installation_.platform());
@@ -95,7 +96,7 @@ class LibraryGraph {
     Strings all = linked_by(soname);
     for (const std::string& opened : opened_by(*libraries_.at(soname).owner)) {
       const Strings linked = linked_by(opened);
-      // A program must start where there is no driver, as it does with a toolkit set by hand.
+      // Skip what needs the driver: a program must still start on a machine without one.
       if (std::any_of(linked.begin(), linked.end(), is_driver_library)) continue;
       for (const std::string& name : linked) add_once(all, name);
     }
@@ -107,8 +108,9 @@ class LibraryGraph {
   std::map<std::string, Library> libraries_;
 };
 
-// Under its soname the loader would take the forwarder itself for the real library, and under its
-// plain name one of another major that is already loaded. Empty if it cannot have another name.
+// A name under which a forwarder can load the real library. The soname would lead to the forwarder
+// itself, and the unversioned name could match another major that is already loaded.
+// Returns an empty string if no such name can be made.
 std::string second_name(const Installation& installation, const Path& library) {
   const std::string soname = library.filename().string();
   std::string full_name = fs::canonical(library).filename().string();
@@ -127,7 +129,7 @@ void name_the_real_libraries(std::vector<ForwardingLibrary>& forwarders,
                 [&](const auto& library) { return second_names.at(library.soname).empty(); });
   for (ForwardingLibrary& library : forwarders) {
     for (std::string& name : library.needed) {
-      // A part that will be asked for by its full version must be loaded under that name.
+      // A library that is later opened by its full version must be loaded under that name.
       const bool is_by_second_name =
           name == library.soname || owner_of("lib64/" + name)->loads_by_full_version;
       if (is_by_second_name && !second_names[name].empty()) name = second_names[name];
@@ -137,12 +139,13 @@ void name_the_real_libraries(std::vector<ForwardingLibrary>& forwarders,
 
 constexpr const char* driver_soname = "libcuda.so.1";
 
-// The parts of a driver must be of one version, so all are loaded before it can look for any.
+// All of a driver's libraries must have the same version, so load them all from compat before the
+// driver searches for any.
 ForwardingLibrary compat_forwarder(const Installation& installation, const Path& compat) {
   Strings needed{second_name(installation, compat / driver_soname)};
   for (const Path& file : list_folder(compat)) {
     const std::string soname = is_file(file) ? read_elf(file).value_or(ElfInfo()).soname : "";
-    // The debugger's part is left to debuggers, and those for PKCS #11 each need some OpenSSL.
+    // Skip the debugger's library, and the PKCS #11 ones, which each need a particular OpenSSL.
     if (soname == file.filename() && soname.starts_with("libnvidia-") &&
         !has_text(soname, "pkcs11"))
       needed.push_back(soname);
@@ -150,7 +153,8 @@ ForwardingLibrary compat_forwarder(const Installation& installation, const Path&
   return {driver_soname, installation.platform().elf_machine, needed, "", {}};
 }
 
-// Each of the toolkit's libraries may be the first to open the driver, and would not search here.
+// Any of the toolkit's libraries may be the first to open the driver, so each needs a forwarder
+// that loads compat's first.
 std::vector<ForwardingLibrary> forwarders_with_compat(std::vector<ForwardingLibrary> forwarders,
                                                       const Installation& installation,
                                                       const Path& into) {
@@ -173,14 +177,15 @@ std::vector<ForwardingLibrary> forwarders_with_compat(std::vector<ForwardingLibr
   return forwarders;
 }
 
-// `folder` is below `into`. Those that only compat needed go.
+// Writes them to `folder`, which is relative to `into`. Removes forwarders that only compat needed.
 void write_forwarders(std::vector<ForwardingLibrary> forwarders, const Installation& installation,
                       const Path& into, const Path& folder) {
   const auto from_here = [&](const Path& libraries) {
     const Path relative = libraries.lexically_relative(installation.folder / folder);
     return (installation.is_external() ? libraries : "$ORIGIN" / relative).generic_string();
   };
-  // For copies: ours go below the installed libraries, and other tools' among them.
+  // The forwarders may be copied: we install them in a folder below the real libraries, and other
+  // tools put them beside those.
   const bool is_copied = folder == preload_folder || folder == preload_folder_to_install;
   const std::string run_path =
       (is_copied ? "$ORIGIN/..:" : "") + from_here(installation.toolkit.runtime) + ":$ORIGIN";
@@ -219,8 +224,8 @@ void write_preload_folder(const Installation& installation, const Path& into, bo
     write_forwarders(forwarders, installation, into, preload_folder_to_install);
     if (with_compat) forwarders = forwarders_with_compat(forwarders, installation, into);
   }
-  // What $LIB in a run path stands for, on each distribution. The last tells whether compat is in
-  // use.
+  // The folders that $LIB in a run path expands to on different distributions. preloads_compat
+  // reads the last one, so it is written last.
   for (const Path& folder :
        {Path("preload/lib"), Path("preload/lib") / platform.triplet, Path(preload_folder)})
     write_forwarders(forwarders, installation, into, folder);

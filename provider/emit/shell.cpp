@@ -7,11 +7,12 @@
 namespace provision {
 namespace {
 
-// What it takes to undo a selection travels in the environment itself.
+// What is needed to undo a selection is stored in the environment, in variables with these
+// prefixes.
 const std::string saved_mark = "_CUDA_PROVISION_SAVED_";
 const std::string added_mark = "_CUDA_PROVISION_ADDED_";
 
-// Only our own entry goes, so what the user has added since stays.
+// Removes only our own entry, and keeps what the user has added since.
 std::string without_entry(const std::string& list, const std::string& entry) {
   const std::string separator = os::path_separator;
   std::string padded = separator + list + separator;
@@ -40,7 +41,7 @@ bool is_ascii(std::string_view text) {
   return std::all_of(text.begin(), text.end(), [](unsigned char c) { return c < 0x80; });
 }
 
-// Only ASCII is written, as PowerShell reads a program's output in the console's code page.
+// Writes only ASCII, because PowerShell reads a program's output in the console's code page.
 std::string powershell_string(const std::string& value) {
   const std::string quoted = "'" + replace_all(value, "'", "''") + "'";
   if (is_ascii(value)) return quoted;
@@ -51,7 +52,8 @@ std::string powershell_string(const std::string& value) {
   return "[Uri]::UnescapeDataString(" + escaped + ")";
 }
 
-// cmd reads a batch file in the console's code page, so that is UTF-8 while it reads this one.
+// cmd reads a batch file in the console's code page, so switch to UTF-8 for the length of the
+// script.
 std::string read_by_cmd_as_utf8(const std::string& script) {
   return "@for /f \"tokens=2 delims=:.\" %%c in ('chcp') do @set _CUDA_PROVISION_CODE_PAGE=%%c\n"
          "@chcp 65001 >nul\n" +

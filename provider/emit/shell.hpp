@@ -1,3 +1,4 @@
+// Generates the shell commands that `env` prints, and the environment that `exec` uses.
 #pragma once
 
 #include <optional>
@@ -6,8 +7,8 @@
 
 namespace provision {
 
-// The changes to `current` that undo any earlier selection and then make this one.
-// An empty value unsets. With no rules, only the undoing is left. `further` are set too.
+// The changes to `current` that undo any earlier selection and then select this toolkit. An empty
+// value unsets the variable. Without rules, they only undo. The `further` variables are set too.
 StringMap environment_changes(const StringMap& current, const std::optional<PinRules>& rules,
                               const StringMap& further = {});
 

@@ -14,7 +14,7 @@
 namespace provision {
 namespace {
 
-// Empty if the name leads to none.
+// Returns an empty path if the name leads to no prefix.
 Path prefix_behind_stable_name(const Installation& installation) {
   const Path cmake = stable_name(installation, ".cmake");
   const std::string name = text_after(read_if_present(cmake), "_LIST_DIR}/", "/");
@@ -41,7 +41,8 @@ void replace_if_ours(const Path& file, const std::string& text) {
     }
     const std::string present = read_file(file);
     const std::string written = read_if_present(hash_file);
-    // Release 0.1.0 recorded no hash, and wrote no more lines than we do.
+    // Release 0.1.0 recorded no hash. Its files had no more lines than ours, so extra lines mean an
+    // edit.
     const bool was_edited =
         written.empty() ? split(present, "\n").size() > split(text, "\n").size() && !text.empty()
                         : written != sha256_of(present);
@@ -66,7 +67,8 @@ void write_stable_names(const Installation& installation, bool move) {
   point_editor_links_at(installation);
   const Path cmake = stable_name(installation, ".cmake");
   const Path named = prefix_behind_stable_name(installation);
-  // One that names this prefix is refreshed all the same, as the project may have moved.
+  // If the name already leads to this prefix, rewrite it anyway, because the project may have
+  // moved.
   if (!move && !named.empty() && named != installation.folder) {
     const auto other = Installation::read(named);
     if (other && other->pin().id() != installation.pin().id()) {

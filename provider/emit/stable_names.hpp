@@ -1,7 +1,7 @@
 #pragma once
 
-// cuda-X.Y.cmake and cuda-X.Y.ini, which lead to one prefix. A file of the user's under such a name
-// is left alone, and one of ours that they have edited is set aside.
+// Maintains cuda-X.Y.cmake and cuda-X.Y.ini, fixed names that lead to one prefix. A file of the
+// user's with such a name is left alone, and one of ours that they edited is set aside.
 
 #include "prefix/installation.hpp"
 
@@ -9,7 +9,8 @@ namespace provision {
 
 Path stable_name(const Installation& installation, const std::string& extension);
 
-// Points them at the installation. Without `move`, only if they lead to no other prefix.
+// Points both files at the installation. Without `move`, they keep leading to another prefix if
+// they already do.
 void write_stable_names(const Installation& installation, bool move);
 
 // Removes those that lead to this installation.

@@ -1,14 +1,15 @@
+// Fills in the templates of toolchains/templates/, and quotes values for Meson.
 #pragma once
 
 #include "base/os.hpp"
 
 namespace provision {
 
-// Fills the @NAME@ marks of a file in toolchains/templates/; @@ is an @. Values are never searched
-// for marks.
+// Replaces each @NAME@ in a file of toolchains/templates/, and @@ with @. The values are inserted
+// as they are.
 std::string fill_template(const std::string& name, const StringMap& values);
 
-// Text as a literal of Meson.
+// Quotes text as a Meson string.
 std::string meson_quote(std::string_view text);
 std::string meson_list(const Strings& words);
 

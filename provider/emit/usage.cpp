@@ -40,7 +40,7 @@ Path write_header_guards(const Installation& installation) {
       }
     }
   }
-  // CCCL includes this one wherever it sees NVTX.
+  // CCCL includes this header whenever it detects NVTX, so a plain #error would break CCCL.
   if (const auto header = guards.find("nvtx3/nvToolsExt.h"); header != guards.end())
     guards["nvtx3/nvtx3.hpp"] = fill_template("absent-nvtx3.hpp.in", {{"ERROR", header->second}});
   Path folder =

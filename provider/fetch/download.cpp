@@ -17,7 +17,7 @@ constexpr int download_connections = 4;
 Download::Download(Order order)
     : url_(std::move(order.url)),
       folder_(std::move(order.folder)),
-      // Room to read a replaced file to its end, so that the error can show its hash.
+      // Leave room to read a replaced file to its end, so that the error can show its hash.
       size_limit_(order.expected_size ? *order.expected_size * 2 + parallel_download_from
                                       : largest_download),
       ranges_(std::move(order.ranges)),
@@ -143,8 +143,9 @@ void Download::fetch_from(uint64_t piece, http::Connection& connection, bool lea
     const bool ended_cleanly = !failure && (!request.until || position < *request.until);
     {
       const std::lock_guard guard(mutex_);
-      // A reply with no length ends in the same way when it is whole and when it is cut. With no
-      // size to go by either, the end counts once a range past it is refused, or it comes twice.
+      // A reply without a length looks the same whether it is complete or cut short. If we know no
+      // size either, believe its end once a range beyond it is refused, or two replies end at the
+      // same place.
       const bool is_the_end =
           failure ? failure->range_refused
                   : ended_cleanly && (total_ ? position >= *total_ : position == last_end);
@@ -173,7 +174,7 @@ void Download::on_head(const http::Head& head, bool leads) {
   }
   has_reply_ = true;
   changed_.notify_all();
-  // More connections help only with a large file, and where the server serves ranges.
+  // More connections help only with a large file, on a server that supports ranges.
   const bool is_large = total_.value_or(0) > parallel_download_from;
   if (helpers_.empty() && !(head.partial && is_large)) in_parallel_ = false;
   if (leads && in_parallel_ && helpers_.empty()) {
@@ -181,7 +182,8 @@ void Download::on_head(const http::Head& head, bool leads) {
   }
 }
 
-// Keeps whatever continues a piece, so a server that ignores the range only costs time.
+// Keeps the bytes that extend a piece and drops the rest. So a server that ignores ranges only
+// costs time.
 void Download::store(uint64_t offset, std::string_view bytes) {
   if (offset + bytes.size() > size_limit_) {
     throw Error("refusing to download " + url_, "the server sends far more than expected",

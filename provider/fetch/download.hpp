@@ -1,3 +1,4 @@
+// Downloads one file, with several connections if it is large. It can be read while it arrives.
 #pragma once
 
 #include <atomic>
@@ -13,13 +14,13 @@
 
 namespace provision {
 
-// The server does not send the ranges that were asked for, or its file has another size.
+// Thrown when the server ignores the requested ranges, or its file has an unexpected size.
 struct RangesNotServed : Error {
   RangesNotServed() : Error("the server does not send those ranges", "", "") {}
 };
 
-// A file on its way from a server, readable while it arrives. It is kept as numbered pieces whose
-// lengths are its whole state, so a killed download goes on where it stopped.
+// The data is stored in numbered piece files. Their lengths are the only state, so a killed
+// download resumes where it stopped.
 class Download : public Blob {
  public:
   static constexpr uint64_t piece_size = uint64_t{8} << 20;
@@ -28,8 +29,8 @@ class Download : public Blob {
     std::string url;
     std::optional<uint64_t> expected_size;
     Path folder;
-    ByteRanges ranges{};  // if there are any, the download is only those, joined
-    // Asked before each piece but the first. While it says yes, the link is left to others.
+    ByteRanges ranges{}; // if not empty, only these are downloaded, back to back
+    // Called before each piece but the first. The download pauses while it returns true.
     std::function<bool()> must_yield{};
   };
 
@@ -38,7 +39,7 @@ class Download : public Blob {
 
   size_t read_at(uint64_t offset, std::span<char> into) override;
   uint64_t size() override;
-  // Waits for the first reply only. 0 if that does not tell.
+  // The size from the server's first reply, or 0 if that does not give one.
   uint64_t announced_size();
 
  private:

@@ -41,7 +41,7 @@ Hashes hash_as_it_arrives(Blob& blob, bool with_md5, const std::atomic<bool>& ab
 
 struct Reading {
   Hashes hashes;
-  std::exception_ptr unreadable;  // held back, as a wrong hash would be the better explanation
+  std::exception_ptr unreadable; // not thrown yet, because a wrong hash would explain it better
 };
 
 Reading hash_while_in_use(Blob& blob, bool with_md5, const std::function<void()>& use) {
@@ -184,7 +184,7 @@ std::unique_ptr<Blob> Fetcher::open_on_server(const Archive& archive, const Path
       Download::Order{address, archive.size, folder / "pieces", {}, [this, archive] {
                         return must_give_way(archive);
                       }});
-  download->read(0, 1);  // so that a file that is not there shows now
+  download->read(0, 1); // so that a missing file fails here
   if (!archive.size) require_room_for(download->announced_size(), folder);
   return download;
 }
@@ -246,7 +246,7 @@ std::string Fetcher::read(const Archive& archive, const Path& folder,
                 "add it to the mirror with `cuda-provision mirror DIR --micromamba`");
   }
   if (!problem.allows_next_source() || is_host_archive(archive)) throw;
-  // A pinned archive has no next source.
+  // A pinned archive cannot come from another source, so the error must not allow a fallback.
   const bool dead_link = archive.is_installer() && (problem.kind == Error::Kind::lacking ||
                                                     problem.reply == Error::Reply::wants_login ||
                                                     problem.reply == Error::Reply::forbidden);
@@ -279,7 +279,7 @@ void Fetcher::ask_clients_once(const Archives& archives, const Path& scratch,
       by_client[archive.source()].push_back(archive);
   }
   for (const auto& [source, packages] : by_client) {
-    // A client does one thing at a time, and cannot be paused.
+    // A client cannot be paused, so do not start it before the prioritised downloads are done.
     while (must_give_way(packages.front()) && !Cancellation::is_asked_for())
       std::this_thread::sleep_for(std::chrono::milliseconds(10));
     if (packages.size() == 1) continue;
@@ -292,7 +292,7 @@ void Fetcher::ask_clients_once(const Archives& archives, const Path& scratch,
     }
   }
 } catch (const Error& problem) {
-  // Each is then asked for alone, and the one at fault is named.
+  // Each archive is then downloaded on its own, and the error names the one that fails.
   if (!problem.allows_next_source()) throw;
   report::detail(problem.with_cause());
 }
@@ -318,7 +318,7 @@ bool Fetcher::has_refused_ranges(const Archive& archive) const {
 bool Fetcher::read_in_part(const Archive& archive, const Path& folder,
                            const std::function<void(Blob&)>& use) {
   if (archive.partial && !has_sound_ranges(archive)) refuse_ranges(archive, "they are malformed");
-  // An earlier run that had to take the whole is continued.
+  // If an earlier run had started on the whole archive, continue that.
   if (!can_read_in_part(archive) || !list_folder(folder / "pieces").empty() ||
       is_file(folder / "whole"))
     return false;
@@ -335,7 +335,8 @@ bool Fetcher::read_in_part(const Archive& archive, const Path& folder,
   } catch (const RangesNotServed& problem) {
     report::say(fmt::format("Downloading all of {}, as {}", archive.file, problem.what()));
   } catch (const Error& problem) {
-    // With no reply at all, the whole would not come either. A pinned archive has no next source.
+    // Without any reply, the whole archive would not come either. The new error allows no fallback
+    // to another source.
     if (problem.reply == Error::Reply::none)
       throw Error(problem.what(), problem.cause, problem.hint);
     report::detail(problem.with_cause());

@@ -13,7 +13,7 @@
 namespace provision {
 namespace {
 
-// What the build systems compile to learn about a compiler is no part of a build.
+// Folders that are not part of the build, such as those where CMake and Meson test the compiler.
 bool is_beside_the_build(const Path& folder) {
   const std::string name = folder.filename().string();
   return glob_match_any(
@@ -71,7 +71,8 @@ class Auditor {
     for (const Finding& finding : findings) audit_.foreign.push_back({used_by, finding});
   }
 
-  // The paths in it start from where the compiler ran, which is its folder or one above.
+  // The folder that the listing's paths are relative to. The compiler ran in the listing's folder
+  // or in one above it.
   static Path base_of(const std::string& output, const Path& listing) {
     for (Path folder = listing.parent_path(); folder.has_relative_path();
          folder = folder.parent_path()) {
@@ -102,8 +103,8 @@ class Auditor {
     return known->second;
   }
 
-  // An object with debug information names the folders and the files that its types came from.
-  // Returns whether this one does so for the runtime's.
+  // Debug information names the headers that an object's types came from. Returns whether it names
+  // the runtime's headers.
   bool check_debug_information(const Path& object) {
     constexpr const char* runtime_header = "driver_types.h";
     const std::string bytes = read_file(object);

@@ -1,6 +1,6 @@
 #pragma once
 
-// Says what a finished build, or one binary, was made with.
+// The `audit` command: checks which toolkit a finished build or a binary was made with.
 
 #include <set>
 
@@ -15,17 +15,17 @@ struct Audit {
   };
 
   size_t binaries = 0;
-  size_t objects_without_dependencies = 0;  // nothing tells which headers these were made from
+  size_t objects_without_dependencies = 0; // nothing shows which headers these were compiled with
   std::set<std::string> pins_headers{};
   std::set<std::string> pins_libraries{};
-  std::set<std::string> pins_device_code{};  // the files that have it
+  std::set<std::string> pins_device_code{}; // the files with kernels that the pinned CUDA compiled
   std::vector<Foreign> foreign{};
 };
 
 // `path` is a folder or a file.
 void add_to_audit(Audit& audit, const Ownership& ownership, const Path& path);
 
-// The prefix that a build folder at or above `path` was configured with; empty if there is none.
+// The prefix of the build folder that is or contains `path`. Empty if there is none.
 Path prefix_of_build(const Path& path);
 
 }  // namespace provision

@@ -16,7 +16,7 @@ Driver fit_prefix_to_driver(Workspace& workspace, const Installation& installati
   Driver driver = driver_for(installation, machines, workspace.facts);
   const bool with_compat = driver.compat == Driver::Compat::in_use;
   const Path& folder = installation.folder;
-  // A login node has no driver, and must not undo what its compute nodes have found.
+  // A login node has no driver, and must not undo the setting that its compute nodes made.
   if (machines.state != Driver::State::ok || with_compat == preloads_compat(folder)) return driver;
   if (!os::can_write(folder)) {
     report::warn(fmt::format(

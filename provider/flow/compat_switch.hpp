@@ -1,3 +1,5 @@
+// Switches a prefix's programs to its compat driver if this machine needs it and can use it, and
+// back otherwise.
 #pragma once
 
 #include "flow/workspace.hpp"
@@ -5,8 +7,7 @@
 
 namespace provision {
 
-// Makes the programs of the installation's build trees load its compat if this machine needs it
-// and can use it, and else not. Returns the driver that they get.
+// Returns the driver that the programs will use.
 Driver fit_prefix_to_driver(Workspace& workspace, const Installation& installation);
 
 }  // namespace provision

@@ -27,7 +27,7 @@ HostWish wish_of(const Installation& installation, const CompilerOptions& option
   }
   Path projects = options.projects.empty() ? Path() : locate_compiler(options.projects);
   if (projects.empty()) projects = default_compiler(platform);
-  // A Visual Studio generator takes no compiler from PATH.
+  // A Visual Studio generator ignores the compiler on PATH.
   if (!options.msvc_limits.empty()) projects.clear();
   return {named,
           projects,
@@ -37,7 +37,7 @@ HostWish wish_of(const Installation& installation, const CompilerOptions& option
           options.msvc_limits};
 }
 
-// No MSVC can be supplied, so without one of the toolkit's list the install is likely to fail.
+// MSVC cannot be supplied, so without a supported one the install will probably fail.
 bool may_find_compiler(const HostWish& wish, Facts& facts) {
   if (!os::windows) return true;
   std::vector<HostCompiler> candidates =
@@ -62,11 +62,12 @@ std::optional<HostCompiler> remembered_choice(const Path& file, const Path& pref
                                                                : std::nullopt;
 }
 
-// Just enough of the toolkit for nvcc to compile.
+// Builds just enough of the toolkit for nvcc to compile.
 Toolkit make_core_toolkit(Supplies supplies, const Installation& installation, const Path& folder) {
   const Platform& platform = installation.platform();
   const Pin core = core_of(installation.pin(), platform);
-  // The pin's static parts are named, so that an archive that has them is not fetched twice.
+  // Pass all the pin's components, so that an archive with wanted static libraries is not fetched
+  // twice.
   fill_temporary_folder(
       folder,
       plan_prefix(

@@ -1,3 +1,4 @@
+// Finds the host compiler for an installation, and checks a Clang that is to compile CUDA code.
 #pragma once
 
 #include "flow/supplies.hpp"
@@ -7,21 +8,21 @@
 namespace provision {
 
 struct CompilerOptions {
-  std::string named{};        // HOST_COMPILER; empty for auto
+  std::string named{}; // HOST_COMPILER; empty to choose one
   std::string projects{};     // the project's C++ compiler; empty for the machine's default
   std::string for_cuda{};     // a Clang; empty for the pin's nvcc
-  bool only_unpacks = false;  // then Windows may go without one
+  bool only_unpacks = false; // if so, a missing MSVC is only a warning
   MsvcLimits msvc_limits{};
 };
 
-// The host compiler for an installation whose pin is known. Only the few archives that make up
-// nvcc are fetched for this. The project remembers the choice, so it stands when the store is gone.
-// Where it has none, `before_trials` is called first.
+// Only the few archives that make up nvcc are downloaded for this. The project remembers the
+// choice, so it survives the removal of the store. If there is no remembered choice,
+// `before_trials` is called first.
 HostCompiler find_host_compiler(
     Supplies supplies, const Path& prefix_folder, const Installation& installation,
     const CompilerOptions& options, const std::function<void()>& before_trials = [] {});
 
-// Likewise tries the installation's Clang on CUDA code; see try_clang.
+// Tries the installation's Clang on CUDA code, and remembers the result. See try_clang.
 Architectures check_cuda_compiler(Supplies supplies, const Path& prefix_folder,
                                   const Installation& installation, bool architectures_were_chosen);
 

@@ -1,3 +1,4 @@
+// Downloads a pin's large archives in the background while the host compilers are tried.
 #pragma once
 
 #include <future>
@@ -7,18 +8,19 @@
 
 namespace provision {
 
-// Brings a pin's large archives into the store while its compilers are tried.
 class EarlyDownload {
  public:
   EarlyDownload() = default;
   EarlyDownload(const EarlyDownload&) = delete;
   EarlyDownload& operator=(const EarlyDownload&) = delete;
-  // Stops what is still running, as after a refusal. What has arrived is kept for the next run.
+  // Cancels what is still running, as after a rejected compiler. Downloaded data is kept for the
+  // next run.
   ~EarlyDownload();
 
-  // Returns once the few archives that make up nvcc are there. They get the link first.
+  // Downloads the archives that make up nvcc first, and returns once they are in the store. The
+  // rest continues in the background.
   void start(Supplies supplies, const Installation& installation);
-  // Waits for the rest, and throws what went wrong with it.
+  // Waits for the rest, and throws if any of it failed.
   void finish();
 
  private:

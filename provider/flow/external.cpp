@@ -15,7 +15,8 @@ bool toolkit_has(const Toolkit& toolkit, const Component& component) {
                        if (file.starts_with("include/"))
                          return is_file(toolkit.include / name) ||
                                 is_file(toolkit.include / "cccl" / name);
-                       // A distribution keeps nvcc's inner parts where it likes.
+                       // Distributions keep nvcc's internal programs in different places, so only
+                       // bin/ is checked.
                        return !file.starts_with("bin/") ||
                               is_file(toolkit.root / (file + os::program_suffix));
                      }) &&

@@ -35,7 +35,7 @@ bool can_be_had(const Request& request, const std::string& component,
     return true;
   } catch (const Error& problem) {
     if (!problem.allows_next_source()) throw;
-    // This throws in turn if the fault is not that component's.
+    // If the request fails without this component too, report that error.
     if (!availability.is_locked(request)) availability.resolve(request);
     report::say(fmt::format("Going without {}, which the project may use: {}", component,
                             split(problem.with_cause(), "\n").front()));

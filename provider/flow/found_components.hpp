@@ -1,6 +1,6 @@
 #pragma once
 
-// Puts the components that a project uses into its request, in place of `auto`.
+// Replaces the component `auto` in a request with the components that the project uses.
 
 #include <functional>
 
@@ -9,13 +9,13 @@
 
 namespace provision {
 
-// A component that the project only may use is added where it can be had, as its absence may be
-// no error. These say where it can.
+// A component that the project only might use is added if it is available, and otherwise skipped.
+// These callbacks say whether it is.
 struct Availability {
   std::function<bool(const Request&)> is_locked;
-  // Throws if the sources cannot give it. Empty if they may not be asked.
+  // Throws if the sources do not have it. Null if they may not be asked.
   std::function<void(const Request&)> resolve;
-  // Remembers what these sources lack, so that a second configure asks none.
+  // Records which components these sources lack, so that a second configure need not ask again.
   Path folder_of_absences;
   bool trusts_absences = true;
 };

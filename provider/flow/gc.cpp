@@ -17,14 +17,14 @@
 namespace provision {
 namespace {
 
-// Reads a record as plain text, so that one of any release counts.
+// Searches the record as plain text, so that it works on records of any release.
 void collect_hashes(const std::string& record, std::set<std::string>& hashes) {
   for (const std::string& word : split(record, "\"")) {
     if (is_sha256(word)) hashes.insert(word);
   }
 }
 
-// A file's bytes come free only with the last of its hard links.
+// A file's space is only freed when its last hard link is removed.
 class SpaceCounter {
  public:
   uint64_t freed_by_removing(const Path& folder) {
@@ -63,7 +63,8 @@ class Collector {
   void collect_store() {
     if (!is_folder(store_.area(""))) return;
     store_.require_writable("the right to remove files");
-    // In this order, as an install's claims last until its prefix is there.
+    // Check claims before prefixes. An install holds its claims until its prefix exists, so this
+    // order cannot miss one.
     std::vector<Path> entries;
     for (const char* area : {"trees", "downloads", "clients"})
       append(entries, list_folder(store_.area(area)));
@@ -86,7 +87,7 @@ class Collector {
   }
 
  private:
-  // Returns whether it is really to go.
+  // Adds the folder to the result. Returns false in a dry run.
   bool count(const Path& folder) {
     freed_.push_back({folder, space_.freed_by_removing(folder)});
     return !options_.dry_run;
@@ -128,8 +129,8 @@ class Collector {
     return hashes;
   }
 
-  // Only what is known to have come from a source can be fetched again. For the entries of release
-  // 0.1.0, which have no origin, the remembered results tell, as long as they are there.
+  // Only an entry that is known to have come from a source can be fetched again. Entries of release
+  // 0.1.0 have no recorded origin, so for them the saved results are searched.
   bool can_be_fetched_again(const std::string& sha256) {
     if (facts_.get("user-file-" + sha256)) return false;
     if (const auto origin = origin_of_entry(store_, sha256))
@@ -146,7 +147,7 @@ class Collector {
   void collect_entry(const Path& entry) {
     const std::string sha256 = sha256_in_key(entry.filename().string());
     const bool is_tree = entry.parent_path() == store_.area("trees");
-    // A download may go by its MD5.
+    // A download's folder may be named after its MD5, which is half as long.
     if (!is_sha256(sha256) && (is_tree || !is_sha256(sha256 + sha256))) return;
     const auto lock = FileLock::try_take(store_.lock_file(sha256));
     if (!lock || store_.is_claimed(sha256) || !is_folder(entry)) return;

@@ -1,6 +1,7 @@
 #pragma once
 
-// Frees what no project uses, and only what we made and can make again.
+// The `gc` command: frees what no project uses. It only removes what we created and can create
+// again.
 
 #include "flow/project.hpp"
 #include "store/facts.hpp"
@@ -9,13 +10,13 @@ namespace provision {
 
 struct GcOptions {
   bool dry_run = false;
-  bool prefixes = false;    // also this project's that its lock no longer pins
+  bool prefixes = false; // also this project's prefixes that its lock no longer pins
   bool user_files = false;  // also unused copies of ARCHIVES
 };
 
 struct Freed {
   Path path;
-  uint64_t bytes = 0;  // without files that live on under another name
+  uint64_t bytes = 0; // not counting files that still have another hard link
 };
 
 std::vector<Freed> collect_garbage(Store& store, const Facts& facts, const Project& project,

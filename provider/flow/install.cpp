@@ -18,10 +18,11 @@
 namespace provision {
 namespace {
 
-// The steps that an install and a shell share. `gc` keeps away for as long as it lives.
+// The steps that install and provide_for_shell share. `gc` leaves the prefix folder alone while
+// this object lives.
 class PrefixJob {
  public:
-  // Settles the pin and the architectures. Nothing large is fetched yet.
+  // Chooses the pin and the architectures. Nothing large is downloaded yet.
   PrefixJob(Workspace& workspace, const InstallOptions& options, Pinning mode)
       : workspace_(workspace), project_(workspace.project), options_(options) {
     check_architecture_words(options.architectures);
@@ -71,7 +72,8 @@ class PrefixJob {
   void settle_pin(Pinning mode) {
     if (!options_.use.empty()) {
       Request request = options_.request;
-      std::erase(request.components, WantedComponent{"auto"});  // that toolkit has what it has
+      // an external toolkit cannot be extended
+      std::erase(request.components, WantedComponent{"auto"});
       const auto locked = workspace_.pins.find(request, Asker::project);
       installation_ = external_installation(
           workspace_.needs.with_torchs_versions(request),
@@ -110,7 +112,7 @@ class PrefixJob {
                                                       installation_, were_chosen);
   }
 
-  // Then it may need no archive at all, as a prefix outlives the store.
+  // If so, no download may be needed, because a prefix keeps working without the store.
   [[nodiscard]] bool has_prefix_of_pin() const {
     const std::vector<Installation> all = installations_in(project_.prefix_folder);
     return std::any_of(all.begin(), all.end(), [&](const Installation& other) {
@@ -138,7 +140,7 @@ class PrefixJob {
   Installation installation_;
 };
 
-// For later commands that name no version and no folders.
+// Later commands use this when they are given no version and no folders.
 void remember_as_last_used(Store& store, const Project& project, const Installation& installation,
                            const Path& build_folder) {
   note_last_installation(installation);
@@ -160,7 +162,7 @@ Installed install(Workspace& workspace, const InstallOptions& options) {
   const bool asks_driver = installation.runs_here() && (options.smoke != SmokeMode::off ||
                                                         !job.was_installed_before() || has_compat);
   Driver driver = asks_driver ? workspace.driver.get() : Driver();
-  // Whether compat works here shows only once it is installed.
+  // Whether compat works here can only be tested after it is installed.
   const bool awaits_compat = needs_compat(installation.pin(), driver);
   Verdict verdict;
   if (!awaits_compat) verdict = check_machine(installation, driver, options.smoke);
@@ -172,7 +174,7 @@ Installed install(Workspace& workspace, const InstallOptions& options) {
       options.smoke == SmokeMode::off
           ? SmokeReport{.cause = "SMOKE is off"}
           : run_smoke_test(installation, driver, SmokeDepth::brief, workspace.facts);
-  // A broken toolkit must not stay around looking like a good one, or become the project's pin.
+  // A broken toolkit must not be left behind looking like a good one, or become the project's pin.
   if (smoke.toolkit_at_fault && !job.was_installed_before()) remove_folder(installation.folder);
   act_on_smoke_report(smoke, verdict, options.smoke);
   job.add_partial_downloads();

@@ -1,3 +1,4 @@
+// The main flow, from a request to a working, tested prefix. Start reading here.
 #pragma once
 
 #include "flow/compiler.hpp"
@@ -13,8 +14,9 @@ struct InstallOptions {
   CompilerOptions compiler{};
   SmokeMode smoke = SmokeMode::automatic;
   Path use{};                 // CUDA_PROVISION_USE
-  Path build_folder{};        // of the module that calls
-  bool as_last_time = false;  // architectures and a compiler that are not named are the pin's last
+  Path build_folder{}; // set when a CMake or Meson module calls
+  // reuse the last install's architectures and compiler unless they are named
+  bool as_last_time = false;
   bool moves_stable_names = false;
 };
 
@@ -26,11 +28,11 @@ struct Installed {
   bool is_new = false;  // the project has not had this pin before
 };
 
-// The whole job: request, pin, store, host compiler, prefix, generated files, smoke test.
+// Runs every stage: pin, host compiler, store, prefix, generated files, smoke test and lock.
 Installed install(Workspace& workspace, const InstallOptions& options);
 
-// Only what a shell needs: a sound prefix. The driver is not asked, no smoke test runs, and the
-// project's own pin stays as it is.
+// Only makes sure that the prefix exists and is intact. It does not probe the driver, run the smoke
+// test or change the project's lock.
 Installation provide_for_shell(Workspace& workspace, const InstallOptions& options);
 
 }  // namespace provision

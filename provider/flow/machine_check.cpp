@@ -51,7 +51,7 @@ void act_on_smoke_report(const SmokeReport& smoke, const Verdict& verdict, Smoke
 }
 
 void require_msbuild_files(const LockEntry& entry) {
-  // The user's own files may have them. The toolchain file checks that once they are unpacked.
+  // The user's own archives may have them. The toolchain file checks that once they are unpacked.
   if (entry.pin.has("msbuild") || entry.request.archives != 0) return;
   throw Error("cannot use a Visual Studio generator with " + entry.pin.title(),
               join(entry.pin.source_names(), " and ") + " lacks NVIDIA's files for MSBuild",

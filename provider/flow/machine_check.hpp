@@ -1,6 +1,6 @@
 #pragma once
 
-// What an install says of this machine, before the download and after it.
+// The warnings and errors that an install gives about this machine, before and after the download.
 
 #include "gpu/smoke.hpp"
 
@@ -8,13 +8,14 @@ namespace provision {
 
 enum class SmokeMode { automatic, required, off };
 
-// Warns of what will keep programs from running here; under `required`, throws.
+// Warns about anything that will stop programs from running here. With SMOKE required, it throws
+// instead.
 Verdict check_machine(const Installation& installation, const Driver& driver, SmokeMode mode);
 
-// Warns or throws as the result and the mode demand.
+// Warns or throws, depending on the smoke test's result and the mode.
 void act_on_smoke_report(const SmokeReport& smoke, const Verdict& verdict, SmokeMode mode);
 
-// Throws unless the pin can serve one of CMake's Visual Studio generators.
+// Throws unless the pin has the files that CMake's Visual Studio generators need.
 void require_msbuild_files(const LockEntry& entry);
 
 void warn_of_missing_windows_files(const Installation& installation);

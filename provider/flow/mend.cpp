@@ -28,7 +28,7 @@ class Mender {
     note_copies(
         take_in(store_, fetcher_, {archive}, {text_after(key, "-", "")}, Scrutiny::thorough));
     if (is_partial_key(key)) {
-      // The files may have come into another entry: the whole archive's, or that of other ranges.
+      // The download may have gone to another entry: the whole archive's, or one with other ranges.
       const FileLock lock(store_.lock_file(archive.sha256), entry.folder.string());
       const auto tree = store_.find(key, Scrutiny::thorough);
       if (!tree || tree->rules != layout_rules) Store::remove(entry.folder);
@@ -129,7 +129,7 @@ class Mender {
   Store& store_;
   Fetcher& fetcher_;
   std::vector<Installation> installations_;
-  std::map<std::string, Path> copies_;  // sound files, by their SHA-256
+  std::map<std::string, Path> copies_; // intact files, by their SHA-256
 };
 
 }  // namespace
@@ -140,7 +140,7 @@ std::vector<Error> mend_damage(Store& store, Fetcher& fetcher, const Path& prefi
   if (os::can_write(state_folder(prefix_folder) / "locks")) in_use.emplace(prefix_folder);
   Mender mender(store, fetcher, prefix_folder, folders);
   std::vector<Error> failures;
-  // The store's entries come first, and the prefixes are mended from them.
+  // The store's entries come first in the list, so the prefixes can be repaired from them.
   for (const CheckedFolder& checked : folders) {
     if (checked.is_sound() || !is_folder(checked.folder)) continue;
     try {

@@ -35,7 +35,7 @@ void edit_json_file(const Path& file, const std::function<void(Json&)>& change) 
   write_file(file, dump_json(json));
 }
 
-// A manifest of what is there lets the mirror serve a project that has no lock yet.
+// With a manifest of its archives, the mirror also works for a project that has no lock yet.
 void list_in_manifest(const Path& folder, const Archive& archive, const std::string& platform,
                       const Version& cuda) {
   edit_json_file(
@@ -51,7 +51,7 @@ void list_in_manifest(const Path& folder, const Archive& archive, const std::str
       });
 }
 
-// The packages of the compiler and the headers that an install on this machine is supplied with.
+// The packages of the compiler and headers that an install on this machine would be supplied with.
 Archives supplied_packages(Supplies supplies, const Project& project, const LockEntry& entry) {
   if (const auto installed = last_installation(project.prefix_folder, entry.pin))
     return installed->compiler.archives;
@@ -79,7 +79,7 @@ Archives supplied_packages(Supplies supplies, const Project& project, const Lock
   }
 }
 
-// Lets the fetcher take micromamba from this machine, if that has the pinned bytes.
+// Lets the fetcher use this machine's micromamba, if it has the pinned hash.
 bool find_micromamba_here(Supplies supplies, const Archive& micromamba) {
   for (const Path& file : {micromamba_file(supplies.store, micromamba), installed_conda_client()}) {
     if (is_file(file) && sha256_of_file(file) == micromamba.sha256) {
@@ -135,7 +135,7 @@ class MirrorFiller {
   void add(const Archive& archive) {
     const std::string path = server_path(archive);
     if (paths_.insert(path).second) copy_to_mirror(supplies_, archive, folder_ / path);
-    // The compiler's trial needs some of these, and must not download them again.
+    // The trial compile needs some of these archives, and should not download them again.
     if (supplies_.fetcher.local(archive) == nullptr)
       supplies_.fetcher.add_local(archive.sha256, folder_ / path);
     uses_conda_ |= archive.source() == SourceKind::conda;

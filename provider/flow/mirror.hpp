@@ -1,3 +1,4 @@
+// The `mirror` command: fills a folder that works as CUDA_PROVISION_MIRROR.
 #pragma once
 
 #include "flow/project.hpp"
@@ -6,9 +7,9 @@
 
 namespace provision {
 
-// Copies the entries' archives, and the host compilers they need here, into a folder that works
-// as CUDA_PROVISION_MIRROR. Returns their paths in it. micromamba is copied on request, and also
-// when conda is in use and this machine has the pinned program.
+// Copies the entries' archives, and the host compilers that they need on this machine. Returns
+// their paths in the mirror. micromamba is copied on request, and also if conda is used and this
+// machine has the pinned program.
 Strings fill_mirror(Supplies supplies, const Project& project,
                     const std::vector<LockEntry>& entries, const Path& folder,
                     bool with_micromamba);

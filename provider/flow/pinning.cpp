@@ -31,7 +31,8 @@ void require_user_files(const Request& request, const std::vector<Path>& paths) 
   }
 }
 
-// Narrows what says `auto` to this machine, or else to what a machine with a GPU locked before.
+// Limits `auto` versions to what this machine can run. Without a GPU, it uses the release that the
+// lock already has for `auto`.
 void settle_automatic_versions(Request& request, Constraints& constraints, LazyDriver& driver) {
   const bool runs_here = Platform::named(request.platform).same_machine(Platform::host());
   const Version& locked_before = constraints.precedents->first_cuda();
@@ -51,7 +52,7 @@ Error outage_error(const std::string& what) {
 }  // namespace
 
 Pinned Pinner::pin(const Request& asked, const std::vector<Path>& user_files, Pinning mode) {
-  pins_.team_lock();  // a damaged lock is reported before anything else is done
+  pins_.team_lock(); // read it now, so that a damaged lock is the first thing reported
   const Archives files = hash_user_files(supplies_.facts, supplies_.fetcher, user_files);
   const Request request = completed(asked, files, mode);
   std::optional<Pinned> pinned = find_locked(request, mode);
@@ -64,7 +65,7 @@ Pinned Pinner::pin(const Request& asked, const std::vector<Path>& user_files, Pi
     pinned = pin_anew(request, files, mode);
   }
   add_tools(*pinned, mode);
-  // An update trusts only the sources, and what this machine has read of their archives.
+  // An update keeps no byte ranges from the old lock, only those that this machine has learnt.
   pinned->is_update = mode == Pinning::update;
   if (pinned->is_update) add_partial_downloads(*pinned);
   if (pinned->standing == Pinned::Standing::unsaved)
@@ -91,7 +92,7 @@ std::optional<Pinned> Pinner::find_locked(const Request& request, Pinning mode) 
   auto pinned = mode == Pinning::update ? std::nullopt : pins_.find(request, asker_of(mode));
   const std::string mismatch = pinned ? needs_.mismatch_with_torch(pinned->entry) : "";
   if (mismatch.empty()) return pinned;
-  // Nobody else relies on these, so they follow PyTorch.
+  // These pins are private to this checkout, so they may follow PyTorch without an update.
   if (pinned->origin == PinOrigin::shell || pinned->origin == PinOrigin::fallback)
     return std::nullopt;
   throw Error("PyTorch no longer matches the lock", mismatch,
@@ -100,7 +101,8 @@ std::optional<Pinned> Pinner::find_locked(const Request& request, Pinning mode) 
 }
 
 void Pinner::add_partial_downloads(Pinned& pinned) {
-  // A lock of an older format is not made unreadable to its release for this alone.
+  // Byte ranges alone are no reason to rewrite a lock in a format that its older release cannot
+  // read.
   const bool may_change =
       pinned.standing == Pinned::Standing::unsaved ||
       (pinned.standing == Pinned::Standing::locked && pinned.origin == PinOrigin::project &&
@@ -125,7 +127,7 @@ void Pinner::save(const std::vector<Pinned>& pins) {
   pins_.save(pins);
   if (!supplies_.store.is_writable()) return;
   for (const Pinned& pinned : pins) {
-    // A shell's pin may be a fallback's too, and pin_anew has seen to those that are not.
+    // A shell's pin may have come from a fallback, so pin_anew decides whether to remember it.
     if (pinned.origin == PinOrigin::project || pinned.origin == PinOrigin::read_only_project)
       remember_pin(supplies_.facts, pinned.entry);
   }
@@ -187,7 +189,7 @@ Pinned Pinner::pin_anew(const Request& request, const Archives& user_files, Pinn
   return pinned;
 }
 
-// It reads no archive but the user's own.
+// This reads no archive except the user's own.
 Resolution Pinner::ask_sources(const Request& asked, const Archives& user_files, Pinning mode) {
   Request request = needs_.with_torchs_versions(asked);
   Constraints constraints{.precedents = &precedents_for(asked, mode)};
@@ -202,7 +204,7 @@ Resolution Pinner::ask_sources(const Request& asked, const Archives& user_files,
   return resolution;
 }
 
-// This also reads an old installer whose SHA-256 nobody has published.
+// Like ask_sources, but also downloads an old installer whose SHA-256 is not published.
 Resolution Pinner::resolve_anew(const Request& asked, const Archives& user_files, Pinning mode) {
   Resolution resolution = ask_sources(asked, user_files, mode);
   if (resolution.is_for_this_machine) {
@@ -224,7 +226,7 @@ void Pinner::add_tools(Pinned& pinned, Pinning mode) {
   try {
     add_tools_for(Platform::host(), pinned, mode);
   } catch (const Error& problem) {
-    // The entry still serves the target's own machines.
+    // Only warn, because the entry is still useful on the target's own machines.
     if (mode == Pinning::for_build || mode == Pinning::for_shell) throw;
     report::warn(fmt::format("the entry for {} has no tools for a cross build on this machine: {}",
                              pinned.entry.request.platform, problem.with_cause()));

@@ -1,6 +1,6 @@
 #pragma once
 
-// Gives a request its pin: the locked one, or else a new one.
+// Finds the pin for a request: the locked one if there is one, and otherwise a newly resolved one.
 
 #include "flow/project_needs.hpp"
 #include "flow/project_pins.hpp"
@@ -11,10 +11,10 @@
 namespace provision {
 
 enum class Pinning {
-  for_build,  // the lock wins
-  for_shell,  // likewise, but a new pin stays out of the project's lock
-  for_lock,   // likewise, but nothing is installed
-  update,     // resolve anew
+  for_build, // use the lock, and add a new pin to it
+  for_shell, // use the lock, but keep a new pin out of it
+  for_lock, // like for_build, but nothing will be installed
+  update, // ignore the lock, and resolve again
 };
 
 class Pinner {
@@ -22,11 +22,11 @@ class Pinner {
   Pinner(ProjectPins& pins, ProjectNeeds& needs, Supplies supplies, LazyDriver& driver)
       : pins_(pins), needs_(needs), supplies_(supplies), driver_(driver) {}
 
-  // No lock is written. A new pin shares its releases with those that this has given before.
-  // Its request has the components that `auto` or `torch` stood for.
+  // Does not write the lock. A new pin prefers the releases of the pins that this object returned
+  // earlier. In the result's request, `auto` and `torch` have been expanded to components.
   Pinned pin(const Request& asked, const std::vector<Path>& user_files, Pinning mode);
-  // Gives the pin's archives the byte ranges that reading them whole has shown, where it may
-  // change.
+  // Adds the byte ranges that were learnt from whole downloads to the pin, if the lock may be
+  // changed.
   void add_partial_downloads(Pinned& pinned);
   void save(const std::vector<Pinned>& pins);
 
@@ -47,7 +47,7 @@ class Pinner {
   ProjectNeeds& needs_;
   Supplies supplies_;
   LazyDriver& driver_;
-  std::optional<std::map<std::string, Precedents>> precedents_;  // by the words of VERSION
+  std::optional<std::map<std::string, Precedents>> precedents_; // by the text of VERSION
 };
 
 }  // namespace provision

@@ -18,7 +18,8 @@ Path last_use_file(const Path& prefix_folder, const Pin& pin) {
   return state_folder(prefix_folder) / "last" / pin.id();
 }
 
-// The folder's name does not cover every product's version, and only a plan checks those.
+// A lock may have been edited to claim other product versions. The folder's name does not show
+// that, and only plan_prefix checks it.
 bool claims_other_versions(const Installation& installation) {
   const auto recorded = Installation::read(installation.folder);
   const ProductVersions& claimed = installation.pin().products;
@@ -31,8 +32,8 @@ Strings partial_downloads_in(const Path& folder) {
   return split(read_if_present(folder / partial_downloads_file), "\n");
 }
 
-// Projects may share a prefix, and one's lock must not vouch for the other's files. So a prefix
-// that is there takes in no other ranges than it has.
+// Projects may share a prefix, and one project's byte ranges must not decide the other's files. So
+// an existing prefix is only refilled from the ranges that it already has, or from whole archives.
 Archives archives_to_fill_from(const Installation& installation) {
   Archives archives = installation.pin().archives;
   if (!is_folder(installation.folder)) return archives;
@@ -55,7 +56,7 @@ void note_partial_downloads(const Strings& keys, const Path& folder) {
   refresh_file(folder / partial_downloads_file, join(keys, "\n") + "\n");
 }
 
-// Release 0.1.0 broke those trees up, under the same revision of the rules.
+// Release 0.1.0 split such archives up, with the same revision of the layout rules.
 bool lacks_a_whole_tree(const Installation& installation) {
   const Archives& archives = installation.pin().archives;
   return std::any_of(archives.begin(), archives.end(), [&](const Archive& archive) {
@@ -123,7 +124,7 @@ void ensure_prefix(Store& store, Fetcher& fetcher, Installation& installation, S
                    ", and they must do: " + problem.with_cause());
     }
   }
-  // Links may have come back.
+  // List the libraries again, because the repair may have restored links.
   if (!installation.is_external())
     installation.toolkit = Toolkit::prefix(folder, installation.platform());
   write_generated_files(installation, folder);

@@ -1,18 +1,19 @@
 #pragma once
 
-// Makes and finds a project's prefixes.
+// Creates, updates and finds a project's prefixes.
 
 #include "prefix/installation.hpp"
 #include "store/intake.hpp"
 
 namespace provision {
 
-// While one lives, `gc` takes nothing out of the prefix folder.
+// While an object of this class exists, `gc` removes nothing from the prefix folder.
 class PrefixFolderInUse {
  public:
   explicit PrefixFolderInUse(const Path& prefix_folder);
 
-  // Does the work, and keeps others waiting, unless the folder is in use. Returns whether it did.
+  // Runs `work` unless the folder is in use, and returns whether it ran. Other commands wait
+  // meanwhile.
   static bool unless_in_use(const Path& prefix_folder, const std::function<void()>& work);
 
  private:
@@ -21,7 +22,7 @@ class PrefixFolderInUse {
 
 void announce_downloads_of(const Store& store, Fetcher& fetcher, const Installation& installation);
 
-// Makes the installation's folder, or mends it, and renews its generated files.
+// Creates or repairs the installation's folder, and updates its generated files.
 void ensure_prefix(Store& store, Fetcher& fetcher, Installation& installation,
                    Scrutiny scrutiny = Scrutiny::quick);
 

@@ -14,7 +14,7 @@ namespace {
 constexpr const char* usual_prefix_folder = ".cuda";
 constexpr const char* usual_lock_file = "cuda-provision.lock";
 
-// Paths in a record are relative, so that it holds when the project is moved or copied.
+// Paths in a record are relative, so that it stays valid when the project is moved or copied.
 std::string relative_path(const Path& path, const Path& base) {
   return fs::weakly_canonical(path)
       .lexically_proximate(fs::weakly_canonical(base))
@@ -51,7 +51,7 @@ Path use_file(const Project& project, const PrefixUse& use) {
          short_id({use.prefix, stored_lock_path(use.lock_file, project.folder)});
 }
 
-// `folder` is a project's, or a build folder of one.
+// `folder` is a project's folder, or one of its build folders.
 std::optional<LastInstall> last_install_from(const Path& folder, const Store& store) {
   if (auto install = recall_install(store, folder);
       install && is_folder(install->project) &&
@@ -62,7 +62,7 @@ std::optional<LastInstall> last_install_from(const Path& folder, const Store& st
                                                                  : std::optional(usual);
 }
 
-// Anyone may have left a toolkit in a folder such as /tmp.
+// The search stops at a folder such as /tmp, where anyone could have left a lock or a toolkit.
 bool is_open_to_all(const Path& folder) {
   std::error_code unknown;
   return (fs::status(folder, unknown).permissions() & fs::perms::sticky_bit) != fs::perms::none;
@@ -84,7 +84,7 @@ Path choose_prefix_folder(const ProjectPaths& paths, const Path& project, const 
     if (const auto install = last_install_from(project, store);
         install && fs::equivalent(install->project, project))
       return install->prefix_folder;
-    // The store knows no project that has moved, but a folder in it does.
+    // If the project has moved, the store no longer knows it, but its own prefix folder does.
     std::vector<Path> nearby = list_folder(project);
     nearby.push_back(project);
     for (const Path& folder : nearby) {
@@ -103,8 +103,9 @@ Path choose_lock_file(const ProjectPaths& paths, const Path& project, const Path
   const Json last = last_record(project, prefix_folder);
   if (paths.lookup == ProjectPaths::Lookup::as_given || text_at(last, "lock_file").empty())
     return usual;
-  // A lock in the usual place is the team's. It gives way only to "the pin last used", and only if
-  // that was chosen beside it.
+  // A lock in the default place is the team's, and normally wins. The remembered lock is used only
+  // for a command without a version, and only if the default lock already existed when it was
+  // chosen.
   if (is_file(usual) && (paths.names_version || last.value("had_usual_lock", Json()) != true))
     return usual;
   Path remembered = lock_in_record(last, project);
@@ -157,7 +158,7 @@ void Project::prepare_prefix_folder() const {
                 "it has a folder .state that is not ours",
                 "name another in PREFIX (--prefix for the command)");
   }
-  // It may hold the user's own files, or be a link to them, and git must go on seeing those.
+  // Hide the whole folder from git only if it cannot hold files of the user's.
   if (!is_file(prefix_folder / ".gitignore") &&
       os::info(prefix_folder).kind != os::FileInfo::Kind::link &&
       holds_only_our_files(prefix_folder))

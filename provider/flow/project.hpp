@@ -1,7 +1,7 @@
 #pragma once
 
-// Where a project, its lock and its prefixes are, and what it remembers of them. Its record is in
-// the prefix folder, which other projects may share.
+// Finds a project's folder, lock and prefix folder, and remembers what it last used. These records
+// are in the prefix folder, which other projects may share.
 
 #include <optional>
 
@@ -10,27 +10,27 @@
 
 namespace provision {
 
-// The places as the user or a module gave them. Empty means the default.
+// The paths as the user or a module gave them. An empty one means the default.
 struct ProjectPaths {
   enum class Lookup {
-    as_given,    // a module names all that it wants
-    remembered,  // what is not given is as the project last used it
-    enclosing,   // and the project may be a folder further up
+    as_given, // use only the given paths and the defaults, as a module needs
+    remembered, // a path that is not given is the one that the project last used
+    enclosing, // like remembered, and also search the parent folders for the project
   };
 
   Path project;
   Path prefix_folder;
   Path lock_file;
-  Path build_folder;  // takes the prefixes when the project is read-only
+  Path build_folder; // holds the prefixes if the project is read-only
   Lookup lookup = Lookup::remembered;
   bool names_version = false;  // the command has --cuda
 };
 
-// That a project has a prefix, and through which lock.
+// Records that a project uses a prefix, and through which lock.
 struct PrefixUse {
   std::string prefix;  // its folder's name
   Path lock_file;
-  bool is_covered = false;  // the lock has a larger pin, and no entry for this one
+  bool is_covered = false; // the pin has no lock entry of its own, and is a subset of another
 };
 
 struct LastUse {
@@ -45,10 +45,10 @@ struct Project {
 
   static Project find(const ProjectPaths& paths, const Store& store);
 
-  // Creates the folder for the prefixes, and keeps what is ours in it out of git.
+  // Creates the folder for the prefixes, and hides our files in it from git.
   void prepare_prefix_folder() const;
 
-  // What the last install or configure was for.
+  // The request of the last install or configure.
   [[nodiscard]] std::optional<LastUse> last_use() const;
   void remember(const LastUse& use) const;
 

@@ -1,6 +1,6 @@
 #pragma once
 
-// What a request leaves to the project: the components behind `auto`, and the versions behind
+// Expands the parts of a request that depend on the project: the component `auto`, and the version
 // `torch`.
 
 #include "lock/entry.hpp"
@@ -9,12 +9,12 @@
 
 namespace provision {
 
-// What the user or a module tells of the build.
+// What the user or a module says about the build.
 struct BuildDescription {
-  std::optional<BuildSystem> system{};  // by default, as the project's files show
+  std::optional<BuildSystem> system{}; // detected from the project's files if not given
   Path folder{};
   StringMap options{};
-  Strings components_seen{};  // by earlier configures of that folder
+  Strings components_seen{}; // the components that earlier configures of that folder found
 };
 
 class ProjectNeeds {
@@ -25,12 +25,13 @@ class ProjectNeeds {
   [[nodiscard]] BuildSystem build_system() const;
   // What the project's files use, whether or not the request says `auto`.
   Uses uses_of_project(const Request& request);
-  // What the words `auto` and `torch` in the request stand for.
+  // The components that `auto` and `torch` in the request stand for.
   Uses uses_to_add(const Request& request);
 
-  // With numbers in place of `torch`. Throws if there is no PyTorch, or it has no CUDA.
+  // Replaces `torch` with version numbers. Throws if there is no PyTorch, or it has no CUDA.
   Request with_torchs_versions(Request request);
-  // Why the pin is not for the active PyTorch; empty if it is, or if there is no PyTorch here.
+  // Says how the pin differs from the active PyTorch. Empty if it matches, or if there is no
+  // PyTorch here.
   std::string mismatch_with_torch(const LockEntry& entry);
 
  private:

@@ -31,13 +31,13 @@ std::optional<Pinned> ProjectPins::find(const Request& request, Asker asker) {
   for (const PinOrigin origin : origins_for(asker)) {
     const Lock& lock = lock_of(origin);
     if (const LockEntry* entry = lock.find(request)) return Pinned{*entry, origin};
-    // What an outage gave must not spread to requests that NVIDIA could answer by now.
+    // A fallback pin must not be reused for other requests, because NVIDIA may be reachable again.
     const LockEntry* larger =
         origin == PinOrigin::fallback ? nullptr : lock.find_covering(request, rules_.is_allowed);
     if (larger == nullptr) continue;
     const LockEntry cut{request, narrowed(larger->pin, request)};
-    // With no entry of its own, it would move on as soon as the lock gained a newer one to cut
-    // from.
+    // Give the subset an entry of its own where we may. Otherwise it would change as soon as the
+    // lock gained a newer entry that covers it.
     if (rules_.locked || asker == Asker::shell)
       return Pinned{cut, origin, Pinned::Standing::covered};
     return Pinned{cut, origin_for_new_pin(asker, false), Pinned::Standing::unsaved};
@@ -66,7 +66,7 @@ std::optional<Archives> ProjectPins::find_tools(const Pinned& target, const Plat
 std::optional<Pinned> ProjectPins::last_pinned() {
   const auto last = project_.last_use();
   auto pinned = last ? find(last->request, Asker::project) : std::nullopt;
-  // A request whose entry has gone is not brought back because another entry covers it.
+  // A request whose entry was removed does not count, even if another entry covers it.
   return pinned && (pinned->standing == Pinned::Standing::locked || last->is_covered)
              ? pinned
              : std::nullopt;
@@ -116,8 +116,8 @@ std::vector<Request> ProjectPins::requests_for_bare_command(Asker asker) {
 
 PinOrigin ProjectPins::origin_for_new_pin(Asker asker, bool by_fallback) const {
   const bool is_read_only = !can_create(project_.lock_file);
-  // The fallback's pins enter the team's lock with the next `lock --update`, and a shell's must
-  // not.
+  // The next `lock --update` moves fallback pins into the team's lock, which must not happen to a
+  // shell's pin.
   if (by_fallback && (asker == Asker::project || is_read_only)) return PinOrigin::fallback;
   if (asker == Asker::shell) return PinOrigin::shell;
   return is_read_only ? PinOrigin::read_only_project : PinOrigin::project;
@@ -161,7 +161,7 @@ std::vector<Request> ProjectPins::prune(const std::vector<Request>& kept) {
     for (const Platform& platform : Platform::all()) {
       for (Request request : kept) {
         request.platform = platform.name;
-        // What it took from another entry must now be its own.
+        // Copy in the tools that it shared with an entry that is being removed.
         auto pinned = find(request, Asker::project);
         if (!pinned || before.find(request) == nullptr) continue;
         if (const auto tools = find_tools(*pinned, Platform::host(), Asker::project))

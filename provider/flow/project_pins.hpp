@@ -1,7 +1,7 @@
 #pragma once
 
-// The one owner of a project's pins: where each is kept, who may use it, and which one a command
-// means when it names no version.
+// Manages a project's lock files: which file each pin is kept in, who may use it, and which pin a
+// command means when it names no version.
 
 #include <optional>
 
@@ -12,35 +12,35 @@ namespace provision {
 
 enum class PinOrigin {
   project,            // the lock that the team shares
-  read_only_project,  // the project's, kept in the prefix folder as the lock cannot be written
-  shell,              // only `env`, `exec` or `smoke` asked for it
-  fallback,           // made while NVIDIA was out of reach; an outage must not become a team's pin
+  read_only_project, // like project, but kept in the prefix folder because the lock is read-only
+  shell, // only `env`, `exec` or `smoke` has asked for it
+  fallback, // resolved while NVIDIA was unreachable, and kept out of the team's lock
 };
 
 enum class Asker { project, shell };
 
 struct Pinned {
   enum class Standing {
-    locked,   // it has its entry
-    covered,  // it is cut from a larger entry, and may not get its own
+    locked, // it has a lock entry of its own
+    covered, // it is a subset of another entry, and may not be added to the lock
     unsaved,
   };
 
   LockEntry entry;
   PinOrigin origin = PinOrigin::project;
   Standing standing = Standing::locked;
-  bool is_update = false;  // then byte ranges that the lock has, and this has not, go
+  bool is_update = false; // if so, saving also drops the lock's old byte ranges
 };
 
 class ProjectPins {
  public:
   struct Rules {
     bool locked = false;        // CUDA_PROVISION_LOCKED
-    bool may_fall_back = true;  // no SOURCES and no mirror are set
+    bool may_fall_back = true; // true if neither SOURCES nor a mirror is set
     std::function<bool(const Pin&)> is_allowed = [](const Pin&) { return true; };
   };
 
-  // A file is read when it is first needed, and once.
+  // Each lock file is read once, when it is first needed.
   ProjectPins(Project project, Rules rules)
       : project_(std::move(project)), rules_(std::move(rules)) {}
 
@@ -50,23 +50,27 @@ class ProjectPins {
 
   // The request's own entry, or else one that covers it.
   std::optional<Pinned> find(const Request& request, Asker asker);
-  // A cross build's programs for that build machine, from whichever entry has them.
+  // The tools for a cross build on that machine, from any entry that has them.
   std::optional<Archives> find_tools(const Pinned& target, const Platform& build_machine,
                                      Asker asker);
-  // The team's first. Of two for one request, only the one that counts.
+  // The team's entries come first. If two files have the same request, only the one in effect is
+  // returned.
   std::vector<LockEntry> entries(Asker asker);
 
-  // What the project last installed, if that is still pinned.
+  // The request that the project last installed, if it is still pinned.
   std::optional<Request> last_used();
-  // To a shell, a version alone means the project's toolkit of that version, with all that it has.
+  // For `env` and `exec`, a version alone means the project's pin of that version, with all its
+  // components.
   Request meant_by_version(const Request& request);
-  // What a command with no --cuda may mean: the project's requests, or else a shell's.
+  // The requests that a command without --cuda may mean: the project's, or else those of earlier
+  // shells.
   std::vector<Request> requests_for_bare_command(Asker asker);
 
   [[nodiscard]] PinOrigin origin_for_new_pin(Asker asker, bool by_fallback) const;
-  // Writes those that are unsaved.
+  // Writes the unsaved pins, each to the file of its origin.
   void save(const std::vector<Pinned>& pins);
-  // Leaves in the team's lock only these requests, for all their platforms. Returns the others.
+  // Removes all other requests from the team's lock, and returns them. The kept ones stay for all
+  // their platforms.
   std::vector<Request> prune(const std::vector<Request>& kept);
 
  private:

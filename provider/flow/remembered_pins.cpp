@@ -10,7 +10,7 @@ std::string remembered_pin_key(const Request& request) {
   return "pin-" + short_id({request.flags(), request.platform});
 }
 
-// Another release that shares the store may have written what this one cannot read.
+// Another release that shares the store may have written an entry that this one cannot read.
 std::optional<LockEntry> readable_entry(const Json& fact) try {
   return entry_from_json(fact);
 } catch (const std::exception& problem) {
@@ -26,7 +26,7 @@ std::optional<Pin> remembered_pin(const Facts& facts, const Request& request) {
   const auto fact = depends_on_machine ? std::nullopt : facts.get(remembered_pin_key(request));
   auto entry = fact ? readable_entry(*fact) : std::nullopt;
   if (!entry) return std::nullopt;
-  // Only the other project's lock vouches for those.
+  // Byte ranges are only trusted from the project's own lock.
   for (Archive& archive : entry->pin.archives) archive.partial.reset();
   return entry->pin;
 }

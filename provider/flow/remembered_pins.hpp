@@ -1,6 +1,7 @@
 #pragma once
 
-// What any project last resolved for some words. It serves a shell, and a project that is offline.
+// The store remembers the pin that was last resolved for each request. `env`, `exec` and offline
+// projects reuse it.
 
 #include "lock/entry.hpp"
 #include "store/facts.hpp"

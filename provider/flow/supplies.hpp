@@ -1,3 +1,5 @@
+// Bundles the objects that find, download and store archives. They know nothing of projects or
+// locks.
 #pragma once
 
 #include "fetch/fetcher.hpp"
@@ -5,7 +7,6 @@
 
 namespace provision {
 
-// Where archives come from, and where they are kept. It knows no project and no lock.
 struct Supplies {
   Sources& sources;
   Fetcher& fetcher;

@@ -23,11 +23,11 @@ StringMap variables_for_torch(const Installation& installation, bool architectur
                               LazyDriver& driver) {
   StringMap variables;
   if (!installation.entry.request.cuda.is_torchs()) return variables;
-  // PyTorch refuses a CXX that is too new for the CUDA, and makes CC nvcc's host compiler.
+  // PyTorch refuses a CXX that is too new for the CUDA, and uses CC as nvcc's host compiler.
   const Path& host = installation.compiler.path;
   if (!os::windows && !host.empty() && host != default_compiler(installation.platform()))
     variables = {{"CXX", host.string()}, {"CC", ""}};
-  // By itself it builds for this machine's GPUs, and fails where there are none.
+  // Without this variable, PyTorch builds for this machine's GPUs, and fails if there are none.
   constexpr const char* list = "TORCH_CUDA_ARCH_LIST";
   if (architectures_were_chosen ||
       (os::env(list).empty() && driver.get().state != Driver::State::ok))

@@ -1,13 +1,13 @@
 #pragma once
 
-// What PyTorch's builder of extensions needs to be told besides CUDA_HOME.
+// The variables that PyTorch's extension builder needs in addition to CUDA_HOME.
 
 #include "gpu/driver.hpp"
 #include "prefix/installation.hpp"
 
 namespace provision {
 
-// An empty value unsets. Nothing unless the request's CUDA is PyTorch's.
+// An empty value unsets the variable. The result is empty unless the request's VERSION is `torch`.
 StringMap variables_for_torch(const Installation& installation, bool architectures_were_chosen,
                               LazyDriver& driver);
 

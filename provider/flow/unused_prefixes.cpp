@@ -8,13 +8,13 @@
 namespace provision {
 namespace {
 
-// What one of the project's lock files pins.
+// The prefixes that one of the project's lock files still pins.
 class PinnedBy {
  public:
   PinnedBy(const Project& project, const Path& lock_file)
       : pins_({project.folder, project.prefix_folder, lock_file}, {}) {
     for (const LockEntry& entry : pins_.entries(Asker::shell)) ids_.insert(entry.pin.id());
-    // A lock that is not there, as on another branch, has dropped nothing.
+    // A missing lock, as on another git branch, does not mean that its pins were dropped.
     keeps_all_ = !is_file(lock_file) && (ids_.empty() || can_create(lock_file));
   }
 
@@ -32,7 +32,7 @@ class PinnedBy {
   bool keeps_all_ = false;
 };
 
-// No other project has a reason to look there.
+// If so, no other project is likely to use that folder.
 bool has_its_own_prefix_folder(const Project& project) {
   return project.prefix_folder == project.folder / ".cuda" &&
          os::info(project.prefix_folder).kind == os::FileInfo::Kind::folder;
@@ -50,7 +50,7 @@ UnusedPrefixes find_unused_prefixes(const Project& project) {
   for (const Installation& installation : installations_in(project.prefix_folder)) {
     const std::string name = installation.folder.filename().string();
     std::vector<PrefixUse>& uses = uses_by_prefix[name];
-    // Release 0.1.0 kept no record of whose a prefix is.
+    // Release 0.1.0 did not record which project uses a prefix.
     if (uses.empty() && has_its_own_prefix_folder(project))
       uses.push_back({name, project.lock_file});
     bool stays = uses.empty() || contains(others, name);

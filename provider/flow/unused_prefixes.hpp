@@ -1,6 +1,6 @@
 #pragma once
 
-// Which folders in a prefix folder are this project's alone, and no longer pinned.
+// Finds the prefixes that only this project used and that its lock no longer pins.
 
 #include "flow/project.hpp"
 #include "prefix/installation.hpp"
@@ -10,7 +10,8 @@ namespace provision {
 struct UnusedPrefixes {
   std::vector<Installation> prefixes;
   std::vector<Path> supplied_folders;  // compilers that none of the remaining prefixes needs
-  std::vector<PrefixUse> ended_uses;   // also of prefixes that stay for another project
+  // includes prefixes that stay because another project uses them
+  std::vector<PrefixUse> ended_uses;
 };
 
 UnusedPrefixes find_unused_prefixes(const Project& project);

@@ -88,7 +88,7 @@ Error mixed_releases(const std::string& cause) {
   return {"the files of ARCHIVES are from different releases", cause, "name files of one release"};
 }
 
-// Narrows `known` to `found`, which must agree with it.
+// Replaces `known` with `found` if that is more precise. Throws if they disagree.
 void merge_version(Version& known, const Version& found, const std::string& product,
                    const UserFile& file) {
   if (!known.overlaps(found)) {
@@ -147,7 +147,8 @@ Strings components_in(const Plan& files, bool windows) {
   return names;
 }
 
-// In the order of their use: a patch goes over its installer, and over older patches.
+// Sorted in the order in which they are applied: a patch comes after its installer and after older
+// patches.
 std::vector<UserFile> identify_user_files(Store& store, Fetcher& fetcher, const Archives& archives,
                                           const Request& request) {
   const Platform& platform = Platform::named(request.platform);
@@ -207,7 +208,7 @@ Pin read_user_files(Store& store, Fetcher& fetcher, const Archives& archives, Re
   const std::vector<UserFile> files = identify_user_files(store, fetcher, archives, request);
   Pin supplied{release_of(files, request)};
   Plan all;
-  Plan apart;  // what does not merely come along with a toolkit
+  Plan apart; // the files that did not come bundled with nvcc
   for (const UserFile& file : files) {
     const Contents& contents = file.contents;
     all.insert(contents.files.begin(), contents.files.end());

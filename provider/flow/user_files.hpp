@@ -1,6 +1,6 @@
 #pragma once
 
-// ARCHIVES: the files and folders that the user already has.
+// Handles ARCHIVES: the installers, archives and folders that the user already has.
 
 #include "fetch/fetcher.hpp"
 #include "source/request.hpp"
@@ -8,14 +8,15 @@
 
 namespace provision {
 
-// Hashes those that exist, and tells the fetcher where they are.
+// Hashes the paths that exist, and tells the fetcher where they are.
 Archives hash_user_files(Facts& facts, Fetcher& fetcher, const std::vector<Path>& paths);
 
-// Unpacks them into the store, and returns what they give. Throws if they do not fit the request
-// or each other. `request` gains their versions, and each component that has a file of its own.
+// Unpacks them into the store, and returns what they provide. Throws if they do not match the
+// request or each other. Their versions are added to `request`, and so is each component that came
+// in a file of its own.
 Pin read_user_files(Store& store, Fetcher& fetcher, const Archives& archives, Request& request);
 
-// What can be checked only once the release is known.
+// Throws if a product in the user's files was built for another CUDA. This needs the resolved pin.
 void check_user_products(Store& store, Fetcher& fetcher, const Pin& pin, const Platform& platform);
 
 }  // namespace provision

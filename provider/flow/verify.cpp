@@ -20,7 +20,8 @@ std::vector<CheckedFolder> folders_to_check(const Store& store, const Path& pref
       folders.push_back({entry, entry / "files", true});
   }
   for (const Path& folder : list_folder(prefix_folder)) {
-    // A copy that was made by hand is the user's. A prefix whose record is damaged is still ours.
+    // A copy made by hand belongs to the user. A prefix with a damaged provision.json is still
+    // ours.
     const std::string name = folder.filename().string();
     const bool has_our_name =
         Version::parse(name.substr(0, name.find('-'))) && is_short_id(text_after(name, "-", ""));
@@ -40,7 +41,7 @@ bool check_folder(CheckedFolder& checked) {
   const auto parsed = parse_inventory(listing);
   checked.has_bad_inventory = !parsed || rules_of_inventory(listing) != layout_rules;
   checked.sound = parsed.value_or(Inventory());
-  // The store only records links.
+  // The store lists links in its inventory, but does not create them.
   if (checked.is_in_store)
     std::erase_if(checked.sound, [](const Record& record) { return !record.is_file(); });
   checked.damaged = damage_in(checked.files, checked.sound, Scrutiny::thorough);

@@ -1,6 +1,6 @@
 #pragma once
 
-// Reads every file of the store and of a project's prefixes.
+// The `verify` command: hashes every file of the store and of a project's prefixes.
 
 #include "store/store.hpp"
 
@@ -8,11 +8,11 @@ namespace provision {
 
 struct CheckedFolder {
   Path folder;  // a prefix, a supplied compiler, or an entry of the store
-  Path files;   // where its inventory's names start
+  Path files; // the folder that the inventory's paths are relative to
   bool is_in_store = false;
   Inventory sound{};
   Inventory damaged{};
-  bool has_bad_inventory = false;  // none, or one from other layout rules
+  bool has_bad_inventory = false; // it is missing, or follows other layout rules
 
   [[nodiscard]] bool is_sound() const { return damaged.empty() && !has_bad_inventory; }
   [[nodiscard]] std::vector<Path> damaged_paths() const;

@@ -8,7 +8,7 @@ namespace provision {
 Workspace::Workspace(const Settings& settings)
     : store(settings.cache),
       project(Project::find(settings.paths, store)),
-      // The package clients' state may hold the credentials of the machine's sources.
+      // The package clients get private folders, because their state may hold credentials.
       sources(
           settings.sources, Server(settings.mirror, settings.offline),
           [this] { return store.make_private_folder(); },

@@ -1,10 +1,11 @@
+// Creates the objects that one command works with, and connects them.
 #pragma once
 
 #include "flow/pinning.hpp"
 
 namespace provision {
 
-// Where things are, and the machine's settings. Empty means the default.
+// Paths and settings from the command line and the environment. An empty value means the default.
 struct Settings {
   ProjectPaths paths;
   BuildDescription build;
@@ -15,7 +16,7 @@ struct Settings {
   bool locked = false;
 };
 
-// The parts that one command works with, wired together. A stage gets those that it needs.
+// Each stage is given only the members that it needs.
 struct Workspace {
   explicit Workspace(const Settings& settings);
 

@@ -9,7 +9,7 @@
 namespace provision {
 namespace {
 
-// NVIDIA allows it on data-centre GPUs, some professional cards and Jetson, and not under WSL.
+// NVIDIA allows compat on data-centre GPUs, some professional cards and Jetson, but not under WSL.
 bool may_accept_compat(const Driver& driver) {
   const auto is_consumers = [](const Gpu& gpu) {
     return glob_match_any({"*geforce*", "*titan*", "*laptop*"}, lower(gpu.name));
@@ -23,7 +23,8 @@ bool is_older_than(const Driver& driver, const Version& cuda) {
          driver.highest_cuda < cuda.first(2);
 }
 
-// The version and the highest CUDA of the pin's libraries; none if they do not work here.
+// Loads the pin's driver libraries, and returns their version and highest CUDA. Empty if they do
+// not work here.
 Json try_compat(const Installation& installation, const Driver& machines, Facts& facts) {
   const std::string key = "compat-" + short_id({installation.pin().id(), machines.json().dump()});
   if (const auto known = facts.get(key)) return *known;
@@ -31,7 +32,7 @@ Json try_compat(const Installation& installation, const Driver& machines, Facts&
   const bool works = tried.state == Driver::State::ok && tried.highest_cuda > machines.highest_cuda;
   Json answer = Json::object();
   if (works) answer = {{"version", tried.version}, {"highest_cuda", tried.highest_cuda.str()}};
-  // Any other failure may be the moment's.
+  // Other failures may be temporary, so they are not saved.
   if (works || tried.state == Driver::State::mismatch) facts.put(key, answer);
   return answer;
 }

@@ -1,7 +1,7 @@
 #pragma once
 
-// The component compat holds a newer driver's libraries, which can work with an older driver's
-// kernel module. Whether they do is found by trying them.
+// Forward compatibility. The component compat holds a newer driver's libraries, which can work with
+// an older driver's kernel module. Whether they do on this machine is found by loading them.
 
 #include "gpu/driver.hpp"
 #include "prefix/installation.hpp"
@@ -14,10 +14,11 @@ Path compat_folder(const Installation& installation);
 // Whether the pin has compat, and the machine's driver is older than its CUDA.
 bool needs_compat(const Pin& pin, const Driver& machines);
 
-// The driver that the installation's programs should get on this machine.
+// The driver that the installation's programs should use here: the machine's own, or that of
+// compat.
 Driver driver_for(const Installation& installation, const Driver& machines, Facts& facts);
 
-// What to add to a request so that this CUDA runs here in full. Empty where compat is no cure.
+// A hint that says how to add compat to the request. Empty if compat would not help.
 std::string compat_offer(const Driver& driver, const Version& cuda);
 
 }  // namespace provision

@@ -7,7 +7,7 @@
 namespace provision {
 namespace {
 
-// Why a driver that is absent, or sees no GPU, is so.
+// For a driver that is absent, or that sees no GPU.
 Diagnosis why_no_gpu(const Driver& driver, const Clues& clues) {
   const bool absent = driver.state == Driver::State::absent;
   if (!absent && clues.visible_devices) {
@@ -48,7 +48,7 @@ Diagnosis why_no_gpu(const Driver& driver, const Clues& clues) {
   return {lack, "check that this user may open /dev/nvidia*, and read `dmesg | grep NVRM`"};
 }
 
-// Errors 803 and 804: the libcuda that was loaded is not the one of the running kernel module.
+// For errors 803 and 804: the libcuda that was loaded does not match the running kernel module.
 Diagnosis why_mismatch(const Driver& driver, const Clues& clues) {
   const auto known = [](const std::string& version) {
     return version.empty() ? "unknown" : version;
@@ -75,7 +75,8 @@ Diagnosis why_mismatch(const Driver& driver, const Clues& clues) {
                        : "take the cuda-compat folder, which this GPU cannot use, off the "
                          "library path; else reboot after the driver upgrade"};
   }
-  // A container's library may also be the host's own, handed in by the container runtime.
+  // In a container, the library may be the image's, or the host's as mounted by the container
+  // runtime.
   return {fmt::format("{}: the library is {}", cause, driver.library.string()),
           clues.container
               ? "if that file is part of the image, take the driver's and the cuda-compat "

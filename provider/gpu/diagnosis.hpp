@@ -1,10 +1,11 @@
+// Explains why the GPU driver does not work, and what to do about it.
 #pragma once
 
 #include "gpu/driver.hpp"
 
 namespace provision {
 
-// What the system shows that bears on the driver.
+// What /proc, /sys, /dev and the environment show about the GPU and its driver.
 struct Clues {
   bool nvidia_card = false;
   bool module_loaded = false;
@@ -17,7 +18,7 @@ struct Clues {
   bool wsl = false;
   std::optional<std::string> visible_devices{};
 
-  // `root` is / but for tests.
+  // Reads the state of the system whose file tree starts at `root`.
   static Clues gather(const Path& root = "/");
 };
 
@@ -26,7 +27,7 @@ struct Diagnosis {
   std::string cure;
 };
 
-// Both are empty when the driver is ok.
+// Both fields are empty if the driver works.
 Diagnosis diagnose(const Driver& driver, const Clues& clues);
 
 }  // namespace provision

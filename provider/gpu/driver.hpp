@@ -1,3 +1,4 @@
+// Finds out which NVIDIA driver and GPUs this machine has, without needing a toolkit.
 #pragma once
 
 #include <optional>
@@ -28,12 +29,12 @@ struct Driver {
   Version highest_cuda{};
   std::vector<Gpu> gpus{};
   bool windows = os::windows;
-  // With a pin's compat in use, the library, the version and the highest CUDA are those of compat.
+  // While a pin's compat is in use, `library`, `version` and `highest_cuda` describe compat.
   enum class Compat { untried, in_use, unusable };
   Compat compat = Compat::untried;
 
   [[nodiscard]] std::string state_name() const;
-  // A fault, as opposed to a machine that simply has no GPU.
+  // Whether the driver is broken, as opposed to a machine that simply has no GPU.
   [[nodiscard]] bool is_faulty() const {
     return state == State::hung || state == State::mismatch || state == State::broken;
   }
@@ -43,20 +44,21 @@ struct Driver {
 
 constexpr const char* probe_command = "probe-driver";
 
-// LD_LIBRARY_PATH without the compat of any prefix, which `exec` or `env` may have put there, and
-// with the given one.
+// LD_LIBRARY_PATH with that folder in front. Any other prefix's compat folder, which `exec` or
+// `env` may have added, is removed.
 std::string library_path_with(const Path& compat_folder);
 
-// Asks a child process, because a bad driver hangs or crashes whoever loads it. With no folder, it
-// is the machine's own driver.
+// Loads the driver in a child process, because a broken driver hangs or crashes whoever loads it.
+// Without a folder, it loads the machine's own driver.
 Driver probe_driver(const Path& compat_folder = {});
-// That child. It prints a line of JSON after each step, so a crash loses only the rest.
+// The main function of that child. It prints a line of JSON after each step, so that a crash loses
+// only the later steps.
 int run_probe_child();
 
-// Allows for a cold server, where each GPU takes seconds to wake.
+// The limit allows for a cold server, where each GPU takes seconds to wake.
 std::chrono::seconds driver_time_limit();
 
-// Probes on the first call only.
+// Probes the driver on the first call only.
 class LazyDriver {
  public:
   const Driver& get() {

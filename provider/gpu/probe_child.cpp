@@ -1,4 +1,5 @@
-// Runs in a process of its own, and needs no toolkit: the few driver calls are declared here.
+// The child process that loads the driver. It needs no toolkit, because it declares the few driver
+// calls itself.
 
 #include <array>
 #include <cstdio>
@@ -28,7 +29,8 @@ os::Library load_driver_library(const char* windows_name, const std::string& lin
   return library.loaded() || os::windows ? library : os::Library("/usr/lib/wsl/lib/" + linux_name);
 }
 
-// On Linux the library's real name ends in the version. On Windows and WSL only NVML tells it.
+// On Linux the library's real file name ends in the version. On Windows and WSL only NVML reports
+// it.
 std::string driver_version(const Path& file, bool may_ask_nvml) {
   std::error_code gone;
   std::string in_name =
@@ -76,7 +78,7 @@ int run_probe_child() {
   for (int index = 0; index < count; ++index) gpus.push_back(describe_gpu(cuda, index));
   print_step({{"code", code}, {"gpus", gpus}});
   print_step({{"version", driver_version(cuda.file(), code != 34)}});
-  // The driver's own clean-up is slow, and is one more place to hang.
+  // Skip the driver's own clean-up, which is slow and can hang.
   std::_Exit(0);
 }
 

@@ -35,7 +35,7 @@ SmokeReport toolkit_fault(SmokeReport report, const std::string& cause,
   return with_result(std::move(report), SmokeResult::failed, {cause, cure});
 }
 
-// Empty on success.
+// Runs nvcc once for each step. Returns the error text of the first that fails, or an empty string.
 std::string nvcc_complaint(const Installation& installation, const std::vector<Strings>& steps,
                            const Path& folder) {
   for (const Strings& words : steps) {
@@ -58,17 +58,18 @@ std::string indirect_library_folders(const Installation& installation) {
   return installation.toolkit.runtime.string() + ":" + driver_stubs_folder(installation).string();
 }
 
-// The flags of a user's link: the libraries by name, and what the guard adds for those that they
-// need.
+// Links as a user's build would: the libraries by name, plus the flags that the guard adds for
+// their dependencies.
 Strings smoke_link_flags(const Installation& installation) {
   Strings flags{"-cudart", "shared"};
   if (installation.is_external()) flags.push_back("-L" + installation.toolkit.libraries.string());
   append(flags, smoke_libraries(installation.pin()));
   if (installation.platform().windows()) return flags;
-  // conda's GCC adds its environment as a run path, which must yield to the folders that we name.
+  // conda's GCC adds its own environment as a run path. With new dtags, our LD_LIBRARY_PATH takes
+  // precedence over that.
   append(flags, {"-ldl", "-Xlinker", "--enable-new-dtags", "-Xlinker",
                  "-rpath-link=\"" + indirect_library_folders(installation) + "\""});
-  // What the target's libraries need in turn is not on the build machine.
+  // The build machine does not have the libraries that the target's libraries depend on.
   if (!installation.runs_here()) append(flags, {"-Xlinker", "--allow-shlib-undefined"});
   return flags;
 }
@@ -82,7 +83,7 @@ std::string check_device_lto(const Installation& installation, const Path& folde
   if (installation.pin().cuda < Version({11, 2}) || installation.is_external()) return {};
   refresh_file(folder / "lto.cu", resource("provider/gpu/smoke_lto.cu"));
   const std::string gpu = fmt::format("-arch=sm_{}", installation.architectures.front().number);
-  // With no host code, which would take most of the time.
+  // Compile only device code, because host code would take most of the time.
   std::string complaint =
       nvcc_complaint(installation,
                      {{gpu, "-dlto", "-dc", "--fatbin", "lto.cu", "-o", "lto.fatbin"},
@@ -90,7 +91,7 @@ std::string check_device_lto(const Installation& installation, const Path& folde
                      folder);
   if (complaint.empty() || has_libnvvm(installation) || installation.platform().windows())
     return complaint;
-  // All else works with such a lock, and we may not change it.
+  // Only warn: everything else works with such a lock, and we must not change it.
   report::warn(
       "device LTO will not link, as the locked archives have no libnvvm; `cuda-provision "
       "lock --update` adds it where the source has it");
@@ -106,9 +107,10 @@ Strings smoke_macros(const Pin& pin) {
   return flags;
 }
 
-// Empty on success, as the next two are.
+// Like the next two functions, this returns the error text, or an empty string on success.
 std::string build_smoke_with_clang(const Installation& installation, const Path& folder) {
-  // Two steps, as in a build. For one, a new Clang needs a program that not every package has.
+  // Compile and link separately, as a build does. To do both at once, a recent Clang needs a
+  // program that not every package has.
   refresh_file(folder / "trial.cu", resource("provider/host/trial.cu"));
   Strings compile = clang_architecture_flags(installation.architectures);
   append(compile, {"-c", "trial.cu"});
@@ -162,7 +164,7 @@ std::string build_smoke_program(const Installation& installation, const Path& pr
   return {};
 }
 
-// By name, as a program would ask for them, so that a wrong search order shows.
+// The libraries are loaded by name, as a program would, so that a wrong search order shows.
 Strings libraries_to_load(const Installation& installation) {
   Strings names;
   for (const Component& component : components()) {
@@ -182,7 +184,7 @@ bool is_toolkit_library(const std::string& file) {
   return has_text(file, "cudart") || (owner != nullptr && !owner->library.empty());
 }
 
-// Runs the program, and judges all that does not depend on a GPU.
+// Runs the program, and checks everything that does not depend on a GPU.
 SmokeReport run_smoke_program(const Installation& installation, const Driver& driver,
                               const Path& program, const char* mode) {
   const report::Task task("Running the smoke test");
@@ -190,7 +192,7 @@ SmokeReport run_smoke_program(const Installation& installation, const Driver& dr
   append(words, libraries_to_load(installation));
   const std::string inherited = library_path_with(
       driver.compat == Driver::Compat::in_use ? compat_folder(installation) : Path());
-  // In the order of a program's run path.
+  // Use the same order as a program's run path.
   const Path preload = installation.folder / preload_folder;
   const std::string search_path = preload.string() + os::path_separator +
                                   installation.toolkit.runtime.string() +
@@ -307,7 +309,7 @@ SmokeReport run_smoke_test(const Installation& installation, const Driver& drive
   }
 
   SmokeReport report;
-  // A program that starts the runtime would hang or crash with such a driver, as the probe did.
+  // If the driver probe hung or crashed, a program that starts the runtime would do so too.
   const bool safe_to_load = driver.state != Driver::State::hung && driver.detail.empty();
   if (safe_to_load && !(brief && facts.get(key + "-loads"))) {
     report = run_smoke_program(installation, driver, program, "load");

@@ -1,8 +1,8 @@
-// The smoke test. It stays within C++11 and the calls that CUDA 9 and cuDNN 7 have.
+// The smoke test program. It uses only C++11 and the calls that CUDA 9 and cuDNN 7 have.
 //
 //     smoke load|brief|full [LIBRARY...]
 //
-// It prints tab-separated facts, and the helper judges them.
+// It prints tab-separated lines, which gpu/smoke_report.cpp parses.
 
 #include <cuda_runtime.h>
 #ifdef SMOKE_CUBLAS
@@ -21,8 +21,7 @@
 #include <stdio.h>
 #include <string.h>
 
-// In host/trial.cu. This file is plain C++, which compiles in a moment once the libraries are
-// there.
+// Defined in host/trial.cu. That leaves this file as plain C++, which compiles quickly.
 void* smoke_kernel();
 
 namespace {
@@ -264,7 +263,7 @@ int main(int count, char** words) {
   if (strcmp(words[1], "load") != 0) {
     const bool full = strcmp(words[1], "full") == 0;
     int gpus = 0;
-    cudaGetDeviceCount(&gpus);  // if it fails, starting the first GPU says why
+    cudaGetDeviceCount(&gpus); // if this fails, starting the first GPU reports why
     for (int gpu = 0; gpu == 0 || (full && gpu < gpus); ++gpu) test_gpu(gpu, full);
   }
   print_versions();

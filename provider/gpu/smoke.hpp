@@ -1,3 +1,5 @@
+// The smoke test: builds a small program with an installation, loads its libraries, and runs a
+// kernel.
 #pragma once
 
 #include "gpu/smoke_report.hpp"
@@ -8,12 +10,11 @@
 namespace provision {
 
 enum class SmokeDepth {
-  brief,  // the first GPU, and nothing that has been shown before
-  full    // every GPU and every check, now
+  brief, // only the first GPU, and skipped if it has passed before
+  full // every GPU and every check, always
 };
 
-// Builds the smoke program with the installation, loads its libraries, and runs it where the
-// driver allows.
+// Without a usable GPU, the program is still built and its libraries are still loaded.
 SmokeReport run_smoke_test(const Installation& installation, const Driver& driver, SmokeDepth depth,
                            Facts& facts);
 

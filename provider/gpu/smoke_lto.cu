@@ -1,2 +1,3 @@
-// Compiled and linked with -dlto, which takes parts of the toolkit that no other step does.
+// The smoke test compiles and links this with -dlto, which needs parts of the toolkit that no other
+// step uses.
 __global__ void set_to_one(int* out) { *out = 1; }

@@ -1,3 +1,4 @@
+// Parses the smoke program's output, and presents the result as JSON or as a table.
 #pragma once
 
 #include <vector>
@@ -7,7 +8,6 @@
 
 namespace provision {
 
-// What the smoke program printed, and the result that follows.
 struct SmokeReport {
   enum class Result { passed, skipped, failed };
 
@@ -33,7 +33,7 @@ struct SmokeReport {
   Result result = Result::skipped;
   std::string cause{};
   std::string cure{};
-  bool toolkit_at_fault = false;  // then no SMOKE mode lets it pass
+  bool toolkit_at_fault = false; // if so, the install fails unless SMOKE is off
 
   std::vector<Property> properties{};
   std::vector<Check> checks{};
@@ -47,7 +47,7 @@ struct SmokeReport {
   [[nodiscard]] bool failed() const { return result == Result::failed; }
   [[nodiscard]] std::string result_name() const;
   [[nodiscard]] Json json() const;
-  // Ends in Result = PASS, FAIL or SKIPPED.
+  // The report for people. Its last line is Result = PASS, FAIL or SKIPPED.
   [[nodiscard]] std::string table() const;
 };
 

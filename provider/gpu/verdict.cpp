@@ -14,7 +14,7 @@
 namespace provision {
 namespace {
 
-// Where the driver keeps its version to itself, its highest CUDA has to do.
+// If the driver's version is unknown, the caller's check of its highest CUDA has to suffice.
 bool driver_reaches(const Driver& driver, const Version& floor) {
   return driver.version.empty() || Version::leading(driver.version) >= floor;
 }
@@ -58,7 +58,7 @@ Diagnosis why_product_cannot_run(const Driver& driver, const Component& product,
                         : "use " + naming + other.first(2).str()};
 }
 
-// For an obstacle that a newer driver would remove.
+// Mentions compat in an obstacle that a newer driver would remove.
 Diagnosis with_compat_in_mind(Diagnosis obstacle, const Driver& driver, const Version& cuda) {
   if (driver.compat == Driver::Compat::unusable)
     obstacle.cause += "; the pin's compat does not work with this driver and GPU";

@@ -1,3 +1,5 @@
+// Predicts from the catalog whether this driver and these GPUs can run a pin, before anything is
+// downloaded.
 #pragma once
 
 #include "catalog/architectures.hpp"
@@ -6,14 +8,13 @@
 
 namespace provision {
 
-// What this driver and these GPUs will make of a pin, said before anything is downloaded.
 struct Verdict {
   enum class Support { unknown, runs, machine_code_only, too_old };
 
   Support support = Support::unknown;
   Version driver_needed{};
-  Version newest_cuda{};               // that this machine runs in full
-  std::vector<Diagnosis> obstacles{};  // each keeps programs from running here
+  Version newest_cuda{}; // the newest release that this machine fully supports
+  std::vector<Diagnosis> obstacles{}; // each of these stops programs from running here
 
   [[nodiscard]] std::string name() const;
   [[nodiscard]] Json json() const;
@@ -22,7 +23,8 @@ struct Verdict {
 Verdict judge(const Driver& driver, const Version& cuda, const ProductVersions& products,
               const Architectures& architectures);
 
-// Narrows the parts of the request that say `auto` to what the driver and all its GPUs run.
+// Limits the versions that the request gives as `auto` to those that the driver and all its GPUs
+// support.
 void constrain_to_machine(Constraints& constraints, const Request& request, const Driver& driver);
 
 std::string describe_machine(const Driver& driver);

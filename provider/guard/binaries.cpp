@@ -8,7 +8,7 @@
 namespace provision {
 namespace {
 
-// The static runtime's own functions have generated names, which change with its version.
+// The static runtime's internal functions have generated names, which differ between versions.
 std::set<std::string> runtime_symbols_in(const Path& file) {
   constexpr size_t window = size_t{4} << 20;
   constexpr size_t longest_name = 80;
@@ -40,14 +40,15 @@ Path find_in_folders(const Strings& folders, const std::string& soname) {
   return {};
 }
 
-// Follows the search of glibc's loader, without running it.
+// Simulates the search of glibc's loader.
 class LoaderSearch {
  public:
   explicit LoaderSearch(const Ownership& ownership) : ownership_(ownership) {}
 
   std::vector<NeededLibrary> from(const Path& program) {
     std::vector<NeededLibrary> found;
-    // In the loader's order: the first to name a library decides which one all get.
+    // Breadth first, like the loader: the first file that names a library decides which one is
+    // loaded.
     std::vector<std::pair<Path, Strings>> queue{{program, {}}};
     for (size_t i = 0; i < queue.size(); ++i) {
       const auto [file, inherited] = queue[i];
@@ -102,7 +103,7 @@ class LoaderSearch {
   std::optional<std::string> cache_;
 };
 
-// Follows Windows' search for DLLs: the program's folder, the system's, and then PATH.
+// Simulates Windows' search for DLLs: the program's folder, the system folder, and then PATH.
 std::vector<NeededLibrary> toolkit_dlls_needed_by(const Ownership& ownership, const Path& program) {
   const Path system_folder = Path(os::env("SystemRoot")) / "System32";
   Strings folders{program.parent_path().string(), system_folder.string()};

@@ -12,7 +12,7 @@ void expand_into(Strings& expanded, const Strings& words, int depth) {
     const auto file = words[at].starts_with('@')
                           ? Option{words[at].substr(1)}
                           : option_at(words, at, {"--options-file", "-optf"});
-    // After -Xlinker, the file's words are not the compiler's.
+    // A response file after -Xlinker is for the linker, not for the compiler.
     if (file && depth < deepest && is_file(file->value) &&
         !(at > 0 && words[at - 1].starts_with("-X"))) {
       expand_into(expanded, split_arguments(read_file(file->value)), depth + 1);
@@ -103,7 +103,7 @@ bool is_source_file(const std::string& word) {
 }
 
 bool is_gcc_or_clang(const Path& program) {
-  // As in x86_64-linux-gnu-g++-12, and not gcc-ar or clang-format.
+  // Matches x86_64-linux-gnu-g++-12, but not gcc-ar or clang-format.
   std::string name = program.filename().string();
   if (const size_t dash = name.rfind('-');
       dash != std::string::npos && Version::parse(name.substr(dash + 1)))

@@ -1,6 +1,6 @@
 #pragma once
 
-// What the words of a compile or a link say. They are those of GCC, Clang or nvcc, perhaps behind
+// Parses the command line of a compile or link. It is that of GCC, Clang or nvcc, possibly behind
 // launchers and wrappers that we do not know.
 
 #include <optional>
@@ -9,10 +9,10 @@
 
 namespace provision {
 
-// As a shell or a response file would split it.
+// Splits text into arguments as a shell or a response file would.
 Strings split_arguments(std::string_view text);
 
-// With the contents of @FILE and --options-file FILE in their place.
+// Replaces @FILE and --options-file FILE with the arguments in that file.
 Strings with_response_files(const Strings& words);
 
 // An option and its value, in one word or two.
@@ -21,13 +21,13 @@ struct Option {
   size_t words = 1;
 };
 
-// The option at that place, if it has one of those names.
+// The option at index `at`, if it has one of those names.
 std::optional<Option> option_at(const Strings& words, size_t at,
                                 std::initializer_list<std::string_view> names);
 std::optional<Option> include_option_at(const Strings& words, size_t at);
 std::optional<Option> library_folder_option_at(const Strings& words, size_t at);
 
-// By their names.
+// These look only at the file name.
 bool is_source_file(const std::string& word);
 bool is_gcc_or_clang(const Path& program);
 
@@ -38,7 +38,7 @@ struct StepShape {
   bool links = false;
   Path output{};            // empty if it is not named
   Path dependency_file{};   // empty if none is written
-  Tool tool = Tool::other;  // by the first word
+  Tool tool = Tool::other; // judged by the first word
   bool asks_for_dependencies = false;
 };
 

@@ -7,7 +7,8 @@ namespace {
 
 bool is_blank(char c) { return c == ' ' || c == '\t' || c == '\r' || c == '\n'; }
 
-// Takes one rule off the text, and returns its words. A colon that ends the targets is a word.
+// Removes one rule from the text, and returns its words. The colon after the targets is a word of
+// its own.
 Strings take_rule(std::string_view& text) {
   Strings words(1);
   size_t at = 0;
@@ -44,9 +45,10 @@ Dependencies parse_dependency_file(std::string_view text) {
   return found;
 }
 
-// After the heading and a version, each record has its size, with the top bit set for dependencies.
-// A path record is the path, padded, and a checksum. The others are an output's number, its time,
-// and the numbers of its inputs. A later record replaces an earlier one.
+// The format is a heading, a version, and records. Each record starts with its size, whose top bit
+// marks a dependency record. A path record is a padded path and a checksum. A dependency record is
+// the output's number, its time, and the numbers of its inputs. A later record replaces an earlier
+// one.
 Dependencies parse_ninja_log(std::string_view bytes) {
   constexpr std::string_view heading = "# ninjadeps\n";
   constexpr uint64_t dependencies_bit = uint64_t{1} << 31;

@@ -1,18 +1,19 @@
 #pragma once
 
-// Reads which files a compiler said that it used.
+// Reads the lists of headers that compilers write for Make and Ninja.
 
 #include "base/text.hpp"
 
 namespace provision {
 
-// By the output's path.
+// The input files, by the output's path.
 using Dependencies = std::map<std::string, Strings>;
 
-// A compiler's rule for Make. Rules with nothing on their right are left out.
+// Parses a .d file. Rules without prerequisites are left out.
 Dependencies parse_dependency_file(std::string_view text);
 
-// Ninja's .ninja_deps, into which it moves those files. A cut or unknown log gives what it can.
+// Parses .ninja_deps, into which Ninja moves the .d files. A truncated or unknown log gives as much
+// as can be read.
 Dependencies parse_ninja_log(std::string_view bytes);
 
 }  // namespace provision

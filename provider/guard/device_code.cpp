@@ -5,8 +5,8 @@
 namespace provision {
 namespace {
 
-// NVIDIA does not document fat binaries. These facts were read from what nvcc 11.8, 12.9 and 13.0
-// write: a header, then entries that each have a header of their own and PTX or a cubin.
+// NVIDIA does not document fat binaries. This layout was read from the output of nvcc 11.8, 12.9
+// and 13.0: a header, then entries that each have a header and either PTX or a cubin.
 constexpr std::string_view fatbin_start("\x50\xED\x55\xBA\x01\x00\x10\x00", 8);
 constexpr size_t fatbin_header_size = 16;
 constexpr size_t smallest_entry_header = 48;
@@ -22,7 +22,7 @@ Version release_named_in(std::string_view bytes) {
   return Version::leading(text_after(bytes, "Cuda compilation tools, release ", ",").substr(0, 16));
 }
 
-// The first bytes of an LZ4 block.
+// Decompresses the first `wanted` bytes of an LZ4 block.
 std::string lz4_start(std::string_view block, size_t wanted) {
   std::string bytes;
   size_t at = 0;
@@ -48,7 +48,7 @@ bool is_cubin(std::string_view start) {
   return start.starts_with("\177ELF") && little_endian(start, 18, 2) == cuda_elf_machine;
 }
 
-// Empty if the cubin does not tell.
+// Returns an empty version if the cubin does not name its compiler.
 Version compiler_of_cubin(std::string_view cubin) {
   if (!is_cubin(cubin)) return {};
   if (little_endian(cubin, 8, 1) >= abi_with_note) return release_named_in(cubin);
@@ -59,7 +59,7 @@ Version compiler_of_cubin(std::string_view cubin) {
 DeviceCompiler compiler_of_entry(Blob& file, const std::string& header, uint64_t payload) {
   const uint64_t minor = little_endian(header, 24, 2);
   const int major = static_cast<int>(little_endian(header, 26, 2));
-  // PTX 7 came with CUDA 11, and each major since with the next.
+  // PTX 7 came with CUDA 11, PTX 8 with CUDA 12, and so on.
   if (little_endian(header, 0, 2) == ptx_entry)
     return {major >= 7 ? Version({major + 4}) : Version()};
   const bool has_note = minor >= abi_with_note;
@@ -75,7 +75,7 @@ DeviceCompiler compiler_of_entry(Blob& file, const std::string& header, uint64_t
   return {stated};
 }
 
-// Returns where it ends.
+// Returns the offset at which the fat binary ends.
 uint64_t read_fatbin(Blob& file, uint64_t start, std::set<DeviceCompiler>& found) {
   uint64_t at = start + fatbin_header_size;
   const uint64_t size = little_endian(file.read(start, fatbin_header_size), 8, 8);
@@ -93,7 +93,8 @@ uint64_t read_fatbin(Blob& file, uint64_t start, std::set<DeviceCompiler>& found
           .insert(compiler_of_entry(file, header, at + header_size));
     at += header_size + payload_size;
   }
-  // Clang may write an older PTX than its toolkit's, so that counts only where no cubin tells.
+  // Clang may write older PTX than its toolkit does, so PTX only counts if no cubin names a
+  // compiler.
   of_cubins.erase(DeviceCompiler{});
   found.merge(of_cubins.empty() ? of_ptx : of_cubins);
   return at;

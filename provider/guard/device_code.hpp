@@ -1,6 +1,6 @@
 #pragma once
 
-// Which CUDA compiled the kernels in an object, a library, a program, a cubin or a PTX file.
+// Finds out which CUDA compiled the kernels in an object, library, program, cubin or PTX file.
 
 #include <set>
 
@@ -10,8 +10,8 @@
 namespace provision {
 
 struct DeviceCompiler {
-  Version version;        // X.Y, or X where the code tells no more
-  bool or_newer = false;  // it is compressed, and only its format tells
+  Version version; // X.Y, or only X if the code shows no more
+  bool or_newer = false; // the code is compressed, so only a lower bound is known
 
   bool operator<(const DeviceCompiler& other) const {
     return std::tie(version, or_newer) < std::tie(other.version, other.or_newer);

@@ -13,7 +13,7 @@ void place_dlls(const PinRules& rules, const Path& folder) {
   while (lock.try_lock() == os::File::Lock::busy)
     std::this_thread::sleep_for(std::chrono::milliseconds(20));
 
-  // The record spares each build a comparison of large files.
+  // The record saves each build from comparing large files.
   const Path record = folder / "cuda-dlls.txt";
   const bool pin_has_changed = read_if_present(record) != rules.runtime.generic_string();
   for (const Path& dll : list_folder(rules.runtime)) {

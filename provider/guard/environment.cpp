@@ -9,7 +9,7 @@ namespace {
 
 std::string path_list(const Strings& folders) { return join(folders, os::path_separator); }
 
-// An empty entry is the current folder, so it is kept.
+// An empty entry means the current folder, so it is kept.
 Strings entries_of(const std::string& list) {
   Strings entries;
   for (size_t at = 0; !list.empty() && at <= list.size();) {
@@ -49,7 +49,7 @@ class EnvironmentPinner {
     edits_.push_back({name, path_list(folders), true});
   }
 
-  // Returns those that it took out.
+  // Removes the matching entries from a list variable, and returns them.
   template <typename Test>
   Strings take_out(const std::string& name, const Test& goes) {
     Strings kept;
@@ -64,16 +64,19 @@ class EnvironmentPinner {
     for (const std::string& name : rules_.root_variables) set(name, rules_.root.string());
     for (const std::string& name : rules_.cleared_variables) set(name, "");
     set("CUDACXX", nvcc_.string());
-    // CMake's Visual Studio generators warn of it, and the others get the compiler from the pin.
+    // CMake's Visual Studio generators warn about this variable, and the others get the compiler
+    // from the toolchain file.
     set("CUDAHOSTCXX", os::windows ? "" : rules_.host_compiler.string());
     set("NVCC_CCBIN", rules_.nvcc_host.string());
-    // For Kokkos's nvcc_wrapper, and for Cargo's cc and CuPy. NVCC may hold a launcher or flags.
+    // These are for Kokkos's nvcc_wrapper, Cargo's cc and CuPy. NVCC may include a launcher or
+    // flags.
     if (value_of("NVCC_WRAPPER_DEFAULT_COMPILER").empty())
       set("NVCC_WRAPPER_DEFAULT_COMPILER", rules_.host_compiler.string());
     if (ownership_.is_foreign_nvcc(value_of("NVCC"))) set("NVCC", nvcc_.string());
   }
 
-  // nvcc puts these before its own folders, and a -ccbin in them beats the build's.
+  // Removes -ccbin and other toolkits' folders. nvcc would search those before its own, and that
+  // -ccbin would override the build's.
   void clean_nvcc_flags(const std::string& name) {
     const Strings words = split_arguments(value_of(name));
     Strings kept;
@@ -105,7 +108,8 @@ class EnvironmentPinner {
       if (!is_msvc_folder_list(name)) {
         set(name, value);
       } else if (name != "PATH") {
-        // A developer prompt's toolset would supply the headers that an older one lacks.
+        // Remove a developer prompt's toolset, which would otherwise supply headers that an older
+        // one lacks.
         take_out(name, [](const std::string& folder) {
           return has_text(lower(folder), R"(\vc\tools\msvc\)");
         });
@@ -114,7 +118,8 @@ class EnvironmentPinner {
     }
   }
 
-  // CPATH counts as -I, which comes before the pin's -isystem. These two come after it.
+  // CPATH acts like -I, and so is searched before the pin's -isystem. Move other toolkits' folders
+  // from there to the two variables that are searched after it.
   void order_include_folders() {
     const auto is_foreign = [&](const std::string& folder) {
       return ownership_.is_foreign_include_folder(folder);
@@ -147,7 +152,8 @@ class EnvironmentPinner {
                (occasion_ == Occasion::probe && ownership_.is_foreign_library_folder(folder));
       });
     }
-    // A CMake that saw them there would give no run path to them. The guard adds them to each link.
+    // If CMake saw these folders in LIBRARY_PATH, it would add no run path for them. The guard adds
+    // them to each link instead.
     if (is_for_cmake() || (occasion_ == Occasion::commands && !rules_.gcc_hooks.empty()))
       folders.clear();
     append(folders, late_library_folders_);
@@ -167,9 +173,10 @@ class EnvironmentPinner {
       prepend("COMPILER_PATH", {rules_.gcc_hooks.string()});
       if (!rules_.clang_shims.empty()) folders.push_back(rules_.clang_shims.string());
     } else {
-      // What a guarded step starts is not guarded again.
+      // Remove the hooks, so that programs started by a guarded step are not guarded again.
       for (const char* name : {"PATH", "COMPILER_PATH"}) take_out(name, is_hook_folder);
-      // nvcc has put these first. The compiler that they start may itself look for a gcc.
+      // nvcc has put our wrapper scripts first on PATH. The real compiler may itself look for a
+      // gcc, and must not find them.
       take_out("PATH", [](const std::string& folder) { return folder.ends_with("/bin/../host"); });
       set(guard_variable, "");
     }
@@ -184,7 +191,7 @@ class EnvironmentPinner {
   Occasion occasion_;
   const Path nvcc_ = os::ascii_path(rules_.nvcc);
   std::vector<EnvironmentEdit> edits_;
-  Strings late_include_folders_;  // another toolkit's, which go behind the pin's
+  Strings late_include_folders_; // other toolkits' folders, which go after the pin's
   Strings late_library_folders_;
 };
 

@@ -1,16 +1,19 @@
 #pragma once
 
-// The environment in which the pin comes first, and all else that the user had still works.
+// Changes the environment so that the pin is found first, while everything else that the user had
+// still works.
 
 #include "guard/ownership.hpp"
 
 namespace provision {
 
 enum class Occasion {
-  configure,  // CMake must not take the pin's folders for the compiler's own
-  probe,      // nor another toolkit's, in the one compile from which it learns them
+  // CMake's configure, which must not mistake the pin's folders for the compiler's built-in ones
+  configure,
+  // the compile from which CMake learns those built-in folders; other toolkits are hidden too
+  probe,
   step,       // one compile or link
-  commands,   // a shell, or a custom command: any tool may run
+  commands, // a shell or a custom command, in which any tool may run
 };
 
 struct EnvironmentEdit {
@@ -19,22 +22,23 @@ struct EnvironmentEdit {
   bool prepends = false;
 };
 
-// To be applied in order.
+// The edits must be applied in order.
 std::vector<EnvironmentEdit> environment_edits(const Ownership& ownership, const StringMap& current,
                                                Occasion occasion);
 
-// The variables that then differ from `current`. Doing it twice changes nothing more.
+// The variables that differ from `current` after those edits. Applying it twice changes nothing
+// more.
 StringMap pinned_environment(const Ownership& ownership, const StringMap& current,
                              Occasion occasion);
 
-// Of the variables that an MSVC toolset needs, those that list folders.
+// Whether this variable of an MSVC toolset is a list of folders.
 inline bool is_msvc_folder_list(const std::string& name) {
   return contains(Strings{"PATH", "INCLUDE", "EXTERNAL_INCLUDE", "LIB", "LIBPATH"}, name);
 }
-// Without it, nvcc sets up the default toolset, whichever compiler it is given.
+// Without this flag, nvcc sets up the default MSVC toolset, whichever compiler it is given.
 constexpr const char* use_local_env_flag = "--use-local-env";
 
-// Names the guard, for the scripts through which GCC and Clang reach it.
+// Holds the guard's path, for the hook scripts that GCC and Clang run.
 constexpr const char* guard_variable = "_CUDA_PROVISION_GUARD";
 inline bool is_hook_folder(const std::string& folder) { return has_text(folder, "/.state/hooks/"); }
 

@@ -1,10 +1,11 @@
-// The guard: a small program that each prefix carries, and that a build runs before each step.
+// The guard is a small program in each prefix. The build runs it before each step, to keep other
+// toolkits out.
 //
-//   guard run [NAME=VALUE]... COMMAND...   one compile, link or archiver
-//   guard meson VARIABLE DEFAULT WORDS...  the same, with the compiler that Meson would have taken
-//   guard environment                      prints CMake code that pins a configure
-//   guard commands [OUTPUT]                prints shell code that pins a custom command
-//   guard judge DATE OUTPUT                judges that command's output, unless it has that date
+//   guard run [NAME=VALUE]... COMMAND...   runs one compile, link or archiver
+//   guard meson VARIABLE DEFAULT WORDS...  the same, with the compiler Meson would have chosen
+//   guard environment                      prints CMake code that sets up a configure
+//   guard commands [OUTPUT]                prints shell code that sets up a custom command
+//   guard check DATE OUTPUT                checks that command's output, unless it has that date
 //   guard dlls FOLDER...                   puts the pin's DLLs there; @FILE lists folders
 
 #include <cstdio>
@@ -20,7 +21,7 @@
 namespace provision {
 namespace {
 
-// A launcher that was written for a shell may start with these.
+// Applies leading NAME=VALUE words, which a launcher that was written for a shell may have.
 void take_assignments(Strings& words) {
   const auto is_assignment = [](const std::string& word) {
     const size_t equals = word.find('=');
@@ -31,8 +32,9 @@ void take_assignments(Strings& words) {
                 text_after(words.front(), "=", ""));
 }
 
-// A machine file beats CC and CXX, which Meson reads only at setup. So its first compile, which
-// runs in the build's private folder, leaves their value there for the build.
+// Our machine file overrides CC and CXX, so the guard must honour them itself. Meson reads them
+// only at setup, so the first compile, which runs in meson-private, saves their value for the
+// build.
 Strings with_mesons_compiler(const Strings& words) {
   const std::string& variable = words.at(0);
   const std::string note = "cuda-provision-" + variable;

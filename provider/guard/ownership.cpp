@@ -27,7 +27,7 @@ std::string library_name(const std::string& file_name) {
              : "";
 }
 
-// Other stems, such as openmp, are too common to go by.
+// Other stems in the catalog, such as openmp, are too common to identify a header.
 bool sounds_like_cuda(std::string_view name) {
   return name.starts_with("cu") || name.starts_with("nv") || name.starts_with("npp") ||
          name.starts_with("nccl");
@@ -69,7 +69,7 @@ bool Ownership::is_allowed(const Path& path) const {
                      [&](const Path& allowed) { return is_inside(real_path(path), allowed); });
 }
 
-// A project may build a product itself, as PyTorch does NCCL, if the pin does not have it.
+// A project may build a product itself if the pin does not have it, as PyTorch does with NCCL.
 bool Ownership::is_the_projects_own(const KnownPart& part, const Path& file) const {
   return is_allowed(file) || (part.is_product && !part.remedy.empty() &&
                               (file.is_relative() || is_in_a_build_folder(file)));
@@ -79,7 +79,8 @@ bool Ownership::is_pins_header(const Path& file) const {
   return is_inside(real_path(file), real_include_);
 }
 
-// One name alone proves nothing: many projects have a wrapper called cudnn.h or cuda_runtime.h.
+// One file name proves nothing, because many projects have a wrapper called cudnn.h or
+// cuda_runtime.h. A second header or the library must be there too.
 bool Ownership::holds_headers_of(const KnownPart& part, const Path& folder) const {
   const Strings& signs = part.sign_headers;
   if (signs.empty() || !is_file(folder / signs.front()) || is_pins_header(folder / signs.front()))
@@ -119,7 +120,7 @@ const KnownPart* Ownership::part_of_header(const std::string& name) const {
 
 std::optional<Finding> Ownership::judge_header_path(const Path& file) const {
   const std::string path = file.generic_string();
-  // Each folder on the way may be a toolkit's include folder.
+  // Any folder in the path may be a toolkit's include folder.
   for (size_t slash = path.find('/', 1); slash != std::string::npos;
        slash = path.find('/', slash + 1)) {
     const std::string folder = path.substr(0, slash);
@@ -128,7 +129,7 @@ std::optional<Finding> Ownership::judge_header_path(const Path& file) const {
     if (is_new) known->second = holds_headers_of(rules_.parts.front(), folder);
     const KnownPart* part = sounds_like_cuda(name) ? part_of_header(name) : nullptr;
     if (!known->second && (part == nullptr || !holds_headers_of(*part, folder))) continue;
-    // The folder may hold other things too, and Khronos's headers are not NVIDIA's.
+    // The folder may hold unrelated headers too, and those in CL/ are Khronos's, not NVIDIA's.
     const bool is_a_toolkits =
         part != nullptr || name == "cccl" ||
         (name != "CL" && !name.starts_with('.') &&
@@ -210,7 +211,7 @@ std::optional<Finding> Ownership::judge_library(const Path& file) const {
 }
 
 bool Ownership::is_foreign_nvcc(const Path& program) const {
-  // A project's own wrapper may be called nvcc too. A toolkit's has the assembler beside it.
+  // A project's own wrapper may be called nvcc too. A real one has ptxas beside it.
   return program.filename() == "nvcc" && program.has_parent_path() && is_file(program) &&
          is_file(program.parent_path() / "ptxas") && real_path(program) != real_path(rules_.nvcc) &&
          !is_allowed(program);

@@ -1,7 +1,7 @@
 #pragma once
 
-// The one test of whether a header, a library or a folder is the pin's, another toolkit's, or
-// nothing to do with CUDA.
+// Decides whether a header, library or folder belongs to the pin, to another toolkit, or to
+// neither.
 
 #include <optional>
 
@@ -9,12 +9,12 @@
 
 namespace provision {
 
-// Something of another toolkit that a step used, or would use.
+// A part of another toolkit that a step used, or would use.
 struct Finding {
   enum class Kind { compiler, header, library };
 
   Kind kind;
-  std::string what;  // a path, or a sentence where only the bytes tell
+  std::string what; // a path, or a sentence if it was found inside a file
   std::string cure;
 
   bool operator==(const Finding&) const = default;
@@ -24,7 +24,7 @@ using Findings = std::vector<Finding>;
 
 class Ownership {
  public:
-  // Nothing below the `allowed` paths is held against a build.
+  // Files below the `allowed` paths never count as another toolkit's.
   Ownership(const PinRules& rules, const Strings& allowed);
 
   [[nodiscard]] const PinRules& rules() const { return rules_; }
@@ -34,11 +34,12 @@ class Ownership {
   [[nodiscard]] bool is_foreign_include_folder(const Path& folder) const;
   [[nodiscard]] std::optional<Finding> judge_header(const Path& file) const;
 
-  // By the file's name alone; null if it is no toolkit's.
+  // The component that a library belongs to, judged by its file name. Null if it is not a toolkit
+  // library.
   [[nodiscard]] const KnownPart* part_of_library(const std::string& file_name) const;
-  // The pin's file of the same name but for its version; empty if it has none.
+  // The pin's library of the same name, in any version. Empty if the pin has none.
   [[nodiscard]] Path pins_counterpart(const Path& library) const;
-  // Also true of a copy, as in an installed program's folder.
+  // Also true for a copy, such as one in an installed program's folder.
   [[nodiscard]] bool is_pins_library(const Path& file) const;
   [[nodiscard]] bool is_foreign_library_folder(const Path& folder) const;
   [[nodiscard]] std::optional<Finding> judge_library(const Path& file) const;
@@ -58,10 +59,10 @@ class Ownership {
   mutable std::map<std::string, bool> has_other_runtime_;  // by folder
 };
 
-// From CUDA_PROVISION_ALLOW.
+// The paths in CUDA_PROVISION_ALLOW.
 Strings allowed_paths();
 
-// With links followed, as far as it exists.
+// The absolute path with links resolved, as far as it exists.
 Path real_path(const Path& path);
 
 }  // namespace provision

@@ -8,8 +8,9 @@
 namespace provision {
 namespace {
 
-// A compiler searches every -I before any -isystem, and ignores a -I that is also an -isystem, as
-// the build may name the pin's. So before a -I goes the view.
+// A compiler searches every -I before any -isystem, and ignores a -I for a folder that is also an
+// -isystem, as the pin's may be. So to get ahead of a -I, use the header view, which counts as
+// another folder.
 Strings pins_include_flags(const PinRules& rules, const std::string& rival_option) {
   const bool is_system =
       rival_option.starts_with("-isystem") || rival_option.starts_with("--system");
@@ -24,14 +25,14 @@ Strings pins_library_flags(const PinRules& rules) {
   return {"-L" + rules.libraries.string(), "-L" + (rules.libraries / "stubs").string()};
 }
 
-// nvcc takes several folders in one option.
+// nvcc accepts several folders in one option, separated by commas.
 bool any_folder_of(const Option& option, const std::function<bool(const Path&)>& is_foreign) {
   const Strings folders = split(option.value, ",");
   return is_foreign(option.value) ||
          (folders.size() > 1 && std::any_of(folders.begin(), folders.end(), is_foreign));
 }
 
-// Meson gives nvcc a library as -Xlinker=PATH, and nvcc hands that to a shell with no quotes.
+// Meson gives nvcc a library as -Xlinker=PATH, and nvcc passes that through a shell unquoted.
 std::string with_pins_library_quoted(const PinRules& rules, const std::string& word) {
   const std::string path = word.starts_with("-Xlinker=") ? text_after(word, "=", "") : "";
   const bool needs_quotes = is_inside(path, rules.folder) && shell_quote(path) != path;
@@ -72,7 +73,7 @@ Strings with_first_linker_option(Strings words, const StepShape& shape, const st
     words.insert(words.begin() + 1, option + value);
     return words;
   }
-  // nvcc hands these words to a shell.
+  // nvcc passes these words through a shell.
   const std::string quote = shape.tool == StepShape::Tool::nvcc ? "\"" : "";
   words.insert(std::find_if(words.begin(), words.end(), is_for_linker),
                {"-Xlinker", option + quote + value + quote});
@@ -126,7 +127,8 @@ Strings with_paths_apart(const PinRules& rules, const Strings& words) {
 }
 
 Strings with_pins_run_path(const PinRules& rules, const Strings& words, const StepShape& shape) {
-  // Spelled anew, as a linker drops a repeated folder, and CMake looks for its own at install time.
+  // The "/." keeps this entry distinct. A linker drops a repeated folder, and CMake needs to find
+  // its own entry at install time.
   const std::string folders =
       (rules.folder / preload_folder).string() + ":" + (rules.runtime / ".").string();
   return with_unyielding_run_path(with_first_linker_option(words, shape, "-rpath=", folders),

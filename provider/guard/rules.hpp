@@ -1,7 +1,7 @@
 #pragma once
 
-// What the guard knows of a pin and of the catalog. The helper writes it beside the guard, so that
-// a build needs no helper.
+// The guard's description of a pin. The helper writes it to a file beside the guard, so that a
+// build does not need the helper.
 
 #include "base/os.hpp"
 #include "base/version.hpp"
@@ -14,8 +14,11 @@ struct KnownPart {
   std::string remedy;  // what to add to the request; empty if the pin has it
   bool is_product = false;
   Strings header_stems{};
-  Strings sign_headers{};  // a folder with all of these, or the first and its library, has the part
-  Strings libraries{};  // patterns for their names, without lib and the ending; the main one first
+  // A folder holds the component if it has the first and last of these, or the first and the
+  // library.
+  Strings sign_headers{};
+  // Patterns for the library names, without "lib" and the suffix. The main library is first.
+  Strings libraries{};
 
   bool operator==(const KnownPart&) const = default;
 };
@@ -23,38 +26,39 @@ struct KnownPart {
 struct PinRules {
   std::string title;
   Version cuda;
-  Path folder;  // of the generated files; empty for a toolkit that no project has
+  Path folder; // holds the generated files; empty for a toolkit that belongs to no project
   Path root;
   Path include;
   Path libraries;
   Path runtime;
   Path nvcc;
   Path host_compiler;  // empty if there is none
-  Path nvcc_host;      // what a bare nvcc should run for it
-  Path header_guards;  // empty unless compilers here find another toolkit's headers by themselves
-  Path header_view;    // links to the pin's headers, which a compiler takes for another folder
-  Path driver_stubs;   // under their sonames, for a linker alone
-  Path gcc_hooks;      // for COMPILER_PATH
-  Path clang_shims;    // for PATH; empty if there is no Clang
+  Path nvcc_host; // the host compiler for an nvcc that is run without -ccbin
+  Path header_guards; // empty unless compilers here find another toolkit's headers by default
+  Path header_view; // links to the pin's headers, which a compiler treats as a different folder
+  Path driver_stubs; // the driver's stubs under their sonames, only for the linker
+  Path gcc_hooks; // goes on COMPILER_PATH
+  Path clang_shims; // goes on PATH; empty if there is no Clang
   bool is_cross = false;
   StringMap msvc_environment{};
   Strings root_variables{};
   Strings cleared_variables{};
-  std::vector<KnownPart> parts{};  // the runtime first
-  Path compat{};  // set by `exec` and `env` where this machine needs it, and not in the text
+  std::vector<KnownPart> parts{}; // the runtime is first
+  Path compat{}; // not saved; `exec` and `env` set it if this machine needs compat
 
   bool operator==(const PinRules&) const = default;
 
   [[nodiscard]] bool is_external() const { return root != folder; }
-  // Its folders are searched in any case, and must not be moved to the front.
+  // A toolkit in /usr is searched anyway, and moving its folders to the front would break other
+  // things.
   [[nodiscard]] bool is_the_systems() const { return root == "/usr"; }
 
-  // Paths beside `folder` are written relative to it, so that the project may move.
+  // Our own paths are written relative to `folder`, so that the project can be moved.
   [[nodiscard]] std::string text() const;
   static PinRules parse(std::string_view text, const Path& folder);
 };
 
-// Below the folder of the generated files.
+// These paths are relative to the folder of the generated files.
 constexpr const char* preload_folder = "preload/lib64";
 constexpr const char* preload_folder_to_install = "preload/to-install";  // only with compat
 constexpr const char* guard_rules_file = "share/cuda-provision/guard.rules";
@@ -62,7 +66,7 @@ inline Path guard_program(const Path& folder) {
   return folder / "share" / "cuda-provision" / (std::string("guard") + os::program_suffix);
 }
 
-// It comes with the machine's driver, and a toolkit has at most a stub of it.
+// Such a library comes with the machine's driver. A toolkit has at most a stub of it.
 inline bool is_driver_library(const std::string& name) {
   return glob_match_any({"libcuda.so*", "libnvidia-*"}, name);
 }

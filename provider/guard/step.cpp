@@ -29,7 +29,8 @@ void add_finding(Findings& findings, const std::optional<Finding>& finding) {
   if (finding) findings.push_back(*finding);
 }
 
-// An nvcc tells the host compiler that it runs where and which it is.
+// Detects a host compiler that was started by another toolkit's nvcc, which sets _HERE_ to its own
+// folder.
 Findings judge_calling_nvcc(const Ownership& ownership, const Strings& words) {
   const Path nvcc = Path(os::env("_HERE_")) / "nvcc";
   if (!(contains(words, "-D__NVCC__") || contains(words, "__NVCC__")) ||
@@ -66,7 +67,8 @@ Findings judge_headers(const Ownership& ownership, const Path& dependency_file) 
   return findings;
 }
 
-// A library that another one needs in turn counts only where it would make two of a kind.
+// An indirectly needed library is only reported if it would be loaded alongside another version
+// from the pin.
 Findings judge_loading(const Ownership& ownership, const Path& output) {
   Findings findings;
   for (const NeededLibrary& library : toolkit_libraries_needed_by(ownership, output)) {
@@ -85,7 +87,7 @@ bool lacks_pins_run_path(const Ownership& ownership, const Path& output) {
   return std::any_of(libraries.begin(), libraries.end(), [&](const NeededLibrary& library) {
     if (library.needed_by != output || !is_file(rules.runtime / library.soname)) return false;
     const bool is_pins = ownership.is_pins_library(library.found);
-    // A packager's toolkit may be left to the system to find.
+    // An external toolkit's libraries may be left for the system's loader to find.
     return rules.is_external() ? !library.found.empty() && !is_pins
                                : !is_pins || !library.is_certain;
   });
@@ -118,14 +120,14 @@ class GuardedStep {
     refuse(judge_calling_nvcc(ownership_, expanded_));
     if (shape_.links || shape_.tool == StepShape::Tool::archiver) prepare_inputs();
     ask_for_dependencies();
-    // It could not be linked a second time.
+    // The input comes from stdin, so the link could not be repeated. Add the run path now.
     if (shape_.links && contains(expanded_, "-"))
       command_.words = with_pins_run_path(ownership_.rules(), command_.words, shape_);
     if (shape_.dependency_file.empty() && !shape_.links) return hand_over(command_);
     if (const int status = run_attached(command_); status != 0) return status;
     discard_and_refuse(judge_headers(ownership_, shape_.dependency_file));
     if (!shape_.links || !is_file(shape_.output)) return 0;
-    // Only now is it known whether the output needs a toolkit's library at all.
+    // Only now do we know whether the output needs a toolkit library at all.
     if (const int status = link_again_for_run_path(); status != 0) return status;
     discard_and_refuse(judge_loading(ownership_, shape_.output));
     return 0;
@@ -141,7 +143,8 @@ class GuardedStep {
 
   int link_again_for_run_path() {
     if (!lacks_pins_run_path(ownership_, shape_.output)) return 0;
-    // An entry of ours would stay in the installed program, so the build's own is tried first.
+    // A run path entry that we add would stay in the installed program, so first try with the
+    // build's own entry.
     if (run_path_names_pin(ownership_.rules(), shape_.output)) {
       command_.words = with_unyielding_run_path(command_.words, shape_);
       if (const int status = run_attached(command_); status != 0) return status;
@@ -151,7 +154,7 @@ class GuardedStep {
     return run_attached(command_);
   }
 
-  // A hand-written Makefile seldom does.
+  // Adds -MD to a compile that writes no dependency file, as is usual in a hand-written Makefile.
   void ask_for_dependencies() {
     std::error_code none;
     const bool is_proper = shape_.tool == StepShape::Tool::compiler_proper;
@@ -180,7 +183,7 @@ class GuardedStep {
     refuse_findings(ownership_.rules(), what, findings);
   }
 
-  // Make would take an output that is left for a good one.
+  // The output is deleted, because Make would treat it as up to date.
   void discard_and_refuse(const Findings& findings) const {
     if (!findings.empty() && os::info(shape_.output).kind == os::FileInfo::Kind::file)
       fs::remove(shape_.output);
@@ -197,7 +200,8 @@ class GuardedStep {
 }  // namespace
 
 int run_guarded(const Ownership& ownership, Strings words) {
-  // CMake learns from this run which folders the compiler searches by itself, and leaves those out.
+  // CMake learns the compiler's built-in folders from this compile, and later omits them from
+  // commands.
   const bool is_cmakes_probe = std::any_of(words.begin(), words.end(), [](const std::string& word) {
     return has_text(word, "CompilerABI.");
   });
@@ -209,7 +213,8 @@ int run_guarded(const Ownership& ownership, Strings words) {
                   [](const auto& word) { return word.starts_with("--cuda-path="); }))
     append(words, {"-isystem", ownership.rules().include.string()});
   const Command command{std::move(words), changes};
-  // The checks read GCC's command lines and ELF files.
+  // The checks understand only GCC-style command lines and ELF files, so Windows gets just the
+  // environment.
   return is_cmakes_probe || os::windows ? hand_over(command)
                                         : GuardedStep(ownership, command).run();
 }
@@ -222,7 +227,7 @@ void judge_output(const Ownership& ownership, const Path& output) {
   if (!is_compiled || ownership.is_allowed(output) || ownership.is_pins_library(output)) return;
   Findings findings = judge_device_code(ownership, output);
   append(findings, judge_loading(ownership, output));
-  // A second try might find it up to date, and not touch it.
+  // Delete it, or a second build would find it up to date and skip the check.
   if (!findings.empty()) fs::remove(output);
   refuse_findings(ownership.rules(), "the command that makes " + output.string(), findings);
 }

@@ -1,15 +1,16 @@
 #pragma once
 
-// Runs one step of a build so that the pin wins, and then judges what the step really used.
+// Runs one step of a build with the pin in front, and then checks what the step really used.
 
 #include "guard/ownership.hpp"
 
 namespace provision {
 
-// Returns the step's exit status. Throws, and leaves no output, if it used another toolkit.
+// Returns the step's exit status. If the step used another toolkit, this deletes its output and
+// throws.
 int run_guarded(const Ownership& ownership, Strings words);
 
-// Throws if a file that a custom command made has anything of another toolkit.
+// Throws if a file that a custom command made contains or loads a part of another toolkit.
 void judge_output(const Ownership& ownership, const Path& output);
 
 }  // namespace provision

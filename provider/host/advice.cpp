@@ -29,7 +29,7 @@ std::string install_any_compiler(const DeadEnd& dead_end) {
   return "install a C++ compiler for " + dead_end.target.name;
 }
 
-// Empty unless the distribution has a GCC that would do, and that is not installed yet.
+// Empty unless the distribution has a suitable GCC that is not installed yet.
 std::string install_fitting_gcc(const DeadEnd& dead_end) {
   const auto suite = suite_of(dead_end.distribution);
   if (!suite || dead_end.glibc_clashes) return {};

@@ -1,7 +1,7 @@
 #pragma once
 
-// What to tell a user for whom no host compiler could be found or supplied. Each remedy is given
-// only where it works on that machine.
+// Writes the hint for a user for whom no host compiler could be found or supplied. It only suggests
+// steps that work on that machine.
 
 #include <vector>
 
@@ -10,7 +10,7 @@
 namespace provision {
 
 struct DeadEnd {
-  // Why nothing was supplied.
+  // Why no compiler was supplied.
   enum class Obstacle {
     none,                 // the sources answered, or none may be asked
     offline,              // CUDA_PROVISION_OFFLINE

@@ -56,7 +56,8 @@ Path locate_compiler(const std::string& name_or_path) {
       if (path.empty() && !other.empty() && !is_launcher_shim(other)) path = other;
     }
   }
-  // Clang goes by the name it is called with, so links are followed only while that stays C++.
+  // Clang chooses its language by the name that it is called with, so follow a link only to another
+  // C++ name.
   for (int hops = 0; hops < 16 && os::info(path).kind == os::FileInfo::Kind::link; ++hops) {
     const Path target =
         (fs::canonical(path.parent_path()) / fs::read_symlink(path)).lexically_normal();
@@ -90,7 +91,7 @@ std::optional<HostCompiler> identify_compiler(const Path& path, const Platform& 
 Path default_compiler(const Platform& platform) {
   for (const std::string& name : {os::env("CXX"), std::string(os::windows ? "cl" : ""),
                                   tool_prefix(platform) + "c++", tool_prefix(platform) + "g++"}) {
-    // CXX may carry a launcher or flags.
+    // CXX may include a launcher or flags.
     Strings words = split(name, " ");
     words.insert(words.begin(), name);
     for (const std::string& word : words) {
@@ -127,7 +128,8 @@ std::vector<HostCompiler> installed_compilers(const Platform& platform, Facts& f
 
 bool is_listed_for(const HostCompiler& compiler, const Version& cuda) {
   const auto [lowest, highest] = series_of(cuda).compilers.at(compiler.family);
-  // nvcc goes by _MSC_VER: Visual Studio 2022 spans 1930 to 1944, and toolkits differ within that.
+  // nvcc checks _MSC_VER. Visual Studio 2022 spans 1930 to 1944, and toolkits accept different
+  // parts of that range.
   const int number = compiler.family == CompilerFamily::msvc
                          ? compiler.version.part(0) * 100 + compiler.version.part(1)
                          : compiler.version.part(0);

@@ -1,3 +1,4 @@
+// Finds the C++ compilers on this machine, and asks each for its family and version.
 #pragma once
 
 #include <optional>
@@ -9,12 +10,12 @@
 
 namespace provision {
 
-// The real driver behind a name, a link or a ccache shim; empty if there is none.
+// The real compiler behind a name, a link or a ccache shim. Empty if there is none.
 Path locate_compiler(const std::string& name_or_path);
-// Changes when the compiler is upgraded.
+// A hash that changes when the compiler is upgraded.
 std::string compiler_fingerprint(const Path& path);
 
-// Nothing unless it is a GCC, Clang or MSVC that builds for the platform.
+// Returns nothing unless the program is a GCC, Clang or MSVC that builds for the platform.
 std::optional<HostCompiler> identify_compiler(const Path& path, const Platform& platform,
                                               Facts& facts);
 
@@ -24,10 +25,11 @@ Path default_compiler(const Platform& platform);
 std::vector<HostCompiler> installed_compilers(const Platform& platform, Facts& facts,
                                               const MsvcLimits& limits = {});
 
-// By the catalog's table. Only a real compile is proof.
+// Whether the catalog lists the compiler as supported. Only a trial compile is proof.
 bool is_listed_for(const HostCompiler& compiler, const Version& cuda);
 
-// The order in which to try them: the project's own, its family, newest first; unlisted ones last.
+// Sorts into the order in which to try them: the project's own compiler, then listed before
+// unlisted ones, then the project's compiler family, then the newest.
 void order_candidates(std::vector<HostCompiler>& compilers, const HostCompiler* projects_own,
                       const Version& cuda);
 

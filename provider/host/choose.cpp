@@ -13,7 +13,7 @@
 namespace provision {
 namespace {
 
-// Of ever older glibcs, for one compiler.
+// How many ever older sets of glibc headers are tried with one compiler.
 constexpr int max_header_trials = 3;
 
 class Chooser {
@@ -21,7 +21,7 @@ class Chooser {
   Chooser(const HostWish& wish, Trial& trial, Supplier* supplier, Facts& facts)
       : wish_(wish), trial_(trial), supplier_(supplier), facts_(facts) {}
 
-  // The compiler if nvcc accepts it, as it is or with older headers.
+  // Returns the compiler if nvcc accepts it, either as it is or with older C library headers.
   std::optional<HostCompiler> accept(HostCompiler compiler) {
     if (compiler.family == CompilerFamily::msvc && !set_up_msvc(compiler)) return std::nullopt;
     const bool is_too_old =
@@ -50,7 +50,7 @@ class Chooser {
     return std::nullopt;
   }
 
-  // The one error that says all that was tried.
+  // One error that lists everything that was tried.
   [[nodiscard]] Error failure() const {
     const std::string cuda = "CUDA " + wish_.cuda.first(2).str();
     std::string what = "found no host compiler that " + cuda + " accepts";
@@ -104,7 +104,7 @@ class Chooser {
         is_known_clash ? series.first_clashing_glibc(wish_.target) : clashing_glibc_;
     for (int trials = 0; trials < max_header_trials; ++trials) {
       auto wrapped = with_headers_before(older_than, compiler);
-      // No other compiler would help against a clash of the declarations themselves.
+      // CUDA's declarations clash with this glibc's, so no other compiler would help.
       if (!wrapped && is_known_clash && trials == 0) throw failure();
       if (!wrapped) break;
       const auto objection = trial_.objection_to(*wrapped);
@@ -129,7 +129,7 @@ class Chooser {
     return std::nullopt;
   }
 
-  // Nothing if the offer's origin cannot help.
+  // Returns nothing if the offer's packages cannot be had.
   std::optional<HostCompiler> take(const SupplyOffer& offer, const Make& make) {
     try {
       return make(offer.archives());
@@ -150,7 +150,7 @@ class Chooser {
       if (!sources.allows(SourceKind::conda)) return Obstacle::conda_not_allowed;
       if (sources.server().is_mirror()) return Obstacle::client_not_mirrored;
     }
-    // A machine without apt is not one that cannot reach it.
+    // A machine that has no apt at all does not have a network problem.
     const bool only_lacks_apt = unavailable_ == Strings{"apt"} && find_program("apt-get").empty();
     return only_lacks_apt ? Obstacle::none : Obstacle::unreachable;
   }
@@ -166,7 +166,7 @@ class Chooser {
   Facts& facts_;
   Strings causes_;
   Strings unavailable_;     // the origins that could not be asked
-  Version clashing_glibc_;  // set once a compile has failed in its headers
+  Version clashing_glibc_; // set once a compile has failed in the headers of this glibc
 };
 
 }  // namespace

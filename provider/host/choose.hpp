@@ -1,7 +1,7 @@
 #pragma once
 
-// Chooses the host compiler: tries the candidates in order, and has a GCC or older C library
-// headers supplied where the machine's own will not do.
+// Chooses the host compiler. It tries the machine's compilers in order, and has a GCC or older C
+// library headers supplied if none of them works.
 
 #include "host/msvc.hpp"
 #include "host/supply.hpp"
@@ -10,16 +10,17 @@
 namespace provision {
 
 struct HostWish {
-  Path named;     // HOST_COMPILER, located; empty for auto
-  Path projects;  // the project's C++ compiler, located; may be empty
+  Path named; // the path of HOST_COMPILER; empty to choose one
+  Path projects; // the path of the project's C++ compiler; may be empty
   Version cuda;
   const Platform& target;
-  int oldest_gcc = 0;  // that the project can use
+  int oldest_gcc = 0; // the oldest that the project can use
   MsvcLimits msvc_limits{};
 };
 
-// The named compiler; else the project's if nvcc accepts it, an installed one, or a supplied one.
-// With no supplier, nothing is fetched. Throws a `lacking` error if there is none.
+// Returns the named compiler if there is one. Otherwise returns the first that nvcc accepts of the
+// project's, the installed ones and the supplied ones. Without a supplier, nothing is downloaded.
+// Throws a `not_found` error if none works.
 HostCompiler choose_compiler(const HostWish& wish, Trial& trial, Supplier* supplier, Facts& facts);
 
 // The GCC majors to supply for that CUDA, best first. `newest_usable` is 0 for no limit.

@@ -89,7 +89,7 @@ Architectures try_clang(const Installation& installation, bool architectures_wer
 
   Architectures kept;
   for (const Architecture& architecture : installation.architectures) {
-    // With no headers, each takes a moment.
+    // Without the headers, each of these compiles is quick.
     const Outcome outcome = compile(architecture, {"--cuda-device-only", "-nocudainc"});
     if (outcome.ok()) {
       kept.push_back(architecture);
@@ -100,7 +100,7 @@ Architectures try_clang(const Installation& installation, bool architectures_wer
   }
   if (const Outcome outcome = compile(kept.back(), {"-I."}); !outcome.ok())
     throw refusal(cuda, outcome);
-  // The PTX of the newest serves the GPUs that this Clang does not know.
+  // The PTX of the newest architecture covers the GPUs that this Clang does not know.
   if (!architectures_were_chosen) kept.back().ptx = true;
   return kept;
 }

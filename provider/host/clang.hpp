@@ -1,6 +1,6 @@
 #pragma once
 
-// Clang as the compiler of CUDA code, in nvcc's place.
+// Supports Clang as the compiler of CUDA code, in place of nvcc.
 
 #include "base/process.hpp"
 #include "prefix/installation.hpp"
@@ -8,18 +8,18 @@
 
 namespace provision {
 
-// Throws unless the program is a Clang that the catalog does not know to be too old for that CUDA.
+// Throws unless the program is a Clang, or if the catalog says that it is too old for that CUDA.
 HostCompiler identify_cuda_compiler(const std::string& name, const Version& cuda,
                                     const Platform& target, Facts& facts);
 
 Strings clang_architecture_flags(const Architectures& architectures);
 
-// Runs it in `folder` with that toolkit, and nothing from the environment.
+// Runs Clang in `folder` with that toolkit, ignoring toolkit settings in the environment.
 Outcome run_clang(const HostCompiler& clang, const Toolkit& toolkit, const Strings& arguments,
                   const Path& folder);
 
-// Returns those of the installation's architectures that its Clang can build for with that toolkit.
-// Throws if it cannot compile a kernel, or lacks an architecture that the user chose.
+// Returns those of the installation's architectures that its Clang can build. Throws if it cannot
+// compile a kernel at all, or lacks an architecture that the user chose.
 Architectures try_clang(const Installation& installation, bool architectures_were_chosen,
                         const Toolkit& toolkit, const Path& folder);
 

@@ -11,7 +11,7 @@ bool holds_a_toolkit(const Path& folder) {
   Strings signs = toolkit_signs();
   for (const char* program : {"nvcc", "bin/nvcc"})
     signs.push_back(program + std::string(os::program_suffix));
-  // The driver's own folder has a libcuda.so too, and is no toolkit.
+  // The driver's own folder has a libcuda.so too, so only one in stubs/ indicates a toolkit.
   if (folder.filename() == "stubs") signs.emplace_back("libcuda.so");
   return std::any_of(signs.begin(), signs.end(),
                      [&](const std::string& sign) { return is_file(folder / sign); });
@@ -45,7 +45,7 @@ std::vector<ToolkitVariable> toolkit_variables() {
 }
 
 StringMap nvcc_environment() {
-  // Relative, because with --threads nvcc trips over a space in the path.
+  // TMPDIR is relative, because nvcc with --threads fails on a space in that path.
   StringMap changes{{"TMPDIR", "."}, {"LC_ALL", "C"}, {guard_variable, ""}};
   for (const char* variable :
        {"CPATH", "CPLUS_INCLUDE_PATH", "C_INCLUDE_PATH", "NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS",

@@ -1,6 +1,7 @@
 #pragma once
 
-// The environment, as `doctor` reports it and as our own runs of nvcc get it.
+// The environment variables that point at a toolkit or a host compiler. `doctor` reports them, and
+// our own runs of nvcc ignore them.
 
 #include <vector>
 
@@ -13,14 +14,14 @@ struct ToolkitVariable {
   std::string value;  // the part that names a toolkit or a host compiler
 };
 
-// A pin overrides each of them.
+// The ones that are set now. A pin overrides all of them.
 std::vector<ToolkitVariable> toolkit_variables();
 
-// Changes that keep those variables away from our own runs of nvcc, and its temporary files in
-// the folder that it runs in.
+// Environment changes for our own runs of nvcc. They unset those variables, and put its temporary
+// files in its working folder.
 StringMap nvcc_environment();
 
-// The one nvcc flag from the environment that we pass on, as only the user may ask for it.
+// -allow-unsupported-compiler, if the user's environment has it. We never add that flag ourselves.
 Strings user_allowances();
 
 }  // namespace provision

@@ -20,21 +20,22 @@ Path system_library(const std::string& soname, const Platform& target) {
 }
 
 bool is_unneeded_in_compiler(const std::string& name) {
-  // conda's specs file forces its own run path into every program.
+  // conda's specs file would force conda's run path into every program.
   return glob_match_any({"info/*", "share/*", "usr/share/*", "*/specs", "*.py", "metadata.json",
                          "control*", "debian-binary"},
                         name);
 }
 
-// One that GCC's own programs load, and that the machine lacks. A file's target is its soname.
+// Whether this is a library that GCC's own programs load and that the machine lacks. For a library,
+// `target` is its soname.
 bool is_missing_support_library(const Record& record) {
   return record.is_file() &&
          glob_match_any({"libisl.so.*", "libmpc.so.*", "libmpfr.so.*"}, record.target) &&
          system_library(record.target, Platform::host()).empty();
 }
 
-// The packages' files below root/. Programs must use the system's shared C++ runtime, so links to
-// a runtime lead there.
+// Plans the packages' files below root/. Programs must use the system's shared C++ runtime, so
+// links to the runtime point there.
 Plan plan_compiler(const std::vector<Stored>& stored, const Platform& target) {
   Plan plan;
   for (const Stored& archive : stored) {
@@ -51,13 +52,13 @@ Plan plan_compiler(const std::vector<Stored>& stored, const Platform& target) {
       if (!record.is_file() && !system.empty()) plan_link(plan, path, system.string());
     }
   }
-  // Each of conda's GCCs keeps these somewhere else, if at all; its command names this folder
-  // first.
+  // conda's GCC versions keep these links in different places, or lack them. The wrapper script
+  // searches this folder first.
   for (const char* soname : {"libstdc++.so.6", "libgcc_s.so.1", "libgomp.so.1"}) {
     const Path system = system_library(soname, target);
     if (!system.empty()) plan_link(plan, "runtime/" + link_name_of(soname), system.string());
   }
-  // Only the links made above may lead out of the folder.
+  // Drop every other link that leads out of the folder.
   std::erase_if(plan, [&](const auto& item) {
     const Record& record = item.second.record;
     if (record.is_file() ||
@@ -85,8 +86,8 @@ SupplyLayout gcc_layout(const std::vector<Stored>& packages, const Platform& tar
   Plan plan = plan_compiler(packages, target);
   Wrapper wrapper{.command = Wrapper::word_for(compiler_program(plan))};
   if (packages.front().archive.source() == SourceKind::conda) {
-    // It was built to see only conda's sysroot, and knows neither Debian's multiarch folders nor
-    // the lib64 of Fedora and SUSE.
+    // conda's GCC was built to see only conda's sysroot. It knows neither Debian's multiarch
+    // folders nor the lib64 of Fedora and SUSE.
     wrapper.command += fmt::format(" --sysroot=/ -B{} -B/usr/lib/{} -B/usr/lib64 -B/usr/bin",
                                    Wrapper::word_for("runtime"), target.triplet);
     wrapper.last_flags = "-idirafter /usr/include/" + target.triplet;

@@ -9,7 +9,7 @@ namespace provision {
 
 SupplyLayout gcc_layout(const std::vector<Stored>& packages, const Platform& target);
 
-// The newest GCC whose programs the system's libstdc++ can serve; 0 if that is not known.
+// The newest GCC whose programs can run with the system's libstdc++. 0 if that is unknown.
 int newest_gcc_of_system_runtime(const Platform& target);
 
 }  // namespace provision

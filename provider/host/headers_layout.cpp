@@ -14,7 +14,7 @@ Outcome preprocess_nothing(const HostCompiler& compiler, const Strings& flags) {
   return run({words, nvcc_environment()});
 }
 
-// As it would be written in an #include; empty if the package's file is no header.
+// The name by which a file of the package would be included. Empty if it is not a header.
 std::string header_name(const std::string& file, const Platform& target) {
   if (has_text(file, "/sysroot/usr/include/")) return text_after(file, "/sysroot/usr/include/", "");
   for (const std::string& folder : Strings{"usr/include/" + target.triplet + "/", "usr/include/",
@@ -24,7 +24,7 @@ std::string header_name(const std::string& file, const Platform& target) {
   return {};
 }
 
-// Our own folders are named from the script's place, so that the project may move.
+// Paths in our own folders are written relative to the script, so that the project can be moved.
 std::string shell_word_for(const Path& path, const Path& folder) {
   const Path real_folder = fs::weakly_canonical(folder);
   const Path real_path = fs::weakly_canonical(path.parent_path()) / path.filename();
@@ -33,7 +33,8 @@ std::string shell_word_for(const Path& path, const Path& folder) {
              : shell_quote(path.string());
 }
 
-// The compiler's own search list, with the older headers put in front of the C library's.
+// Flags that repeat the compiler's own include path, with the older headers inserted before the C
+// library's.
 std::string search_flags(const HostCompiler& compiler, const Path& folder) {
   const std::string listing = preprocess_nothing(compiler, {"-v"}).err;
   std::string flags = "-nostdinc";
@@ -63,7 +64,7 @@ SupplyLayout headers_layout(const Stored& package, const HostCompiler& compiler,
     const std::string header = header_name(record.name, target);
     if (header.empty() || !record.is_file()) continue;
     if (header == "bits/math-finite.h") {
-      // Under -ffast-math it renames functions to ones that glibc 2.31 no longer lets programs
+      // With -ffast-math, this header renames functions to symbols that glibc 2.31 and later cannot
       // link.
       layout.written_files["include/" + header] = "";
     } else {

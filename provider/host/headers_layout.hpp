@@ -1,8 +1,8 @@
 #pragma once
 
-// Puts an older glibc's headers in front of the machine's. Only those are replaced: the compiler
-// still finds its own C++ library and the system's other headers, and links to the system's glibc,
-// which keeps every old function.
+// Makes a compiler read an older glibc's headers in place of the machine's. It still finds its own
+// C++ library and the system's other headers. It links to the system's glibc, which keeps every old
+// function.
 
 #include "host/supply.hpp"
 
@@ -12,7 +12,7 @@ namespace provision {
 SupplyLayout headers_layout(const Stored& package, const HostCompiler& compiler, const Path& folder,
                             const Platform& target);
 
-// The glibc whose headers the compiler reads; empty for another C library.
+// The version of the glibc headers that the compiler reads. Empty for another C library.
 Version glibc_headers_of(const HostCompiler& compiler);
 
 }  // namespace provision

@@ -7,7 +7,7 @@
 namespace provision {
 namespace {
 
-// One run of vswhere serves the whole command.
+// vswhere is slow, so it runs only once per command.
 const Json& visual_studio_instances() {
   static const Json instances = [] {
     const Path vswhere = Path(os::env("ProgramFiles(x86)")) / "Microsoft Visual Studio" /
@@ -43,7 +43,7 @@ std::optional<MsvcToolset> MsvcToolset::of_compiler(const Path& compiler) {
 }
 
 std::string MsvcToolset::platform_name() const {
-  // Visual Studio 2022 ran out of numbers at 14.39, and went on under the same name.
+  // Visual Studio 2022 ran out of numbers at 14.39, and its 14.4x toolsets are still called v143.
   const int generation = version.part(1) / 10;
   return "v14" + std::to_string(generation == 4 ? 3 : generation);
 }
@@ -81,7 +81,7 @@ std::vector<Path> visual_studio_compilers(const MsvcLimits& limits) {
 }
 
 std::string msvc_installer_component(int newest_compiler) {
-  // 14.38 and 14.44 are those of their ranges that Microsoft supports longest.
+  // Within their ranges, 14.38 and 14.44 are the toolsets that Microsoft supports longest.
   const char* name = newest_compiler >= 1950   ? "Tools.x86.x64"
                      : newest_compiler >= 1944 ? "14.44.17.14.x86.x64"
                      : newest_compiler >= 1938 ? "14.38.17.8.x86.x64"

@@ -12,26 +12,26 @@
 namespace provision {
 
 struct MsvcBanner {
-  Version version;        // empty if the text is no banner
-  std::string processor;  // that it compiles for, as uname spells it
+  Version version; // empty if the text is not a banner
+  std::string processor; // the target processor, as uname spells it
 };
 
-// From what cl.exe prints when it has no arguments, in any language.
+// Parses the banner that cl.exe prints when it has no arguments, in any language.
 MsvcBanner read_msvc_banner(const std::string& text);
 
 struct MsvcToolset {
   Path instance;       // the folder of its Visual Studio
   Version version;     // such as 14.38.33130
   std::string host;    // such as x64
-  std::string target;  // likewise
+  std::string target; // such as x64 or arm64
 
-  // Nothing if that cl.exe is not where a Visual Studio keeps it.
+  // Returns nothing if that cl.exe is not inside a Visual Studio.
   static std::optional<MsvcToolset> of_compiler(const Path& compiler);
-  // As MSBuild and CMake's -T call it, such as v143.
+  // The name that MSBuild and CMake's -T use, such as v143.
   [[nodiscard]] std::string platform_name() const;
 };
 
-// What a Visual Studio generator of CMake can use. An empty field allows all.
+// The toolsets that one of CMake's Visual Studio generators can use. An empty field allows any.
 struct MsvcLimits {
   std::string visual_studio{};  // its major version, such as 17
   Path instance{};
@@ -43,10 +43,11 @@ struct MsvcLimits {
   [[nodiscard]] bool allow(const MsvcToolset& candidate, const Version& its_visual_studio) const;
 };
 
-// The cl.exe of the toolsets of every Visual Studio, previews included, for 64-bit targets.
+// The cl.exe of every allowed toolset for 64-bit targets, in every Visual Studio, previews
+// included.
 std::vector<Path> visual_studio_compilers(const MsvcLimits& limits);
 
-// The id, in the Visual Studio Installer, of the newest toolset up to that _MSC_VER.
+// The Visual Studio Installer's id of the newest toolset up to that _MSC_VER.
 std::string msvc_installer_component(int newest_compiler);
 
 }  // namespace provision

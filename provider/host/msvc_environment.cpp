@@ -9,12 +9,13 @@
 namespace provision {
 namespace {
 
-// The paths travel in variables, as cmd would read this file in the console's code page.
+// The paths are passed in variables, because cmd would read this file in the console's code page.
 constexpr const char* capture_script =
     "@call \"%_CUDA_PROVISION_SETUP%\" %_CUDA_PROVISION_SETUP_ARGUMENTS% 1>&2\r\n"
     "@\"%_CUDA_PROVISION_HELPER%\" %_CUDA_PROVISION_HELPER_ARGUMENTS%\r\n";
 
-// A developer prompt has these, and vcvarsall.bat would build on them or do nothing.
+// Unsets the variables of a developer prompt. With them set, vcvarsall.bat would add to them or do
+// nothing.
 StringMap without_developer_prompt(const Path& system_folder) {
   StringMap changes;
   for (const auto& variable : os::environment()) {
@@ -34,7 +35,8 @@ StringMap without_developer_prompt(const Path& system_folder) {
   return changes;
 }
 
-// Visual Studio's own CMake, Ninja and Git are on its PATH too, and must not hide the user's.
+// Keeps only the folders that vcvarsall.bat added. It also adds Visual Studio's own CMake, Ninja
+// and Git, which are dropped so that they do not hide the user's.
 std::string toolsets_folders(const std::string& list, const std::string& list_before) {
   Strings folders = split(list, ";");
   std::erase_if(folders, [&](const std::string& folder) {
@@ -77,7 +79,7 @@ StringMap capture_msvc_environment(const Path& compiler, const Path& work_folder
   for (const auto& [name, value] : changes) before[name] = value;
   StringMap captured;
   for (const auto& [name, value] : after.get<StringMap>()) {
-    // The rest is cmd's own, or what the script keeps to undo itself.
+    // Names with these patterns belong to cmd, or are saved by the script to undo itself.
     if (value == before[name] || glob_match_any({"_*", "=*", "PROMPT"}, name)) continue;
     const std::string kept =
         is_msvc_folder_list(name) ? toolsets_folders(value, before[name]) : value;

@@ -88,8 +88,8 @@ std::vector<SupplyOffer> SupplyOffers::gcc(const std::vector<int>& majors, const
   };
   std::vector<SupplyOffer> offers;
   for (const int major : majors) {
-    // A distribution's GCC knows only that distribution's folders. The trial shows whether one
-    // from another of its releases runs here.
+    // A distribution's GCC only knows that distribution's folders. One from another release of it
+    // may work, which the trial compile shows.
     for (const Archives& archives :
          at_hand({key(major, "conda"), key(major, distribution.id + "-*")}))
       offers.push_back(offer_at_hand(archives));

@@ -1,7 +1,7 @@
 #pragma once
 
-// Finds out which packages could supply a GCC, or older C library headers, and in what order to
-// try them. What the mirror holds comes first, so that a machine with no network waits for nothing.
+// Lists the packages that could supply a GCC or older C library headers, in the order in which to
+// try them. The mirror's come first, so that a machine without a network meets no timeout.
 
 #include <functional>
 
@@ -10,7 +10,7 @@
 
 namespace provision {
 
-// Where a mirror lists these packages: an object with the archives of each key.
+// The file in which a mirror lists these packages. It maps each key to a list of archives.
 constexpr const char* mirror_compilers_file = "cuda-provision/compilers.json";
 
 // The key under which a mirror lists the archive, such as "gcc 11 on x86_64 for x86_64 from conda".
@@ -18,7 +18,8 @@ inline const std::string& mirror_key_of(const Archive& archive) { return archive
 
 struct SupplyOffer {
   std::string origin;  // apt, conda, or the mirror
-  // May ask a package client. Throws a `lacking` or `unavailable` error when that cannot help.
+  // May run a package client. Throws a `not_found` or `unavailable` error if the origin cannot
+  // supply it.
   std::function<Archives()> archives;
 };
 
@@ -29,11 +30,12 @@ class SupplyOffers {
 
   // `majors` has the best first.
   std::vector<SupplyOffer> gcc(const std::vector<int>& majors, const Platform& target);
-  // Each is the newest glibc before that version that its origin has.
+  // Each offer is the newest glibc before that version that its origin has.
   std::vector<SupplyOffer> glibc_headers(const Version& older_than, const Platform& target);
 
  private:
-  // The archives of each key that fits a pattern: the mirror's, and when offline the store's too.
+  // The archives whose key matches a pattern, from the mirror. When offline, also those in the
+  // store.
   std::vector<Archives> at_hand(const Strings& key_patterns);
   SupplyOffer offer_at_hand(const Archives& archives);
   Archives remembered_or(const std::string& key, const Source& source,

@@ -14,9 +14,9 @@
 namespace provision {
 namespace {
 
-// Names the folder of the supplied compiler that this one runs.
+// In a folder of older headers, this file names the supplied compiler that it wraps.
 constexpr const char* base_compiler_file = "base";
-// Raise this when a folder's layout or script changes, so that old ones are not taken for it.
+// Raise this when a folder's layout or script changes, so that old folders are not reused.
 constexpr const char* layout_revision = "2";
 
 std::string supply_id(const Archives& archives, const std::string& also) {
@@ -33,18 +33,18 @@ std::string origin_of(const Archive& archive) {
 bool mend_supplied_folder(const Path& folder) {
   const Path wrapper = folder / "bin" / "g++";
   if (!is_file(wrapper) || !mend_without_store(folder)) return false;
-  write_file(wrapper, read_file(wrapper), true);  // gives back a lost execute bit
+  write_file(wrapper, read_file(wrapper), true); // restores a lost execute bit
   return true;
 }
 
-// ccache knows a compiler by its size and date. So the date is the same in every checkout, and
-// differs from compiler to compiler.
+// ccache identifies a compiler by its size and date. So the script's date must be the same in every
+// checkout, and differ between compilers.
 int64_t date_for_wrapper(const Path& folder) {
   const std::string digits = short_id({folder.filename().string()}).substr(0, 7);
   return os::sealed_time_ns + std::stoll(digits, nullptr, 16) * 1'000'000'000;
 }
 
-// Makes the folder unless a sound one is there.
+// Creates the folder unless an intact one exists.
 void ensure_supply(const HostCompiler& compiler, const std::function<SupplyLayout()>& describe) {
   const Path& folder = compiler.supplied_folder;
   const FileLock lock(folder_lock_file(folder), folder.string());

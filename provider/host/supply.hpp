@@ -1,7 +1,8 @@
 #pragma once
 
-// Makes a host compiler out of packages, without root, in a folder beside the prefixes. Its bin/g++
-// is a script that runs the real compiler with the flags that it needs here.
+// Builds a supplied compiler: a host compiler that we unpack from packages, without root, into a
+// folder beside the prefixes. Its bin/g++ is a script that runs the real compiler with the flags
+// that it needs there.
 
 #include "host/offers.hpp"
 #include "prefix/installation.hpp"
@@ -22,10 +23,10 @@ class Supplier {
   [[nodiscard]] const Sources& sources() const { return sources_; }
   SupplyOffers& offers() { return offers_; }
 
-  // These throw a `lacking` or `unavailable` error when the packages cannot be had.
+  // Both throw a `not_found` or `unavailable` error if the packages cannot be downloaded.
   HostCompiler gcc(const Archives& archives, const Platform& target);
 
-  // The same compiler, reading that package's C library headers in place of the machine's.
+  // Wraps the compiler so that it reads that package's C library headers in place of the machine's.
   HostCompiler with_headers(const HostCompiler& compiler, const Archive& headers,
                             const Platform& target);
 
@@ -37,14 +38,14 @@ class Supplier {
   Path prefix_folder_;
 };
 
-// What such a folder holds.
+// The contents of a supplied compiler's folder.
 struct SupplyLayout {
   Plan files;
   Wrapper wrapper;
-  StringMap written_files{};  // by path
+  StringMap written_files{}; // the text of generated files, by path
 };
 
-// Whether the folders that a supplied compiler needs are there and sound.
+// Whether all the folders of a supplied compiler exist and are intact.
 bool supply_is_sound(const HostCompiler& compiler);
 
 }  // namespace provision

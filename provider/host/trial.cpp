@@ -17,7 +17,7 @@
 namespace provision {
 namespace {
 
-// With -v, nvcc prints each step behind "#$ " before it runs it.
+// With -v, nvcc prints each step after "#$ " before it runs it.
 std::string failed_step(const Outcome& outcome) {
   const size_t last = outcome.err.rfind("#$ ");
   if (last == std::string::npos) return "nvcc";
@@ -33,11 +33,12 @@ bool is_the_toolkits_fault(const Outcome& outcome) {
          (died && contains(Strings{"nvcc", "cicc", "cudafe++"}, step));
 }
 
-// nvcc reads the library for the host and then for the device. Two runs do that at the same time.
+// nvcc parses the standard library once for the host and once for the device. Two runs do that in
+// parallel.
 Outcome compile_trial(const Toolkit& toolkit, const HostCompiler& compiler, const Version& cuda,
                       const Architectures& architectures, const Path& folder) {
   Strings common{"-v"};
-  // Some pairs get through the library in nvcc's default dialect, and not in the one projects use.
+  // Some compilers pass in nvcc's default C++ dialect, and fail in the one that projects use.
   if (compiler.family != CompilerFamily::msvc)
     common.emplace_back(cuda.part(0) < 11 ? "-std=c++11" : "-std=c++17");
   if (!compiler.supplied_folder.empty()) common.emplace_back("-DSUPPLIED");
@@ -50,7 +51,8 @@ Outcome compile_trial(const Toolkit& toolkit, const HostCompiler& compiler, cons
   auto device = std::async(std::launch::async,
                            [&] { return run_nvcc(toolkit, compiler, for_device, folder); });
   Outcome host = run_nvcc(toolkit, compiler, for_host, folder);
-  // With threads, the last step that nvcc names need not be the one that failed.
+  // With threads, the last step that nvcc prints need not be the one that failed, so repeat without
+  // them.
   if (const auto threads = std::find(for_host.begin(), for_host.end(), "--threads");
       !host.ok() && threads != for_host.end() && is_the_toolkits_fault(host)) {
     for_host.erase(threads, threads + 2);
@@ -89,7 +91,7 @@ Strings prepare_kernel_compile(const Version& cuda, const Architectures& archite
   refresh_file(folder / "trial.cu", resource("provider/host/trial.cu"));
   Strings arguments = quick_architecture_flags(architectures);
   append(arguments, {"-c", "trial.cu", "-o", kernel_object});
-  // With threads, nvcc.exe has been seen to lose its own temporary files, under Wine.
+  // Under Wine, nvcc.exe with threads has lost its own temporary files.
   if (cuda >= Version({11, 2}) && !os::windows)
     append(arguments, {"--threads", std::to_string(os::cores())});
   return arguments;
@@ -106,7 +108,7 @@ std::string first_compile_error(const Outcome& outcome) {
     return line.starts_with('#') && !line.starts_with("#error");
   });
   for (const std::string& line : lines) {
-    // With the punctuation, as a folder's name may hold these words too.
+    // Match the punctuation too, because a folder's name may contain these words.
     if (glob_match_any({"*#error*", "*error:*", "*: error *", "*fatal error*", "* fatal *:*"},
                        line))
       return line.substr(has_text(line, "#error") ? line.find("#error") : 0, 300);
@@ -130,8 +132,8 @@ Outcome run_nvcc(const Toolkit& toolkit, const HostCompiler& compiler, const Str
 }
 
 bool fails_in_c_library(const std::string& output, const Path& toolkit_root) {
-  // The trial includes only standard headers, so what is not the toolkit's, the compiler's or the
-  // C++ library's is the C library's.
+  // The trial includes only standard headers. So any header that is not the toolkit's, the
+  // compiler's or the C++ library's belongs to the C library.
   const auto is_c_library_header = [&](const std::string& text) {
     const Path path = Path(text).lexically_normal();
     return has_text(path.filename().string(), ".h") && !is_inside(path, toolkit_root) &&
@@ -159,7 +161,8 @@ std::optional<Objection> Trial::objection_to(const HostCompiler& compiler) {
   const Toolkit toolkit = toolkit_();
   const report::Task task("Trying " + compiler.title());
   const Scratch scratch(work_folder_);
-  // With Clang for CUDA code, or in a look ahead for a mirror, no kernel of this compile is wanted.
+  // The kernel is not needed when Clang compiles CUDA code, or when `mirror` only looks for a
+  // compiler.
   const bool makes_kernel = !installation_.uses_clang() && !installation_.architectures.empty();
   const Architectures architectures =
       makes_kernel ? installation_.architectures
@@ -197,7 +200,8 @@ std::optional<Objection> Trial::objection_to(const HostCompiler& compiler) {
         objection.message,
         "run `cuda-provision verify --repair`; if the archive itself is bad, check the mirror");
   }
-  // Other failures may pass, as when the user installs the missing headers.
+  // Do not save other failures, which may go away, for example when the user installs missing
+  // headers.
   if (has_text(objection.message, "unsupported") || has_text(objection.message, "): error"))
     facts_.put(key, {{"objection", objection.message}, {"in_c_library", objection.in_c_library}});
   return objection;

@@ -1,5 +1,5 @@
-// The kernel of the smoke test, and the trial of a host compiler, which is accepted when nvcc can
-// read its standard library. One compile serves as both.
+// This file has two uses, so that one compile serves both. It holds the smoke test's kernel. It is
+// also the trial compile: a host compiler is accepted if nvcc can parse its standard library.
 
 __global__ void square_and_add(const float* in, float* out, int count) {
   const int i = static_cast<int>(blockIdx.x * blockDim.x + threadIdx.x);
@@ -9,7 +9,7 @@ __global__ void square_and_add(const float* in, float* out, int count) {
 void* smoke_kernel() { return reinterpret_cast<void*>(square_and_add); }
 
 #if defined(__CUDA_ARCH__) ? defined(TRIAL_FOR_DEVICE) : defined(TRIAL_FOR_HOST)
-// These are the headers in which supported versions have been known to fail.
+// Supported compiler versions have been known to fail in these headers.
 #include <cmath>
 #include <functional>
 #include <memory>
@@ -17,7 +17,7 @@ void* smoke_kernel() { return reinterpret_cast<void*>(square_and_add); }
 #include <tuple>
 #include <type_traits>
 
-// A C++ library calls thread functions that C library headers much older than itself lack.
+// A C++ library calls thread functions that much older C library headers lack.
 #ifdef SUPPLIED
 #include <mutex>
 #endif

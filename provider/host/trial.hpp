@@ -1,3 +1,4 @@
+// The trial compile: nvcc compiles a small file to show whether it really accepts a host compiler.
 #pragma once
 
 #include <functional>
@@ -8,39 +9,40 @@
 
 namespace provision {
 
-// Runs the toolkit's nvcc in `folder` with that host compiler and nothing from the environment.
+// Runs the toolkit's nvcc in `folder` with that host compiler, ignoring toolkit settings in the
+// environment.
 Outcome run_nvcc(const Toolkit& toolkit, const HostCompiler& compiler, const Strings& arguments,
                  const Path& folder);
 
-// The line of a failed compile that says most.
+// The most informative line of a failed compile.
 std::string first_compile_error(const Outcome& outcome);
 
 // Why nvcc does not accept a compiler.
 struct Objection {
   std::string message;
-  bool in_c_library = false;  // an error lies in the C library's headers, so older ones may do
+  bool in_c_library = false; // the error is in the C library's headers, so older ones may work
 };
 
-// Whether an error in nvcc's output lies in a header of the C library, or contradicts one.
+// Whether an error in nvcc's output is in a C library header, or conflicts with one.
 bool fails_in_c_library(const std::string& output, const Path& toolkit_root);
 
-// The same for all pins with the same nvcc.
+// An id that is the same for all pins with the same nvcc.
 std::string toolkit_id_of(const Installation& installation);
-// The part of a pin that nvcc needs.
+// The part of a pin that nvcc needs to compile: the core components and their archives.
 Pin core_of(const Pin& pin, const Platform& platform);
 
-// The arguments with which nvcc makes `kernel_object` of the smoke test's kernel. It writes the
-// source.
+// prepare_kernel_compile writes the smoke test's kernel source into `folder`, and returns the nvcc
+// arguments that compile it to `kernel_object`.
 constexpr const char* kernel_object = os::windows ? "trial.obj" : "trial.o";
 Strings prepare_kernel_compile(const Version& cuda, const Architectures& architectures,
                                const Path& folder);
-// The name among the facts of that object, if a trial of the compiler has made it.
+// The name under which a trial compile saves that object, for the smoke test to reuse.
 std::string kernel_fact_name(const Installation& installation, const HostCompiler& compiler);
 
-// Lets a real compile say whether nvcc accepts a compiler, and remembers the answer.
+// Runs trial compiles, and saves their results.
 class Trial {
  public:
-  // `toolkit` is asked for only when a compile is needed.
+  // `toolkit` is only called when a compile is needed.
   Trial(std::function<Toolkit()> toolkit, const Installation& installation, Path work_folder,
         Facts& facts)
       : toolkit_(std::move(toolkit)),
@@ -48,7 +50,7 @@ class Trial {
         work_folder_(std::move(work_folder)),
         facts_(facts) {}
 
-  // Nothing if it is accepted. Throws if the toolkit itself is broken.
+  // Returns nothing if nvcc accepts the compiler. Throws if the toolkit itself is broken.
   std::optional<Objection> objection_to(const HostCompiler& compiler);
   [[nodiscard]] const Path& work_folder() const { return work_folder_; }
 

@@ -1,10 +1,11 @@
+// Describes the differences between two pins, for `lock --update`.
 #pragma once
 
 #include "source/pin.hpp"
 
 namespace provision {
 
-// What differs, a line for each change.
+// Returns one line for each change.
 Strings describe_changes(const Pin& before, const Pin& after);
 
 }  // namespace provision

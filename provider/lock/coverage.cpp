@@ -5,7 +5,8 @@
 namespace provision {
 namespace {
 
-// An entry for 11.8 says nothing of which release is the latest.
+// `latest`, `auto` and `torch` are only answered by an entry with the same keyword. An entry for
+// 11.8 does not say which release is the latest.
 bool settles(const WantedVersion& locked, const WantedVersion& wanted) {
   const bool is_a_word = wanted.kind != WantedVersion::Kind::any && wanted.numbers.empty();
   return !is_a_word || locked == wanted;

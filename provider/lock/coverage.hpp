@@ -1,6 +1,6 @@
 #pragma once
 
-// The one answer to "does this pin give what that request asks for?".
+// Decides whether an existing lock entry satisfies another request.
 
 #include <optional>
 
@@ -8,15 +8,15 @@
 
 namespace provision {
 
-// Whether a build that has the entry's toolkit has all that is named. Any release is `latest` or
-// `auto` here, and the platform and ARCHIVES are not looked at.
+// Whether the entry's toolkit has everything that is named. Any release satisfies `latest` and
+// `auto` here. The platform and ARCHIVES are ignored.
 bool provides(const LockEntry& entry, const WantedComponent& wanted);
 bool provides(const LockEntry& entry, const Request& request);
 
-// Whether the request's own pin can be cut from the entry's, with no source being asked.
+// Whether the request's pin can be taken as a subset of the entry's, without asking any source.
 bool covers(const LockEntry& entry, const Request& request);
 
-// That pin: the same releases and bytes, without what the request does not need.
+// That subset: the same releases and archives, minus those that the request does not need.
 Pin narrowed(const Pin& pin, const Request& request);
 
 // In a cross build, the request for the programs that run on the build machine.

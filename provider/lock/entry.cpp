@@ -10,7 +10,8 @@
 namespace provision {
 namespace {
 
-// These go into file names and onto package clients' command lines.
+// Reads a field that may only have harmless characters, because it goes into file names and onto
+// the command lines of package clients.
 std::string plain_word(const Json& object, const std::string& key, bool required,
                        std::string_view also = "") {
   std::string word = text_at(object, key);
@@ -31,7 +32,8 @@ const Json& limited_list(const Json& list) {
   return list;
 }
 
-// A lock may have NVIDIA's name for a component that the catalog did not know when it was written.
+// A lock may use NVIDIA's name for a component that was not in the catalog when the lock was
+// written.
 Strings component_names_from_json(const Json& list) {
   Strings names = limited_list(list).get<Strings>();
   for (std::string& name : names) {
@@ -75,7 +77,8 @@ Json origin_json(const Archive& archive) {
   return Json::object();
 }
 
-// Format 1 has a key for a product with a keyword, and leaves the others to their archives.
+// Format 1 has a key such as cudnn_version for products with a keyword. Other products' versions
+// come from their archives.
 ProductVersions product_versions_from_json(const Json& entry, const Archives& archives) {
   ProductVersions versions;
   for (const Component* product : products()) {
@@ -94,7 +97,7 @@ bool answers_its_request(const LockEntry& entry) {
   const Pin& pin = entry.pin;
   const auto is_met = [&](const WantedComponent& wanted) {
     if (find_component(wanted.name) != nullptr && !entry.pin.has(wanted.name)) return false;
-    // A product among the user's files may have left no version.
+    // A product that came from the user's files may have no known version.
     const Version pinned = pin.product_version(wanted.name);
     const bool needs_version = is_product(wanted.name) && request.archives == 0;
     return pinned.empty() ? !needs_version
@@ -180,7 +183,7 @@ Request request_from_json(const Json& asked, const std::string& platform) {
                   .archives = asked.value("archives", size_t{0})};
   for (const Json& spelling : limited_list(asked.at("components")))
     request.add(WantedComponent::parse(spelling.get<std::string>()));
-  // As format 1 has them.
+  // Format 1 stores these as keys of their own, such as "cudnn".
   for (const Component* product : keyword_products()) {
     if (const std::string version = text_at(asked, product->name); !version.empty())
       request.add({product->name, false, WantedVersion::parse(version, product->title)});

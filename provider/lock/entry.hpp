@@ -1,7 +1,7 @@
 #pragma once
 
-// A request with its pin, and their JSON. Here each entry carries its own archives, as in a
-// prefix's record, in the store, and in a lock of format 1.
+// A lock entry is a request with its pin. This file converts entries to and from JSON in which each
+// lists its archives in full, as provision.json, the store and lock format 1 do.
 
 #include "base/json.hpp"
 #include "source/pin.hpp"
@@ -14,7 +14,7 @@ struct LockEntry {
   Pin pin;
 };
 
-// Of the components or the archives of one entry.
+// The most components or archives that one entry may have.
 constexpr size_t max_entry_items = 1000;
 
 Json to_json(const Archive& archive);
@@ -22,7 +22,7 @@ Json to_json(const Archives& archives);
 Json to_json(const Request& request);
 Json to_json(const LockEntry& entry);
 
-// These throw Json::exception or Error on what is not well formed.
+// These throw Json::exception or Error on malformed input.
 Archive archive_from_json(const Json& item);
 Archives archives_from_json(const Json& list);
 Request request_from_json(const Json& asked, const std::string& platform);
@@ -30,7 +30,7 @@ LockEntry entry_from_json(const Json& entry);
 
 [[noreturn]] void throw_damaged(const std::string& cause);
 
-// cuda_version, and the like for each product that has a keyword, as the commands print them.
+// The keys cuda_version, cudnn_version and so on, for the commands' JSON output.
 Json version_keys(const Pin& pin);
 
 }  // namespace provision

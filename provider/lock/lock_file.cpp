@@ -23,7 +23,7 @@ std::string order_key(const Request& request) {
   return join(words, " ");
 }
 
-// The lists of archives in an entry's JSON.
+// All the archive lists in an entry's JSON: its own, and those of its tools.
 std::vector<Json*> archive_lists(Json& entry) {
   std::vector<Json*> lists{&entry.at("archives")};
   if (entry.contains("tools")) {
@@ -32,8 +32,9 @@ std::vector<Json*> archive_lists(Json& entry) {
   return lists;
 }
 
-// Moves an entry's archive into the table that all entries share, and returns its key there.
-// What it is there for is the sum over the entries, and a toolkit's release is each entry's own.
+// Moves an archive into the table that all entries share, and returns its key there. The table
+// lists the components of all entries together. A toolkit archive's release is dropped, because
+// each entry has its own.
 std::string share_archive(Json archive, Json& table) {
   auto serves = archive.at("components").get<std::set<std::string>>();
   if (archive.at("product") == "cuda") archive.erase("release");
@@ -49,7 +50,7 @@ std::string share_archive(Json archive, Json& table) {
   return key;
 }
 
-// The reverse, for a whole entry.
+// Undoes share_archive for every archive of an entry.
 Json with_own_archives(Json entry, const Json& table) {
   const auto components = entry.at("components").get<std::set<std::string>>();
   for (Json* list : archive_lists(entry)) {
@@ -85,7 +86,8 @@ const LockEntry* Lock::find(const Request& request) const {
 
 const LockEntry* Lock::find_covering(const Request& request,
                                      const std::function<bool(const Pin&)>& usable) const {
-  // The same words keep the same versions, whatever other entries could give.
+  // Requests with the same version text must keep the same release, even if another entry has a
+  // newer one.
   std::map<std::string, std::set<Version>> settled;
   for (const auto& [key, entry] : entries_) {
     if (entry.request.cuda != request.cuda) continue;
@@ -190,7 +192,8 @@ Lock Lock::read(const Path& file) {
 }
 
 void Lock::edit(const Path& file, const std::function<void(Lock&)>& change) {
-  // The file itself is replaced by rename, and the folder is the user's to lock.
+  // Lock a separate file: the lock file itself is replaced by a rename, and the user may be locking
+  // the folder.
   const FileLock guard(fs::weakly_canonical(file).parent_path() / ".cuda-provision-busy",
                        file.string(), FileLock::Afterwards::remove_file);
   for (const Path& left_by_a_kill : list_folder(file.parent_path())) {
@@ -201,7 +204,7 @@ void Lock::edit(const Path& file, const std::function<void(Lock&)>& change) {
   Lock lock = read(file);
   const std::string before = lock.text();
   change(lock);
-  // A lock that is a link stays one.
+  // Write through a symbolic link, rather than replace it.
   if (const std::string after = lock.text(); after != before)
     write_file(fs::weakly_canonical(file), after);
 }

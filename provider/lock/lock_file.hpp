@@ -1,3 +1,4 @@
+// Reads and writes cuda-provision.lock. docs/formats.md describes the format.
 #pragma once
 
 #include <functional>
@@ -8,7 +9,6 @@
 
 namespace provision {
 
-// cuda-provision.lock. docs/formats.md describes it.
 class Lock {
  public:
   static constexpr int format = 2;
@@ -16,7 +16,7 @@ class Lock {
   // In the file's order.
   [[nodiscard]] std::vector<LockEntry> entries() const;
   [[nodiscard]] const LockEntry* find(const Request& request) const;
-  // Of the entries that cover the request and are `usable`, the one to take; null if there is none.
+  // The best entry that covers the request and is `usable`. Null if there is none.
   [[nodiscard]] const LockEntry* find_covering(const Request& request,
                                                const std::function<bool(const Pin&)>& usable) const;
   void put(const LockEntry& entry);
@@ -24,20 +24,21 @@ class Lock {
   void forget_partial_download(const Archive& archive) { partial_downloads_.erase(archive.sha256); }
 
   [[nodiscard]] bool has_current_format() const { return has_current_format_; }
-  // In the newest format, whichever it was read from.
+  // Always writes the newest format.
   [[nodiscard]] std::string text() const;
   static Lock parse(std::string_view text, const std::string& name);
 
-  // Empty when there is no file.
+  // Returns an empty lock if there is no file.
   static Lock read(const Path& file);
-  // Reads, changes and writes it while other writers wait. An unchanged lock is not rewritten.
+  // Reads, changes and writes the file while other writers wait. An unchanged lock is not
+  // rewritten.
   static void edit(const Path& file, const std::function<void(Lock&)>& change);
 
  private:
   void read_entries(const Json& json);
 
   std::map<std::string, LockEntry> entries_;
-  // The key `partial` of archives, by their SHA-256. One that we cannot use is kept as it is.
+  // Each archive's `partial` value, by SHA-256. Values that this release cannot use are preserved.
   std::map<std::string, Json> partial_downloads_;
   bool has_current_format_ = true;
 };

@@ -18,8 +18,8 @@ constexpr const char* inventory_file = ".inventory";
 
 struct FolderState {
   Inventory damaged;
-  std::set<std::string> false_folders;  // links or files in the place of a folder of ours
-  bool was_touched = false;             // a file has the right bytes, and another date or mode
+  std::set<std::string> false_folders; // our folders that have been replaced by a link or a file
+  bool was_touched = false; // some file has the right bytes, but another date or mode
 };
 
 bool link_matches(const Path& link, const std::string& target) {
@@ -27,7 +27,7 @@ bool link_matches(const Path& link, const std::string& target) {
   return fs::read_symlink(link, not_a_link).generic_string() == target;
 }
 
-// Nothing behind a link that the user made is ours, whatever its name.
+// Files behind a link that the user made are never ours, even if their names match.
 bool is_behind_false_folder(const Path& folder, const std::string& name,
                             std::set<std::string>& real, FolderState& state) {
   for (size_t slash = name.find('/'); slash != std::string::npos;
@@ -64,7 +64,7 @@ FolderState examine_folder(const Path& folder, const Inventory& inventory, Scrut
   return state;
 }
 
-// Frees the places of the damaged records.
+// Moves whatever is at the paths of the damaged records out of the way.
 void clear_the_way(const Path& folder, const FolderState& state) {
   const Path prefix_folder = folder.parent_path();
   std::vector<Path> in_the_way;
@@ -73,7 +73,7 @@ void clear_the_way(const Path& folder, const FolderState& state) {
   in_the_way.clear();
   for (const Record& record : state.damaged) {
     const Path path = folder / record.name;
-    // Copying a project often turns its links into copies.
+    // Copying a project often turns its links into copies, and those can simply be deleted.
     const bool is_left = record.is_file()
                              ? os::info(path).kind != PathKind::missing
                              : drop_duplicates(path, path.parent_path() / record.target);
@@ -82,7 +82,7 @@ void clear_the_way(const Path& folder, const FolderState& state) {
   set_aside(in_the_way, prefix_folder);
 }
 
-// A new inventory, whose date the folder's own files are to get.
+// A new inventory file. Its date is the one that the folder's own files will get.
 class NewInventory {
  public:
   NewInventory(const Scratch& scratch, const std::string& text)
@@ -111,7 +111,8 @@ Scratch scratch_beside(const Path& folder) {
   return Scratch(parent);
 }
 
-// The files that the folder had under other rules, and that are still as we placed them.
+// Removes files that earlier layout rules placed and the plan no longer has, unless the user
+// changed them.
 void drop_unplanned_files(const Path& folder, Inventory old, const Plan& plan) {
   std::erase_if(old, [&](const Record& record) { return plan.contains(record.name); });
   const Inventory changed = damage_in(folder, old, Scrutiny::thorough);
@@ -125,7 +126,8 @@ void replace_damaged(const Path& folder, const FolderState& state, const Plan& p
   Plan replacements;
   for (const Record& record : state.damaged) replacements.insert(*plan.find(record.name));
   const Path staged = scratch.path() / "new";
-  // Not the inventory's date, so that after a kill the next run still renews the dates.
+  // Use another date than the inventory's, so that after a kill the next run still renews all
+  // dates.
   fill_folder(staged, replacements, os::info(scratch.path()).modified_ns);
   clear_the_way(folder, state);
   for (const Record& record : state.damaged) {
@@ -149,7 +151,7 @@ void publish_folder(const Path& folder, const Plan& plan, int rules, Scrutiny sc
   if (!is_folder(folder)) {
     const Path staged = scratch.path() / "new";
     fill_folder(staged, plan, listing.date_ns());
-    // The folder around it may be the user's, where git must go on seeing their files.
+    // The parent folder may hold the user's own files, so only this folder is hidden from git.
     refresh_file(staged / ".gitignore", "*\n");
     finish(staged);
     listing.move_into(staged);
@@ -162,7 +164,7 @@ void publish_folder(const Path& folder, const Plan& plan, int rules, Scrutiny sc
       folder, examine_folder(folder, inventory, old == inventory ? scrutiny : Scrutiny::thorough),
       plan, scratch);
   finish(folder);
-  // Dated after the last wrong file has gone.
+  // The new date must be later than the removal of the last wrong file.
   const Scratch later = scratch_beside(folder);
   renew_dates(folder, inventory, NewInventory(later, inventory_text(inventory, rules)));
 }
@@ -213,7 +215,7 @@ void remove_folder(const Path& folder) {
     if (!ours.contains(name) && !has_text(name, draft_mark)) users.push_back(path);
   }
   set_aside(users, folder.parent_path());
-  // The scratch folder takes it along, or after a kill the next sweep does.
+  // It is deleted with the temporary folder, or after a kill by the next sweep.
   const Scratch scratch = scratch_beside(folder);
   os::rename(folder, scratch.path() / "old");
 }

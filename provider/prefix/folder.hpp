@@ -1,8 +1,9 @@
 #pragma once
 
-// Turns a plan into a folder, keeps that folder sound, and removes it. A folder's own files have
-// the date of its inventory, which is renewed whenever one of them was found touched. So a build
-// tool compiles again whatever may have been made from a changed file.
+// Creates a prefix folder from a plan, checks and repairs it, and removes it.
+//
+// Files that are not shared with the store have the same date as the folder's inventory. That date
+// is renewed whenever a file was found changed, so build tools recompile whatever depended on it.
 
 #include <functional>
 #include <optional>
@@ -11,29 +12,29 @@
 
 namespace provision {
 
-// Locks, temporary files and remembered choices of the folder that holds the prefixes.
+// Holds the locks, temporary files and remembered choices of a folder of prefixes.
 inline Path state_folder(const Path& prefix_folder) { return prefix_folder / ".state"; }
 
-// Held while a folder is checked, mended or made.
+// The lock that is held while a folder is created, checked or repaired.
 Path folder_lock_file(const Path& folder);
 
-// Makes the folder match the plan. A new one is filled beside it and renamed into place. One that
-// is there is mended where it stands, and keeps what the user has added. `finish` adds the
-// generated files. `rules` is the revision of the layout rules that the plan's files come from.
+// Makes the folder match the plan. A new folder is filled elsewhere and renamed into place. An
+// existing one is repaired in place, and keeps files that the user added. `finish` writes the
+// generated files. `rules` is the revision of the layout rules that the plan follows.
 void publish_folder(const Path& folder, const Plan& plan, int rules, Scrutiny scrutiny,
                     const std::function<void(const Path& staged)>& finish);
 
-// What a published folder should hold; nothing if it is not one.
+// The files that a published folder should hold. Nothing if the folder is not one of ours.
 std::optional<Inventory> inventory_of(const Path& folder);
 int rules_of_folder(const Path& folder);
 
-// The records that the folder does not match. Nothing is changed.
+// The records that the folder does not match. This changes nothing.
 Inventory damage_in(const Path& folder, const Inventory& inventory, Scrutiny scrutiny);
 
-// Whether the folder is whole, or could be made so without the store.
+// Restores links and dates. Returns false if files are damaged, so that the store is needed.
 bool mend_without_store(const Path& folder);
 
-// What the user has added or changed is set aside first.
+// Files that the user added or changed are set aside first.
 void remove_folder(const Path& folder);
 
 }  // namespace provision

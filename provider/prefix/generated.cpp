@@ -12,7 +12,7 @@ namespace {
 
 constexpr const char* hashes_file = ".generated";
 
-// Going by their names.
+// Generated files are recognised by their names.
 Strings generated_files_in(const Path& folder) {
   Strings names{"bin/g++", "base", "include/bits/math-finite.h"};
   if (is_our_prefix(folder)) {

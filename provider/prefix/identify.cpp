@@ -19,7 +19,8 @@ std::string text_of(const Plan& files, const std::string& path) {
              : read_file(found->second.origin, size_t{8} << 20);
 }
 
-// The version that follows one of the markers in a program or library, read in flat memory.
+// The version that follows one of the markers in a binary. The file is read in windows, to bound
+// memory.
 Version version_behind(const Path& file, const Strings& markers) {
   constexpr size_t window = size_t{1} << 20;
   constexpr size_t overlap = 128;
@@ -112,7 +113,7 @@ ProductVersions products_by_headers(const Plan& files) {
       [&](const std::string& header) { return text_of(files, "include/" + header); });
 }
 
-// A run-time package has only its libraries' names to go by.
+// A run-time package has no headers, so its version comes from the names of its libraries.
 ProductVersions stated_products(const Plan& files) {
   ProductVersions stated = products_by_headers(files);
   for (const Component* product : products()) {
@@ -191,7 +192,7 @@ Version cuda_of_product(const Component& product, const Stored& stored, const Pl
       if (has_text(record.name, product.name) && named.part(0) >= 9) return named;
     }
   }
-  // From CUDA 11, the libraries that it loads are named after the CUDA major.
+  // From CUDA 11 on, the libraries that the product loads have the CUDA major in their names.
   for (const Planned* library : libraries_of(product, files)) {
     if (!glob_match_any({"*ops_infer*", "*_graph*", "*runtime_compiled*"}, library->record.name))
       continue;

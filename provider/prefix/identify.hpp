@@ -1,3 +1,4 @@
+// Works out which CUDA release and products a file of the user's holds.
 #pragma once
 
 #include "catalog/components.hpp"
@@ -5,20 +6,21 @@
 
 namespace provision {
 
-// What some files hold, going by its contents alone. Empty where they do not tell.
+// Versions are read from the files' contents, not their names. They are empty where the files do
+// not say.
 struct Contents {
   Plan files;
-  std::string foreign_platform;  // set when it is not for the platform asked about
-  Version cuda;                  // X.Y, or the release where that shows
-  Versions releases;             // those that have this very nvcc, runtime or cuBLAS
+  // the platform that the files are for, if it is not the requested one
+  std::string foreign_platform;
+  Version cuda; // X.Y, or the full release if the files show it
+  Versions releases; // the releases that have exactly this nvcc, runtime or cuBLAS
   ProductVersions products;
 };
 
-// `cuda` picks among the copies in an archive that serves several.
+// `cuda` selects among the copies in an archive that has files for several CUDA majors.
 Contents identify(const Stored& stored, const Platform& platform, const Version& cuda);
 
-// The CUDA, as X or X.Y, that the product among those files was built for. Empty if it does not
-// show.
+// The CUDA (X or X.Y) that the product in those files was built for. Empty if they do not show it.
 Version cuda_of_product(const Component& product, const Stored& stored, const Plan& files);
 
 // Throws unless the versions that the files state are the pin's.

@@ -1,3 +1,5 @@
+// An installation is a prefix together with everything that it was made from. It is stored in the
+// prefix's provision.json.
 #pragma once
 
 #include <optional>
@@ -10,20 +12,20 @@
 namespace provision {
 
 struct HostCompiler {
-  Path path;  // empty for a prefix of another operating system
+  Path path; // empty for a prefix that is for another operating system
   CompilerFamily family = CompilerFamily::none;
   Version version;
-  Path supplied_folder{};   // set when we supplied it, or headers for it
-  Archives archives{};      // what that folder was made from
-  StringMap environment{};  // that an MSVC toolset needs
+  Path supplied_folder{}; // set if we supplied the compiler, or C library headers for it
+  Archives archives{}; // the packages that the supplied folder was made from
+  StringMap environment{}; // the variables that an MSVC toolset needs
 
   [[nodiscard]] std::string title() const { return name_of(family) + " " + version.str(); }
-  // With where it is.
+  // The title, with the compiler's path or "supplied".
   [[nodiscard]] std::string description() const {
     if (path.empty()) return "none";
     return title() + " (" + (supplied_folder.empty() ? path.string() : "supplied") + ")";
   }
-  // The same wherever the project is.
+  // Identifies the compiler, and stays the same when the project moves.
   [[nodiscard]] std::string identity() const {
     return title() + " " + (supplied_folder.empty() ? path : supplied_folder.filename()).string();
   }
@@ -33,14 +35,13 @@ struct HostCompiler {
 Json to_json(const HostCompiler& compiler, const Path& prefix_folder);
 HostCompiler compiler_from_json(const Json& json, const Path& prefix_folder);
 
-// A prefix, and all that it was made from. Its provision.json holds this.
 struct Installation {
   LockEntry entry;
-  Archives tools;  // this machine's, in a cross build
+  Archives tools; // in a cross build, the archives of this machine's tools
   HostCompiler compiler;
   Architectures architectures;
   Path folder;                   // holds the generated files
-  Toolkit toolkit;               // in `folder`, except under CUDA_PROVISION_USE
+  Toolkit toolkit; // it is in `folder`, except under CUDA_PROVISION_USE
   HostCompiler cuda_compiler{};  // a Clang; empty where nvcc compiles CUDA code
 
   [[nodiscard]] const Pin& pin() const { return entry.pin; }
@@ -49,17 +50,17 @@ struct Installation {
   [[nodiscard]] bool uses_clang() const { return !cuda_compiler.path.empty(); }
   [[nodiscard]] bool is_external() const { return toolkit.root != folder; }
 
-  // <version>-<content id>
+  // <CUDA version>-<hash of everything that affects the contents>
   [[nodiscard]] std::string folder_name() const;
   [[nodiscard]] std::string record_text() const;
   static std::optional<Installation> read(const Path& folder);
 };
 
-// Without copies that were made by hand, which have other names.
+// Ignores copies of a prefix that the user made under another name.
 std::vector<Installation> installations_in(const Path& prefix_folder);
-// Where a linker finds the driver's stubs under their sonames.
+// A folder in which the linker finds the driver's stub libraries under their sonames.
 Path driver_stubs_folder(const Installation& installation);
-// The supplied compilers and headers.
+// The folders of supplied compilers and C library headers.
 std::vector<Path> supplied_folders_in(const Path& prefix_folder);
 
 }  // namespace provision

@@ -12,7 +12,7 @@ const Strings& top_folder_names() {
 }
 
 bool is_own_library(const std::string& name) {
-  // The catalog's stems cover the libraries that are optional.
+  // The catalog's stems recognise the optional libraries. The core ones are listed here.
   return glob_match_any({"lib*.so", "lib*.so.*", "lib*.a"}, name) &&
          (owner_of("lib64/" + name) != nullptr ||
           glob_match_any({"libcuda.so*", "libcudart*", "libcudadevrt*", "libculibos*", "libnvvm*",

@@ -20,7 +20,7 @@ void copy_sealed(const Path& from, const Path& to, const Record& record, int64_t
   os::seal(to, is_program(record), date_ns);
 }
 
-// Remembers what the file system refused, so that each way is tried once.
+// Remembers whether the file system refused reflinks, so that they are tried only once.
 class FilePlacer {
  public:
   FilePlacer(const Path& folder, const Plan& plan, std::optional<int64_t> date_of_text)
@@ -53,7 +53,7 @@ class FilePlacer {
 
   const Path& folder_;
   const Plan& plan_;
-  std::optional<int64_t> date_of_text_;  // none if text is shared too
+  std::optional<int64_t> date_of_text_; // none if text is hard-linked too
   std::atomic<bool> clones_{true};
   std::atomic<bool> copied_binary_{false};
 };
@@ -82,8 +82,8 @@ void place_all(const Path& folder, const Plan& plan, FilePlacer& placer) {
 void fill_folder(const Path& folder, const Plan& plan, int64_t date_ns) {
   FilePlacer placer(folder, plan, date_ns);
   place_all(folder, plan, placer);
-  // A power cut leaves a small new file short, which the next run notices. A large one may keep
-  // its size and lose data.
+  // Only large files need a flush. After a power cut a small file is short, which the next run
+  // notices, but a large one may have the right size and wrong data.
   if (placer.shared_no_binary()) os::flush_tree(folder);
 }
 
@@ -94,7 +94,7 @@ void fill_temporary_folder(const Path& folder, const Plan& plan) {
 
 void settle_file(const Path& file, const Record& record, int64_t date_ns) {
   const os::FileInfo info = os::info(file);
-  // Its date is the store's too. Windows does not tell of links here.
+  // A hard link shares its date with the store's file. On Windows we do not know the link count.
   const bool stays_shared = (info.links > 1 || os::windows) && !is_text(file, record);
   if (stays_shared && is_settled(info, record, date_ns)) return;
   try {

@@ -1,23 +1,23 @@
 #pragma once
 
-// Puts the store's files into a folder. Binaries are shared with the store. Text, which people
-// patch, is the folder's own, so that a patch reaches no other project.
+// Puts files from the store into a folder. Binaries are shared with the store. Text files are
+// copied, because people patch headers, and a patch must not reach other projects.
 
 #include "prefix/plan.hpp"
 
 namespace provision {
 
-// Binaries are reflinks, else hard links, else copies; text is never a hard link. What is the
-// folder's own is dated `date_ns`.
+// Binaries are reflinked, or else hard-linked, or else copied. Text is never hard-linked. Files
+// that are not hard links get the date `date_ns`.
 void fill_folder(const Path& folder, const Plan& plan, int64_t date_ns);
 
-// For a folder that only we read, and soon remove: text is shared too.
+// For a short-lived folder that only we read. Text is hard-linked too, which is faster.
 void fill_temporary_folder(const Path& folder, const Plan& plan);
 
-// Brings a file that has the right bytes into the state in which fill_folder leaves it.
+// Gives a file that has the right bytes the date, mode and sharing that fill_folder gives it.
 void settle_file(const Path& file, const Record& record, int64_t date_ns);
 
-// Whether it is still in that state, so that its bytes need not be read.
+// Whether the file still has those attributes, so that it need not be hashed.
 bool is_settled(const os::FileInfo& info, const Record& record, int64_t date_ns);
 
 }  // namespace provision

@@ -12,7 +12,7 @@
 namespace provision {
 namespace {
 
-// Its path if it is in the further folder that the archive's component keeps.
+// The file's path in the prefix if it is in its component's `extra_folder`, and otherwise empty.
 std::string path_in_extra_folder(const std::string& name, const Archive& archive) {
   const Component* component =
       is_kept_whole(archive) ? find_component(archive.components.front()) : nullptr;
@@ -20,7 +20,7 @@ std::string path_in_extra_folder(const std::string& name, const Archive& archive
   return name.substr(std::min(name.find(component->extra_folder), name.size()));
 }
 
-// Empty if this pin has no use for the file.
+// The file's path in the prefix. Empty if this pin does not need the file.
 std::string prefix_path(const std::string& name, const Archive& archive, const Pin& pin,
                         const Platform& platform) {
   const std::optional<Place> place = place_of(name);
@@ -37,7 +37,7 @@ bool is_tool_path(const std::string& path) {
   return glob_match_any({"bin/*", "nvvm/*", "compute-sanitizer/*"}, path) || is_in_tool_tree(path);
 }
 
-// A link holds if it leads, perhaps through others, to a file of the plan.
+// A link is kept if it leads to a file of the plan, possibly through other links.
 void add_sound_links(Plan& plan, const StringMap& links) {
   for (const auto& [name, first_target] : links) {
     std::string target = first_target;
@@ -50,14 +50,14 @@ void add_sound_links(Plan& plan, const StringMap& links) {
   }
 }
 
-// nvcc, CMake and Meson each spell the library folder their own way.
+// nvcc, CMake and Meson each expect the library folder under another name.
 void add_folder_links(Plan& plan, const Platform& platform) {
   plan_link(plan, "lib", "lib64");
   for (const std::string& target : platform.target_folders) {
     plan_link(plan, "targets/" + target + "/include", "../../include");
     plan_link(plan, "targets/" + target + "/lib", "../../lib64");
   }
-  // CUDA 13 moved these where only nvcc looks.
+  // CUDA 13 moved these headers to a folder that only nvcc searches.
   for (const std::string library : {"thrust", "cub", "cuda"}) {
     if (plan_has_folder(plan, "include/cccl/" + library) &&
         !plan_has_folder(plan, "include/" + library)) {
@@ -119,7 +119,7 @@ Strings missing_files(const Plan& plan, const std::string& component, bool windo
                ? missing
                : Strings{replace_all(library, "*", "")};
   }
-  // On Windows its commands are scripts of ours, which no plan holds.
+  // On Windows a tool's commands are scripts that we generate, so they are not in the plan.
   if (windows && !known->commands.empty())
     return plan_has_folder(plan, known->whole_in) ? missing : Strings{known->whole_in};
   for (const std::string& file : known->required) {

@@ -1,3 +1,4 @@
+// Works out which files and links a prefix should hold, without touching the disk.
 #pragma once
 
 #include <map>
@@ -6,7 +7,7 @@
 
 namespace provision {
 
-// What a folder is to hold, by path. A file comes from `origin` in the store.
+// A plan maps each path in a folder to one of these. `origin` is the file in the store.
 struct Planned {
   Record record;
   Path origin{};
@@ -18,12 +19,13 @@ void plan_file(Plan& plan, const std::string& name, Planned file);
 void plan_link(Plan& plan, const std::string& name, const std::string& target);
 bool plan_has_folder(const Plan& plan, const std::string& folder);
 
-// The archives' files at their places in a prefix, with the links between them that still hold.
-// It leaves out the trees that are placed whole.
+// Puts the archives' files at their paths in a prefix, with those links whose targets are kept.
+// Archives that are placed whole are left out.
 Plan place_files(const std::vector<Stored>& stored, const Pin& pin, const Platform& platform);
 
-// The whole prefix. For a cross build, `tools` are the build machine's archives, whose programs
-// replace the target's. Throws if a required file is missing, or of another version than the pin.
+// Plans the whole prefix. In a cross build, `tools` are the build machine's archives, whose
+// programs replace the target's. Throws if a required file is missing, or has another version than
+// the pin.
 Plan plan_prefix(const std::vector<Stored>& stored, const std::vector<Stored>& tools,
                  const Pin& pin, const Platform& platform);
 

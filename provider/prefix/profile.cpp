@@ -42,8 +42,8 @@ void write_profile(const Path& root, const Platform& platform, const Path& host_
         "LIBRARIES =+ $(_SPACE_) \"-L$(TOP)/lib64\" \"-L$(TOP)/lib64/stubs\"\n";
   }
   if (!host_compiler.empty() && !platform.windows()) {
-    // With no -ccbin, nvcc runs the gcc and g++ on its PATH. A compiler-bindir line would say the
-    // same, but sccache takes it for a command.
+    // Without -ccbin, nvcc runs the gcc and g++ on its PATH. A compiler-bindir line would do the
+    // same, but sccache misreads that line as a command.
     text += "PATH += $(TOP)/host:\n";
     const std::string program = host_compiler.is_absolute()
                                     ? shell_quote(host_compiler.string())

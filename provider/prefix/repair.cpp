@@ -85,9 +85,9 @@ class Mechanic {
     return files;
   }
 
-  // Everyone may read the toolkit's files, and enter or run what the owner may. A folder that holds
-  // anything else keeps its mode, which may be all that hides the rest. Returns whether the path
-  // holds only the toolkit's files.
+  // Lets everyone read the toolkit's files, and enter or run what the owner can. A folder that also
+  // holds other files keeps its mode, which may be their only protection.
+  // Returns whether the path holds only toolkit files.
   bool mend_modes(const Path& path) {
     if (is_link(path)) return true;
     const std::vector<Path> children = list_folder(path);
@@ -121,7 +121,7 @@ class Mechanic {
     const auto version = [](const Path& file) { return version_in_name(file.filename().string()); };
     std::sort(files.begin(), files.end(),
               [&](const Path& a, const Path& b) { return version(a) > version(b); });
-    // The bytes that programs load today stay the ones they load.
+    // Whichever file programs load today must still be the one that they load afterwards.
     const Path loaded = is_file(soname) ? fs::canonical(soname) : files.front();
     std::vector<Path> kept;
     Path real;

@@ -1,3 +1,5 @@
+// The `repair` command: fixes the library links and file modes of a toolkit that was installed by
+// hand.
 #pragma once
 
 #include "base/os.hpp"
@@ -6,11 +8,10 @@ namespace provision {
 
 struct Repairs {
   Strings changes;
-  Strings problems;  // what only the user can put right
+  Strings problems; // what only the user can fix
 };
 
-// Mends the library links and modes of a toolkit that was installed by hand. No file goes whose
-// bytes are not kept elsewhere in the folder.
+// Never removes a file unless another file in the folder has the same bytes.
 Repairs repair_toolkit(const Path& root, bool dry_run);
 
 }  // namespace provision

@@ -8,7 +8,7 @@
 namespace provision {
 namespace {
 
-// A numbered folder for each time, so that nothing lands on what is already there.
+// Each call gets a new numbered folder, so that nothing is overwritten.
 Path new_place(const Path& prefix_folder) {
   const Path parent = prefix_folder / "set-aside";
   make_folders(parent);
@@ -44,7 +44,7 @@ void set_aside(const std::vector<Path>& paths, const Path& prefix_folder) {
 bool drop_duplicates(const Path& copy, const Path& original) {
   const os::FileInfo::Kind kind = os::info(copy).kind;
   if (kind == os::FileInfo::Kind::missing) return false;
-  // The original may be a link that leads to this very file.
+  // `original` may be a link to this very file, which is then the only copy.
   std::error_code dangling;
   if (fs::canonical(copy, dangling) == fs::canonical(original, dangling)) return true;
   bool any_left = kind != os::FileInfo::Kind::folder && !have_same_bytes(copy, original);

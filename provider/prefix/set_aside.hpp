@@ -1,15 +1,17 @@
 #pragma once
 
-// What a user has put or changed in a place of ours is moved out of the way, never deleted.
+// Moves files that a user added or changed in one of our folders out of the way. They are never
+// deleted.
 
 #include "base/os.hpp"
 
 namespace provision {
 
-// Moves files and folders to the same paths below <prefix folder>/set-aside/, and says where.
+// Moves the paths to a new folder below <prefix folder>/set-aside/, and tells the user.
 void set_aside(const std::vector<Path>& paths, const Path& prefix_folder);
 
-// Removes what is at `copy` as far as `original` has the same bytes. Returns whether any is left.
+// Removes the files at or below `copy` that have the same bytes at `original`. Returns whether any
+// are left.
 bool drop_duplicates(const Path& copy, const Path& original);
 
 }  // namespace provision

@@ -10,14 +10,15 @@ namespace {
 std::string folder_part(const std::string& path) { return path.substr(0, path.rfind('/') + 1); }
 std::string file_part(const std::string& path) { return path.substr(path.rfind('/') + 1); }
 
-// Its folder and soname; empty unless it is a shared library that programs load.
+// The library's folder joined with its soname. Empty unless it is a shared library that programs
+// load.
 std::string soname_path(const Record& record) {
   const bool loadable =
       record.is_file() && !record.target.empty() && !has_text(record.name, "/stubs/");
   return loadable ? folder_part(record.name) + record.target : std::string();
 }
 
-// A stub that answers to its soname would be loaded in place of the driver.
+// A stub that had its soname as a file name could be loaded in place of the real driver.
 void keep_only_link_names_in_stubs(Plan& plan) {
   Plan stubs;
   for (const auto& [path, item] : plan) {
@@ -57,7 +58,8 @@ void link_by_soname(Plan& plan, const ProductVersions& versions) {
   keep_only_link_names_in_stubs(plan);
   std::map<std::string, Strings> by_soname;
   for (const auto& [path, item] : plan) {
-    // A library under another's soname, such as libnvrtc.alt.so, is a choice left to the user.
+    // Leave alone a library that has another's soname, such as libnvrtc.alt.so. Using it is the
+    // user's choice.
     const std::string soname = soname_path(item.record);
     if (!soname.empty() && link_name_of(soname) == link_name_of(path))
       by_soname[soname].push_back(path);
@@ -68,7 +70,8 @@ void link_by_soname(Plan& plan, const ProductVersions& versions) {
               [](const auto& a, const auto& b) { return version_in_name(a) > version_in_name(b); });
     const std::string link_name = link_name_of(soname);
     std::string real = files.front();
-    // One that looks for its parts by their full version first must not find another toolkit's.
+    // Some libraries load their parts by full version first. Those names must exist here, or
+    // another toolkit's would be found.
     const Component* owner = owner_of(soname);
     if (owner != nullptr && owner->loads_by_full_version && versions.contains(owner->name)) {
       const Version& version = versions.at(owner->name);

@@ -1,13 +1,14 @@
+// Plans the links between a shared library's names: libfoo.so, libfoo.so.1 and libfoo.so.1.2.3.
 #pragma once
 
 #include "prefix/plan.hpp"
 
 namespace provision {
 
-// Gives each shared library one real file and its conventional links, whatever the archive had.
+// Gives each shared library one real file and the usual links to it, whatever the archive had.
 void link_by_soname(Plan& plan, const ProductVersions& versions);
 
-// Takes out the libraries that `newer` has under the same soname, as a patch does.
+// Removes the libraries that `newer` has under the same soname, as installing a patch does.
 void drop_superseded_libraries(Plan& plan, const Plan& newer);
 
 // libfoo.so for libfoo.so.1.2; empty if the name is not a shared library's.

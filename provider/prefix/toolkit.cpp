@@ -7,7 +7,7 @@
 namespace provision {
 namespace {
 
-// -1 if the header does not define it as a number.
+// The value of a macro in the header, or -1 if it is not defined as a number.
 int defined_number(std::string_view header, const std::string& name, bool may_name_another = true) {
   for (const std::string& line : split(header, "\n")) {
     const Strings words = has_text(line, name) ? split(line, " \t#") : Strings();

@@ -13,7 +13,7 @@ bool is_licence_entry(const std::string& name) {
   return place && place->path.starts_with("licenses/");
 }
 
-// The start that is taken off the entries' names: empty, or a folder with its slash.
+// The leading folder to strip from the entries' names, with its slash. May be empty.
 std::string root_in_archive(const Stored& stored, const Component* component) {
   const Inventory& inventory = stored.trees.front().inventory;
   if (component != nullptr && !component->only_folder_of.empty()) {
@@ -33,8 +33,9 @@ bool link_stays_in_tree(const std::string& name, const std::string& target) {
          is_safe_relative((Path(name).parent_path() / target).lexically_normal().generic_string());
 }
 
-// The archive's own bin/ has wrappers that look for a copy in /opt, and a tree has programs for
-// other processors too. Of the rest, the one nearest the top is the way in.
+// Finds the program to run for a command. The archive's own bin/ only has wrappers that look in
+// /opt, and the tree has programs for other processors too. Of the others, the least deeply nested
+// is the right one.
 std::string find_command(const Plan& plan, const std::string& tree, const std::string& command,
                          const Platform& platform) {
   const Strings names =
@@ -74,7 +75,7 @@ Plan place_whole_tree(const Stored& stored, const Platform& platform) {
   const std::string folder = component == nullptr ? "extras/" + archive.name : component->whole_in;
   const std::string root = root_in_archive(stored, component);
   Plan plan;
-  // Backwards, so that what is below a link comes before it, and keeps it out.
+  // Sorted in reverse, so that a link is dropped if anything is planned below its path.
   std::map<std::string, std::string, std::greater<>> links;
   for (const Record& record : tree.inventory) {
     const Planned file{record, tree.files / record.name};

@@ -7,14 +7,15 @@
 
 namespace provision {
 
-// Whether the store has all of the archive's files, and they belong in the prefix as one tree. An
-// unknown component with headers, libraries or programs is sorted into the toolkit's folders.
+// Whether the archive goes into the prefix as one unchanged tree. An unknown component that has
+// headers, libraries or programs does not: it is sorted into the toolkit's usual folders.
 bool is_placed_whole(const Stored& stored);
 
-// With links in bin/ to its commands, except on Windows.
+// Also plans links in bin/ to the tool's commands, except on Windows.
 Plan place_whole_tree(const Stored& stored, const Platform& platform);
 
-// Whether the path is in the tree of a tool, which in a cross build is the build machine's.
+// Whether the path is in a tool's tree. In a cross build, tools come from the build machine's
+// archives.
 bool is_in_tool_tree(const std::string& path);
 
 // Windows has no links, so there each command gets a script in bin/.

@@ -96,7 +96,7 @@ void assign_glob(const std::string& variable, const Strings& patterns, bool is_r
   const Path folder = variables.get("CMAKE_CURRENT_SOURCE_DIR");
   const std::string relative_to = argument_after(patterns, "RELATIVE");
   Strings matches;
-  // A project may keep its sources beside its top folder.
+  // A project may keep sources in a sibling of its top folder.
   const Path limit = Path(variables.get("CMAKE_SOURCE_DIR")).parent_path();
   for (const std::string& pattern : patterns) {
     if (pattern == relative_to || has_text(pattern, unknown_text)) continue;

@@ -8,8 +8,8 @@
 namespace provision {
 namespace {
 
-// Only for words between bars, which may have dots, anchors, `.*`, and one pair of brackets around
-// them all.
+// Evaluates only simple regular expressions: alternatives with dots, anchors and `.*`, optionally
+// in one pair of brackets.
 Truth matches_plain_pattern(const std::string& text, std::string pattern) {
   std::string start;
   std::string end;
@@ -63,7 +63,7 @@ class CMakeConditionParser {
   }
   CMakeWord take() { return at_ < words_.size() ? words_[at_++] : CMakeWord{"", true}; }
 
-  // AND and OR are of one rank in CMake.
+  // AND and OR have the same precedence in CMake.
   Truth chain(int depth) {
     Truth result = negation(depth);
     while (is_at({"AND", "OR"})) {
@@ -111,7 +111,7 @@ class CMakeConditionParser {
     if (!is_known_value(subject)) return Truth::maybe;
     if (name == "TARGET") return has_target_(subject);
     if (name == "IS_ABSOLUTE") return truth_of(Path(subject).is_absolute());
-    // Configure may yet make a file that is not there.
+    // A missing file may still be created during configure.
     if (name == "EXISTS" || name == "IS_DIRECTORY")
       return is_folder(subject) || (name == "EXISTS" && is_file(subject)) ? Truth::yes
                                                                           : Truth::maybe;

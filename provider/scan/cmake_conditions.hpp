@@ -1,6 +1,6 @@
 #pragma once
 
-// The condition of CMake's if().
+// Evaluates the condition of CMake's if().
 
 #include "scan/cmake_variables.hpp"
 

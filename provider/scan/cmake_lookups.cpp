@@ -3,7 +3,8 @@
 namespace provision {
 namespace {
 
-// It names the library when it is linked to, and is false in a condition if it was not found.
+// A made-up path for a lookup's result. It names the library in a link, and is false in a condition
+// if the library was not found.
 std::string path_of_library(const std::string& name, Truth is_found) {
   return is_found == Truth::no ? "/lib" + name + ".so-NOTFOUND"
                                : with_doubt("/lib" + name + ".so", is_found);
@@ -40,7 +41,7 @@ CMakeVariables::Value CMakeLookups::assumed(const std::string& name) const {
         {"*_FLAGS*", "*_MODULE_PATH", "*_PREFIX_PATH", "*_BUILD_TYPE", "*_CROSSCOMPILING"}, name);
     return starts_empty ? CMakeVariables::Value() : unknown_text;
   }
-  // Of a dependency that we have not read.
+  // These variables come from a dependency that we have not read.
   if (glob_match_any({"*_SOURCE_DIR", "*_BINARY_DIR", "PROJECT_VERSION_*"}, name) &&
       !name.starts_with("FETCH"))
     return unknown_text;
@@ -103,12 +104,12 @@ void CMakeLookups::find_file(const std::string& command, const Strings& argument
 
   const std::string component = component_of(without_doubt(*name));
   const bool is_required = contains(arguments, "REQUIRED");
-  // The finder of a required package need not repeat the word.
+  // A lookup inside the Find module of a REQUIRED package is required too.
   const auto package = uses_.all().find(without_static(component));
   const Truth is_found =
       either(settings_.lookup_finds(component, is_required),
              package == uses_.all().end() ? Truth::no : package->second.certainty);
-  // Another library or header counts only once it is linked to or included.
+  // Any other library or header only counts once it is linked to or included.
   if (is_required || command == "find_program" || is_found == Truth::no)
     uses_.add(component, both(is_found, is_reached), file);
   components_by_variable_[variable] = component;

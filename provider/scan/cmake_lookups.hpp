@@ -1,6 +1,7 @@
 #pragma once
 
-// What CMake and its find commands would tell a project, if the toolkit had all that it asks for.
+// Simulates CMake's find commands and built-in variables, assuming that the toolkit has everything
+// the project asks for.
 
 #include "scan/cmake_variables.hpp"
 #include "scan/uses.hpp"
@@ -11,7 +12,7 @@ class CMakeLookups {
  public:
   CMakeLookups(const ScanSettings& settings, Uses& uses) : settings_(settings), uses_(uses) {}
 
-  // For a variable that CMake or a package would have set.
+  // The value of a variable that CMake or a package would have set.
   [[nodiscard]] CMakeVariables::Value assumed(const std::string& name) const;
 
   // `read_finder` reads the project's own Find module, if it has one.
@@ -21,7 +22,7 @@ class CMakeLookups {
   void find_file(const std::string& command, const Strings& arguments, Truth is_reached,
                  CMakeVariables& variables);
 
-  // The component whose lookup gave this variable; empty if there is none.
+  // The component whose lookup set this variable. Empty if there is none.
   [[nodiscard]] std::string component_behind(const std::string& variable) const;
 
  private:

@@ -14,7 +14,7 @@
 namespace provision {
 namespace {
 
-// A loop or a recursion that we cannot follow to its end stops here.
+// Bounds a loop or recursion whose end we cannot determine.
 constexpr size_t max_cmake_commands = 2'000'000;
 
 class CMakeReader {
@@ -35,7 +35,7 @@ class CMakeReader {
     variables_.set("CMAKE_SOURCE_DIR", settings_.project.generic_string());
     variables_.set("CMAKE_BINARY_DIR", build.generic_string());
     read_folder(settings_.project, build);
-    // The call may be in a folder that we did not find the way to.
+    // The cuda_provision() call may be in a folder that the scan did not reach.
     const std::string caller = variables_.get("CMAKE_CURRENT_SOURCE_DIR");
     if (is_folder(caller) && !files_.contains(normal_path(caller) / "CMakeLists.txt"))
       read_folder(caller, build / "caller");
@@ -43,7 +43,7 @@ class CMakeReader {
   }
 
  private:
-  // How a block ends. All but the first leave the blocks around it too.
+  // How a block ends. All but at_end also leave the enclosing blocks.
   enum class Exit { at_end, from_iteration, from_loop, from_function, with_error };
   using Block = std::span<const CMakeCommand>;
 
@@ -58,7 +58,7 @@ class CMakeReader {
     is_reached_ = before;
   }
 
-  // With these variables set only meanwhile.
+  // Runs `work` with these variables set, and restores them afterwards.
   void with_variables(const StringMap& values, const std::function<void()>& work) {
     std::map<std::string, CMakeVariables::Value> before;
     for (const auto& [name, value] : values) {
@@ -121,7 +121,8 @@ class CMakeReader {
     return exit;
   }
 
-  // The branches that may be taken, each with whether it is. A null one stands for none.
+  // The branches that may be taken, each with how certain that is. A null command means that no
+  // branch is taken.
   std::vector<std::pair<const CMakeCommand*, Truth>> open_branches(Block from_if) {
     std::vector<std::pair<const CMakeCommand*, Truth>> branches;
     Truth none_taken = Truth::yes;
@@ -146,7 +147,7 @@ class CMakeReader {
            command.arguments.front().text.ends_with("_ERROR");
   }
 
-  // A lookup without REQUIRED is required all the same if the project stops without its result.
+  // A lookup without REQUIRED is still required if the project stops when it finds nothing.
   void note_required_lookups(Block from_if) {
     for (const CMakeArgument& argument : from_if.front().arguments) {
       const std::string component = lookups_.component_behind(argument.text);
@@ -180,7 +181,7 @@ class CMakeReader {
     }
     variables_.merge(outcomes);
     if (exits.size() < 2) return exits.empty() ? Exit::with_error : *exits.begin();
-    is_reached_ = Truth::maybe;  // for the rest of the block, which one branch leaves
+    is_reached_ = Truth::maybe; // one branch exits, so the rest of the block may not run
     return Exit::at_end;
   }
 
@@ -241,13 +242,14 @@ class CMakeReader {
     if (name == "continue") return Exit::from_iteration;
     if (name == "block") return run_block(command.body);
     if (name == "while") return run_perhaps(command.body);
-    // One that we take for certain is more likely our misreading than the end of configure.
+    // A fatal error that seems certain is more likely our misreading than real, so keep reading.
     if (name == "message")
       return is_fatal_message(command) && is_reached_ != Truth::yes ? Exit::with_error
                                                                     : Exit::at_end;
     Strings arguments;
     for (CMakeWord& word : variables_.words_of(command)) arguments.push_back(std::move(word.text));
-    // We know better than a project's own version of a command, such as vcpkg's find_package().
+    // Built-in commands come first, even if the project overrides one, as vcpkg does with
+    // find_package().
     if (!arguments.empty() && name == "foreach") return run_foreach(command, arguments);
     if (!arguments.empty() && run_known_command(command, arguments)) return Exit::at_end;
     if (const auto own = definitions_.find(name); own != definitions_.end())
@@ -289,7 +291,7 @@ class CMakeReader {
       targets_.run_unknown(name, arguments, place());
       return;
     }
-    // Its results are among its arguments.
+    // An unknown command may set any variable that is named among its arguments.
     for (const std::string& word : arguments) {
       if (word != leading_identifier(word) || variables_.find(word)) continue;
       variables_.set(word, unknown_text);
@@ -316,7 +318,7 @@ class CMakeReader {
   }
 
   void include(const std::string& name) {
-    // Our own module names every component, and uses none.
+    // Skip our own module, which names every component without using any.
     if (has_text(name, "CudaProvision") || read_module(name)) return;
     if (name == "CTest") run_cmake_assignment("option", {"BUILD_TESTING", "", "ON"}, variables_);
     if (is_file(place().source_folder / name)) read_list_file(place().source_folder / name);
@@ -333,7 +335,7 @@ class CMakeReader {
     with_certainty(certainty_of(arguments.front()), [&] { read_folder(source, build); });
   }
 
-  // Only a dependency whose sources are on this machine already can be read.
+  // A dependency can only be read if its sources are already on this machine.
   void fetch_content(bool declares, const Strings& arguments) {
     for (const std::string& name : declares ? Strings{arguments.front()} : arguments) {
       const Path fetched = Path(variables_.get("CMAKE_BINARY_DIR")) / "_deps" / lower(name);

@@ -1,7 +1,7 @@
 #pragma once
 
-// Reads a CMake project as CMake would run it, and runs nothing. Where a condition is unknown, as
-// one on the result of a program is, both branches count.
+// Reads a CMake project in the order in which CMake would run it, without running anything. If a
+// condition is unknown, such as one on a program's output, both branches count.
 
 #include "scan/uses.hpp"
 

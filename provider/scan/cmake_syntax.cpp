@@ -16,7 +16,8 @@ class CMakeParser {
     CMakeCommands commands;
     while (next_) {
       const bool is_branch = next_->name == "elseif" || next_->name == "else";
-      // A branch ends the body before it, and then continues the `if` around that body.
+      // An elseif or else ends the body before it, and is then added after the `if` that owns that
+      // body.
       if (depth > 0 && (is_end(next_->name) || (is_branch && !is_in_if(commands)))) break;
       commands.push_back(*std::exchange(next_, take_command()));
       CMakeCommand& command = commands.back();
@@ -62,7 +63,7 @@ class CMakeParser {
     }
   }
 
-  // Up to one of the stops that no backslash hides.
+  // Takes the text up to the first unescaped character of `stops`.
   std::string take_until(std::string_view stops) {
     size_t end = 0;
     while (end < rest_.size() && stops.find(rest_[end]) == std::string_view::npos)

@@ -19,8 +19,8 @@ struct CMakeArgument {
 struct CMakeCommand {
   std::string name;  // in lower case
   std::vector<CMakeArgument> arguments{};
-  // Of if, foreach, while, function, macro and block. The elseif and else of an `if` follow it as
-  // commands with bodies of their own.
+  // The body of if, foreach, while, function, macro and block. An elseif or else follows its `if`
+  // as a separate command with its own body.
   std::vector<CMakeCommand> body{};
 
   bool operator==(const CMakeCommand&) const = default;

@@ -8,11 +8,11 @@
 namespace provision {
 namespace {
 
-// For a path with a part that only running CMake would tell.
+// The files that a path may mean when part of it is unknown.
 Strings sources_that_may_be(const std::string& path, const Path& folder) {
   const Path pattern = replace_all(path, unknown_text, "*");
   const bool knows_folder = is_known_value(Path(path).parent_path().string());
-  // With neither, it could be any file, and most likely is a generated one.
+  // With neither the folder nor the name known, it could be any file, and is most likely generated.
   if (!knows_folder && pattern.stem() == "*") return {};
   return files_matching(folder / (knows_folder ? pattern : pattern.filename()), !knows_folder,
                         folder);
@@ -54,7 +54,7 @@ CMakeTargets::Target& CMakeTargets::add_target(const std::string& name, bool is_
 // The list may have PUBLIC, PRIVATE and INTERFACE in it.
 void CMakeTargets::add_to_target(const std::string& name, Kind kind, const std::string& list,
                                  const Place& place) {
-  // One that we have not seen being made may be the project's or not.
+  // A target that we have not seen being created may or may not be the project's.
   Target& target = targets_.contains(without_doubt(name))
                        ? targets_.at(without_doubt(name))
                        : add_target(name, true, {place.file, place.source_folder, Truth::maybe});
@@ -88,7 +88,7 @@ void CMakeTargets::set_property(const std::string& target, const std::string& pr
   }
 }
 
-// A property of a source file counts for its whole folder.
+// A source file's property is applied to its whole folder.
 void CMakeTargets::set_properties(const std::string& command, const Strings& arguments,
                                   const Place& place) {
   const bool has_pairs = command != "set_property";
@@ -149,7 +149,7 @@ bool CMakeTargets::run(const std::string& name, const Strings& arguments, const 
 void CMakeTargets::run_unknown(const std::string& name, const Strings& arguments,
                                const Place& place) {
   if (name.starts_with("cpm")) note_unread_dependency();
-  // Others name sources too, to format, document or install them.
+  // Other commands name sources too, to format, document or install them.
   const bool compiles = name.starts_with("add_custom_")
                             ? std::any_of(arguments.begin(), arguments.end(),
                                           [](const auto& word) { return word.ends_with("nvcc"); })
@@ -179,7 +179,7 @@ void CMakeTargets::add_folder_flags(const std::string& flags, const Place& place
 
 Truth CMakeTargets::has(const std::string& name) const {
   if (const auto found = targets_.find(name); found != targets_.end()) return found->second.exists;
-  // A package that we have not read may have made it.
+  // A package that we have not read may have created it.
   return has_text(name, "::") || has_unread_dependency_ ? Truth::maybe : Truth::no;
 }
 
@@ -201,7 +201,7 @@ void CMakeTargets::gather(const Items& items, Truth certainty,
       continue;
     }
     const auto linked = targets_.find(item.text);
-    // The project's own target may be called as one of NVIDIA's libraries is.
+    // A project's own target may have the same name as one of NVIDIA's libraries.
     if (linked == targets_.end() || has_text(item.text, "::"))
       uses.add(component_of_library(item.text), counts, item.file);
     if (linked == targets_.end() || counts <= visited[item.text] || depth == max_scan_depth)

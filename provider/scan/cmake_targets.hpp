@@ -12,7 +12,7 @@ namespace provision {
 
 class CMakeTargets {
  public:
-  // Where a command stands.
+  // Where a command is called from, and whether that place is reached.
   struct Place {
     Path file;
     Path source_folder;
@@ -21,15 +21,15 @@ class CMakeTargets {
 
   explicit CMakeTargets(bool for_windows) : for_windows_(for_windows) {}
 
-  // False if the command is not about targets.
+  // Returns false if the command is not about targets.
   bool run(const std::string& name, const Strings& arguments, const Place& place);
-  // For one that we do not know, such as pybind11_add_module(): if it seems to compile, its sources
-  // and libraries count.
+  // Handles a command that we do not know, such as pybind11_add_module(). If it seems to compile
+  // something, its sources and libraries count.
   void run_unknown(const std::string& name, const Strings& arguments, const Place& place);
-  // From now on, any target may exist.
+  // After this call, any target name may exist.
   void note_unread_dependency() { has_unread_dependency_ = true; }
 
-  // The folder's settings reach its targets and the folders that it adds.
+  // Runs `work` for a subdirectory, whose settings apply to its own targets and subdirectories.
   void in_new_folder(const std::function<void()>& work);
   void add_folder_flags(const std::string& flags, const Place& place);
 
@@ -49,7 +49,7 @@ class CMakeTargets {
   using Items = std::vector<Item>;
   struct Target {
     Truth exists = Truth::no;
-    bool is_built = false;  // not imported, an alias, or a mere interface
+    bool is_built = false; // false for imported, alias and interface targets
     const Items* folder_items = nullptr;
     Items own;
     Items passed_on;

@@ -14,7 +14,7 @@ std::string configured_header(std::string_view text, const CMakeVariables& varia
     rest = variables.expand(
         replace_all(rest, reference, variables.get(replace_all(reference, "@", ""))));
     const Truth is_on = truth_of_value(variables.get(macro));
-    // A macro that starts with __ is unknown to the scan of includes.
+    // The include scanner treats a macro that starts with __ as unknown.
     const char* condition = is_on == Truth::maybe ? "__unknown" : is_on == Truth::yes ? "1" : "0";
     if (name == "cmakedefine") {
       header += fmt::format("#if {}\n#define {}\n#endif\n", condition, rest);

@@ -1,6 +1,6 @@
 #pragma once
 
-// The header that configure_file() makes of a template, as far as its macros go.
+// Simulates configure_file() on a header template, as far as its macros are concerned.
 
 #include "scan/cmake_variables.hpp"
 

@@ -62,7 +62,7 @@ std::string take_evaluated(std::string_view& rest, std::string_view stops, bool 
   return text;
 }
 
-// The length of the shortest, if all the others only go on from it with more elements; else 0.
+// The length of the shortest list, if all the others start with it. Otherwise 0.
 size_t length_of_shared_elements(const std::vector<std::optional<std::string>>& lists) {
   const std::optional<std::string>& shortest = *std::min_element(lists.begin(), lists.end());
   const bool is_shared =
@@ -115,7 +115,7 @@ std::optional<std::string> merged_value(const std::vector<std::optional<std::str
   if (std::equal(outcomes.begin() + 1, outcomes.end(), outcomes.begin()) ||
       std::all_of(outcomes.begin(), outcomes.end(), is_false))
     return *std::max_element(outcomes.begin(), outcomes.end());
-  // Mostly a branch has only appended, so the start that they share is not taken apart.
+  // Usually a branch has only appended, so the common start need not be split into elements.
   const size_t shared = length_of_shared_elements(outcomes);
   Strings merged;
   std::map<std::string, size_t> sure_in;

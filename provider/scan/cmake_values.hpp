@@ -1,7 +1,7 @@
 #pragma once
 
-// The values of CMake's variables, as far as reading can tell them. Two control characters, which
-// no real value has, mark what it cannot.
+// The values of CMake variables during a scan. Two control characters, which no real value
+// contains, mark what cannot be known without running CMake.
 
 #include <optional>
 
@@ -12,24 +12,25 @@ namespace provision {
 
 // Stands for text that only running CMake would give.
 inline const std::string unknown_text = "\x01";
-// Goes before a list element that is there only if some unknown condition holds.
+// Precedes a list element that is only present if some unknown condition holds.
 inline const std::string doubtful_mark = "\x02";
 
 bool is_known_value(std::string_view value);
-// `maybe` for a doubtful element.
+// `maybe` for an element with the doubtful mark, and otherwise `yes`.
 Truth certainty_of(std::string_view element);
 std::string without_doubt(std::string_view element);
-// Marks each element, unless the certainty is `yes`.
+// Marks each element as doubtful, unless the certainty is `yes`.
 std::string with_doubt(const std::string& list, Truth certainty);
 
-// Without the empty ones.
+// Splits a CMake list, and drops the empty elements.
 Strings list_elements(std::string_view list);
 
-// As `if(VARIABLE)` judges it.
+// The result of `if(VARIABLE)` for that value.
 Truth truth_of_value(const std::string& value);
 std::string value_of_truth(Truth truth);
 
-// What a variable holds after branches that each left one of these; nothing is "not defined".
+// The value of a variable after branches that each left one of these outcomes. An empty optional
+// means "not defined".
 std::optional<std::string> merged_value(const std::vector<std::optional<std::string>>& outcomes);
 
 // Evaluates the generator expressions in a list.

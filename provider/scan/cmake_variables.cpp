@@ -7,7 +7,7 @@
 namespace provision {
 namespace {
 
-// A loop that we cannot follow exactly might otherwise double a value without end.
+// Without a limit, a loop that we cannot follow exactly could double a value forever.
 constexpr size_t longest_cmake_value = size_t{1} << 20;
 
 }  // namespace

@@ -1,7 +1,7 @@
 #pragma once
 
-// CMake's variables and cache while we read a project. Each scope is a layer over the one around
-// it, and so is each branch of an unknown condition, whose layers are merged afterwards.
+// CMake's variables and cache during a scan. Each scope is a layer on top of the enclosing one.
+// Each branch of an unknown condition is a layer too, and those are merged afterwards.
 
 #include <functional>
 
@@ -22,7 +22,7 @@ class CMakeVariables {
   using Value = std::optional<std::string>;
   using Layer = std::map<std::pair<Place, std::string>, Value>;
 
-  // `assumed` answers for a variable that the project has not set.
+  // `assumed` gives the value of a variable that the project has not set.
   explicit CMakeVariables(std::function<Value(const std::string&)> assumed)
       : assumed_(std::move(assumed)) {}
 
@@ -35,11 +35,11 @@ class CMakeVariables {
   [[nodiscard]] std::string expand(std::string_view text) const;
   [[nodiscard]] std::vector<CMakeWord> words_of(const CMakeCommand& command) const;
 
-  // Returns what the work has set, and leaves the variables as they were.
+  // Runs `work` in a new layer, and returns that layer without applying it.
   Layer try_out(const std::function<void()>& work);
-  // For a function or a folder.
+  // Runs `work` in the scope of a function or a subdirectory.
   void in_new_scope(const std::function<void()>& work);
-  // One of these has happened.
+  // Applies the layers of several branches, exactly one of which was taken.
   void merge(const std::vector<Layer>& branches);
 
  private:

@@ -16,7 +16,7 @@ size_t end_of(std::string_view text, std::string_view closer, size_t from) {
   return at == std::string_view::npos ? text.size() : at + closer.size();
 }
 
-// `at` is on the opening quote. One that is not closed on its line ends there.
+// `at` is the index of the opening quote. An unclosed literal ends with its line.
 size_t end_of_literal(std::string_view text, size_t at) {
   const char quote = text[at];
   constexpr size_t longest_delimiter = 16;
@@ -30,7 +30,7 @@ size_t end_of_literal(std::string_view text, size_t at) {
   return std::min(at, text.size());
 }
 
-// Returns one line, with its continuations and without comments, and moves on past it.
+// Returns the next line, with continuations joined and comments removed, and advances `at`.
 std::string take_logical_line(std::string_view text, size_t& at) {
   std::string line;
   while (at < text.size() && text[at] != '\n') {
@@ -76,7 +76,7 @@ Number leading_number(std::string_view text) {
              : Number();
 }
 
-// Logic and comparisons. The result of arithmetic is unknown.
+// Evaluates logic and comparisons. The result of arithmetic is treated as unknown.
 class CConditionParser {
  public:
   CConditionParser(std::string_view text, const MacroLookup& macros)
@@ -102,7 +102,7 @@ class CConditionParser {
     return word;
   }
 
-  // After the opening bracket.
+  // Call this after the opening bracket.
   std::string take_arguments() {
     size_t end = 0;
     for (int open = 1; end < rest_.size() && open > 0; ++end)
@@ -172,7 +172,7 @@ class CConditionParser {
           macros_(take("(") ? leading_identifier(trim(take_arguments())) : take_word()).is_defined);
     if (take("(")) {
       const Strings names = split(take_arguments(), "<>\")");
-      // The project can do without a header that it asks about.
+      // A header that is tested with __has_include is optional.
       const bool asks_for_component =
           word == "__has_include" && !names.empty() && !component_of_header(names.front()).empty();
       return asks_for_component ? Number(0) : Number();

@@ -1,6 +1,6 @@
 #pragma once
 
-// The preprocessor's lines in a C, C++ or CUDA file, and the conditions in them.
+// Extracts the preprocessor directives from a C, C++ or CUDA file, and evaluates their conditions.
 
 #include <functional>
 #include <optional>
@@ -18,7 +18,7 @@ struct Directive {
   bool operator==(const Directive&) const = default;
 };
 
-// Without those in comments and strings.
+// Ignores text in comments and strings.
 std::vector<Directive> directives_in(std::string_view source);
 
 // The identifier that the text starts with.
@@ -33,12 +33,12 @@ struct Macro {
   }
 };
 
-// For the text after its name.
+// `value` is the text after the macro's name.
 Macro macro_with_value(std::string_view value, Truth is_defined);
 
 using MacroLookup = std::function<Macro(const std::string& name)>;
 
-// Of an #if.
+// Evaluates the condition of an #if.
 Truth evaluate_c_condition(std::string_view condition, const MacroLookup& macros);
 
 }  // namespace provision

@@ -21,7 +21,7 @@ void add_matching_files(const Path& folder, std::span<const std::string> parts, 
     const Path path = folder / name;
     const bool fits = glob_match(parts.front(), name.string());
     if (fits && parts.size() == 1) matches.push_back(path.generic_string());
-    // A prefix in .cuda has headers and sources too.
+    // Skip hidden folders. A prefix in .cuda has headers and sources too.
     if (name.string().starts_with('.')) continue;
     if (fits && parts.size() > 1) {
       add_matching_files(path, parts.subspan(1), is_recursive, matches);

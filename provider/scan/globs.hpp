@@ -1,13 +1,13 @@
 #pragma once
 
-// The files that a build file names by a pattern.
+// Expands the file patterns in a project's build files.
 
 #include "base/os.hpp"
 
 namespace provision {
 
-// `?` and `[...]` count as `*`. Only below `limit` are folders entered without end, as a pattern
-// whose variable we have misread may start at the root of the machine.
+// `?` and `[...]` are treated as `*`. Recursion only happens below `limit`, because a pattern with
+// a misread variable could start at the root folder.
 Strings files_matching(const Path& pattern, bool is_recursive, const Path& limit);
 
 }  // namespace provision

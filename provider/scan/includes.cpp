@@ -7,7 +7,7 @@ namespace {
 
 using SourceFile = IncludeScanner::File;
 
-// For a macro that neither the flags nor the project's own files define.
+// The value of a macro that neither the flags nor the project's own files define.
 Macro compilers_macro(const std::string& name, bool for_windows) {
   if (contains(Strings{"_WIN32", "_WIN64", "WIN32", "_MSC_VER"}, name))
     return {truth_of(for_windows)};
@@ -44,12 +44,12 @@ class ConditionStack {
  private:
   struct Block {
     Truth active;
-    Truth taken;  // whether an earlier branch was
+    Truth taken; // whether an earlier branch was taken
   };
   std::vector<Block> blocks_;
 };
 
-// One run of the preprocessor. It may go on through several sources, and reads a header once.
+// One simulated run of the preprocessor. It may cover several sources, and reads each header once.
 class IncludeWalk {
  public:
   IncludeWalk(IncludeScanner& scanner, const Compilation& compilation, bool for_windows, Uses& uses)
@@ -77,7 +77,7 @@ class IncludeWalk {
       } else if (name == "include") {
         include(file, rest, conditions.active(), depth);
       } else if (name == "define" || name == "undef") {
-        // What a file defines holds wherever that file is read at all.
+        // A file's macros are recorded regardless of how certain it is that the file is included.
         change_macro(file.directives[at],
                      conditions.active() == reached ? Truth::yes : Truth::maybe);
       }
@@ -158,7 +158,7 @@ bool defines_before_an_include(const SourceFile& source) {
 void Compilation::add_flag(const std::string& flag, Truth certainty, const Path& base) {
   if (flag.starts_with("-I")) {
     const Path folder = (base / flag.substr(2)).lexically_normal();
-    // A toolkit's own headers are what we look for, not what we read.
+    // Do not read into a toolkit's own headers. Including one is what we are looking for.
     if (!contains(include_folders, folder) && !is_file(folder / "cuda_runtime.h"))
       include_folders.push_back(folder);
   } else if (flag.starts_with("-D") || flag.starts_with("/D")) {
@@ -193,7 +193,8 @@ void IncludeScanner::scan(const Compilation& compilation) {
     const File* source = file_at(path.string());
     if (source == nullptr) continue;
     const bool is_cuda = path.extension() == ".cu";
-    // Its macros may change what a header includes that another source has read already.
+    // This source's macros may change what a header includes, even one that was already read for
+    // another source.
     if (defines_before_an_include(*source)) {
       IncludeWalk(*this, is_cuda ? as_cuda : compilation, for_windows_, uses_)
           .read(*source, certainty);

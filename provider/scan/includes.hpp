@@ -18,7 +18,7 @@ struct Compilation {
   std::map<std::string, Macro> macros{};
   bool flags_are_known = true;  // if not, any macro may be defined
 
-  // Takes note of a -D or -I; `base` is for a relative folder.
+  // Records a -D or -I flag. A relative folder starts from `base`.
   void add_flag(const std::string& flag, Truth certainty, const Path& base);
 };
 
@@ -33,7 +33,7 @@ class IncludeScanner {
 
   IncludeScanner(bool for_windows, Uses& uses) : for_windows_(for_windows), uses_(uses) {}
 
-  // A header that the build system will write.
+  // Adds a header that the build system will generate.
   void add_generated_file(const Path& path, const std::string& text);
   void scan(const Compilation& compilation);
 

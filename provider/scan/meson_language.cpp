@@ -9,7 +9,7 @@
 namespace provision {
 namespace {
 
-// A loop in a loop that we cannot follow to its end stops here.
+// Bounds nested loops whose end we cannot determine.
 constexpr size_t max_meson_statements = 200'000;
 constexpr size_t longest_meson_text = 4096;
 constexpr size_t longest_meson_list = 100'000;
@@ -22,7 +22,7 @@ void add_elements(MesonValue& list, const MesonValue& more, Truth certainty) {
   }
 }
 
-// One of the two, by a condition.
+// The value of `condition ? first : second`.
 MesonValue chosen_value(Truth condition, const MesonValue& first, const MesonValue& second) {
   if (condition != Truth::maybe) return condition == Truth::yes ? first : second;
   MesonValue merged{{}, first.truth == second.truth ? first.truth : Truth::maybe, first.is_list};
@@ -78,7 +78,7 @@ bool has_disabler(const MesonCall& call) {
                      [&](const auto& entry) { return disables(entry.second); });
 }
 
-// Nothing unless it is one that works on strings or lists alone.
+// Evaluates a method of a string or list. Returns nothing for any other call.
 std::optional<MesonValue> value_of_method(const MesonCall& call) {
   const std::optional<std::string> text = call.object.text();
   if (call.name == "contains")
@@ -103,7 +103,7 @@ std::optional<MesonValue> value_of_method(const MesonCall& call) {
   return list;
 }
 
-// It evaluates while it parses. Code that is not reached is parsed too, and calls nothing.
+// Evaluates while it parses. Unreached code is parsed too, but its calls are not made.
 class MesonInterpreter {
  public:
   MesonInterpreter(std::string_view text, MesonScope& scope, Truth is_reached)
@@ -135,7 +135,7 @@ class MesonInterpreter {
     return result;
   }
 
-  // Returns whether it goes on to its end.
+  // Returns whether execution reaches the end of the block.
   Truth run_block() {
     Truth goes_on = Truth::yes;
     while (at_ < tokens_.size() && !is_at("elif") && !is_at("else") && !is_at("endif") &&
@@ -189,7 +189,7 @@ class MesonInterpreter {
 
   Truth run_foreach() {
     const std::string name = take_token().text;
-    // Over a dictionary, both variables get each key and each value.
+    // In a loop over a dictionary, both variables get all keys and all values.
     const std::string second_name = take(",") ? take_token().text : name;
     take(":");
     const MesonValue list = expression();

@@ -1,7 +1,7 @@
 #pragma once
 
-// Runs the statements and expressions of Meson's language, as far as reading can. Where a
-// condition is unknown, both branches count. What a function does is left to the caller.
+// Interprets Meson's statements and expressions without running anything. If a condition is
+// unknown, both branches count. The caller decides what each function call does.
 
 #include <functional>
 #include <optional>
@@ -11,7 +11,7 @@
 
 namespace provision {
 
-// A string, a list or anything else, by all the strings that may be in it.
+// Any Meson value, represented by all the strings that may be in it.
 struct MesonValue {
   struct Element {
     std::string text;
@@ -19,13 +19,13 @@ struct MesonValue {
   };
 
   std::vector<Element> elements{};
-  Truth truth = Truth::maybe;  // as a condition; of a dependency, whether it is found
+  Truth truth = Truth::maybe; // its value as a condition; for a dependency, whether it is found
   bool is_list = false;
-  bool is_disabler = false;  // a call that is given one does nothing
+  bool is_disabler = false; // a call that is given a disabler does nothing
 
   static MesonValue of_text(const std::string& text) { return {{{text}}}; }
   static MesonValue of_truth(Truth truth) { return {{}, truth}; }
-  // Nothing unless it is one known string.
+  // Returns nothing unless the value is exactly one known string.
   [[nodiscard]] std::optional<std::string> text() const;
 };
 

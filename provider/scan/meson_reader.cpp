@@ -13,7 +13,7 @@ namespace {
 // The project, or one subproject.
 class MesonReader {
  public:
-  // `options` are as the user or the parent gave them, without the subproject's name.
+  // `options` come from the user or the parent project, without the subproject's name in front.
   MesonReader(const ScanSettings& settings, Uses& uses, StringMap options,
               std::set<Path>& folders_read)
       : settings_(settings),
@@ -48,7 +48,7 @@ class MesonReader {
     return call.keywords.contains(name) ? call.keywords.at(name) : fallback;
   }
 
-  // From default_options. One that is there already wins.
+  // Adds the call's default_options, without overriding an option that is already set.
   static void add_default_options(const MesonCall& call, StringMap& options) {
     for (const auto& setting : keyword_of(call, "default_options", {}).elements)
       options.emplace(setting.text.substr(0, setting.text.find('=')),
@@ -115,7 +115,7 @@ class MesonReader {
         .read(settings_.project / "subprojects" / name, both(call.is_reached, certainty));
   }
 
-  // As absolute paths, each behind the flag.
+  // The call's arguments as absolute paths, each with `flag` in front.
   [[nodiscard]] MesonValue paths_of(const MesonCall& call, const std::string& flag) const {
     MesonValue list{.is_list = true};
     for (const MesonValue& argument : call.arguments) {
@@ -140,7 +140,7 @@ class MesonReader {
     }
   }
 
-  // Nothing if the call is none that only gives a value.
+  // Evaluates a call that only computes a value. Returns nothing for any other call.
   [[nodiscard]] std::optional<MesonValue> value_of(const MesonCall& call) const {
     const std::string& name = call.name;
     const std::optional<std::string> subject = call.object.text();
@@ -174,7 +174,7 @@ class MesonReader {
       uses_.add(component_of_program(call.argument(0).text().value_or("")), call.is_reached,
                 folder_ / "meson.build");
     } else if (name == "set" || name == "set10") {
-      // Of configuration data, which becomes a header.
+      // These methods set configuration data, which becomes a header.
       const Truth is_on = call.argument(1).text() && call.argument(1).truth == Truth::maybe
                               ? Truth::yes
                               : call.argument(1).truth;

@@ -21,7 +21,7 @@ bool holds_no_sources_of_the_project(const Path& folder) {
          });
 }
 
-// As -lcublas in a Makefile, or "cublas" in a setup.py or build.rs.
+// Looks for -lcublas in a Makefile, "cublas" in a setup.py or build.rs, and the like.
 void note_libraries_named_in(const Path& file, Uses& uses) {
   for (const std::string& line : split(read_project_file(file), "\n")) {
     for (const std::string& word : split(line.substr(0, line.find('#')), " \t,=()[]")) {
@@ -31,7 +31,8 @@ void note_libraries_named_in(const Path& file, Uses& uses) {
   }
 }
 
-// We cannot tell what such a project builds, so every source counts, with any macros.
+// For a project without CMake or Meson. We cannot tell what it builds, so every source counts, and
+// any macro may be defined.
 void read_whole_tree(const ScanSettings& settings, Uses& uses) {
   Compilation compilation{.flags_are_known = false};
   size_t count = 0;

@@ -8,7 +8,7 @@ namespace provision {
 
 enum class BuildSystem { cmake, meson, other };
 
-// By the files in its top folder.
+// Decides by the files in the project's top folder.
 BuildSystem build_system_of(const Path& project);
 
 Uses scan_project(BuildSystem system, const ScanSettings& settings);

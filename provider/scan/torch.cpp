@@ -12,7 +12,7 @@ std::string option_or_variable(const StringMap& options, const std::string& name
   return options.contains(name) ? options.at(name) : os::env(name);
 }
 
-// The path may be libtorch's top, or a folder down to the one with TorchConfig.cmake.
+// `path` may be libtorch's top folder, or any folder down to the one with TorchConfig.cmake.
 Path libtorch_around(Path path) {
   for (const char* level : {"Torch", "cmake", "share"}) {
     if (path.filename() == level) path = path.parent_path();
@@ -62,7 +62,8 @@ Path active_python(const StringMap& options) {
 }
 
 Path torch_of_python(const Path& python) {
-  // Without the current folder, where a checkout of PyTorch's sources would pass for the package.
+  // Ignore the current folder, where a checkout of PyTorch's sources would be mistaken for the
+  // package.
   constexpr const char* script =
       "import sys; sys.path[:] = filter(None, sys.path); import importlib.util as util; "
       "print('torch=' + list(util.find_spec('torch').submodule_search_locations)[0])";
@@ -79,7 +80,8 @@ Version cuda_of_build_name(const std::string& name) {
   return digits.empty() ? digits : Version({digits.part(0) / 10, digits.part(0) % 10});
 }
 
-// What the wheel requires is what it loads, and may be newer than what it was compiled with.
+// The wheel's requirement is the version that it loads, which may be newer than the one that it was
+// compiled with.
 Version required_by_wheel(const Path& package, const Component& product) {
   if (product.pip.empty()) return {};
   for (const Path& folder : list_folder(package.parent_path())) {

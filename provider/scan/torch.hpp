@@ -8,16 +8,16 @@
 
 namespace provision {
 
-// As the headers of PyTorch 2 say.
+// PyTorch 2's headers require this.
 constexpr int oldest_gcc_for_torch = 9;
 
 struct Torch {
-  Path folder;     // with include/ and lib/: Python's package, or libtorch
-  Version cuda{};  // empty if it has none
-  std::map<std::string, Version> products{};  // as far as it tells
+  Path folder; // holds include/ and lib/; the Python package or libtorch
+  Version cuda{}; // empty if it was built without CUDA
+  std::map<std::string, Version> products{}; // as far as its files show
 
   static Torch read(const Path& folder);
-  // Adds the components whose headers its own headers include.
+  // Adds the components whose headers PyTorch's headers include.
   void add_uses(bool for_windows, Uses& uses) const;
 };
 
@@ -26,8 +26,9 @@ struct TorchSearch {
   std::string where_it_looked;
 };
 
-// The libtorch that the build's options or the environment name, or that is in the project's
-// folder; else the active Python's. Python is asked only where the package is, and imports none.
+// Looks first for a libtorch that the build's options or the environment name, or that is in the
+// project's folder, and then for the active Python's package. Python only reports the package's
+// location and does not import it.
 TorchSearch find_torch(const Path& project, const StringMap& options);
 
 }  // namespace provision

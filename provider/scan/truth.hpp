@@ -1,6 +1,7 @@
 #pragma once
 
-// The answer to a condition in a project's files. We only read those files, so it may be unknown.
+// Three-valued logic for the conditions in a project's files. We do not run those files, so a
+// condition may be unknown.
 
 #include <algorithm>
 
@@ -15,7 +16,7 @@ constexpr Truth opposite(Truth value) {
   return value == Truth::maybe ? value : truth_of(value == Truth::no);
 }
 
-// Blocks, calls and brackets that are nested deeper are passed over.
+// Blocks, calls and brackets that are nested deeper than this are skipped.
 constexpr int max_scan_depth = 100;
 
 }  // namespace provision

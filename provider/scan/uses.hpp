@@ -1,6 +1,7 @@
 #pragma once
 
-// The components that a project has been seen to use, and the names by which a project means them.
+// The components that a scan found in a project, and the mapping from library, header and package
+// names to components.
 
 #include <map>
 
@@ -11,13 +12,14 @@
 namespace provision {
 
 struct Use {
-  Truth certainty = Truth::no;  // `no` for one that the project looks for and can do without
+  Truth certainty = Truth::no; // `no` for an optional lookup that we leave unsatisfied
   Path file{};                  // where it was seen
 };
 
 class Uses {
  public:
-  // `component` is as a pin lists it, and may be empty. The most certain use is kept.
+  // `component` is the name in a pin. An empty one is ignored. The most certain use of each
+  // component is kept.
   void add(const std::string& component, Truth certainty, const Path& file);
   [[nodiscard]] const std::map<std::string, Use>& all() const { return uses_; }
 
@@ -25,23 +27,24 @@ class Uses {
   std::map<std::string, Use> uses_;
 };
 
-// What a reader of build files is told.
+// The inputs of a scan.
 struct ScanSettings {
   Path project;
   Path build_folder{};
   StringMap options{};  // the build system's, as after -D
   bool for_windows = false;
-  Version cuda{};   // as far as the request says
+  Version cuda{}; // as precise as the request has it
   Strings named{};  // the components that the request names itself
 
-  // Whether a lookup finds the component. One that the project can do without finds it where a
-  // source has it. But NCCL and the like serve only some machines, so they must be required or
-  // named.
+  // Whether a lookup finds the component. An optional lookup finds it if a source has it. NCCL and
+  // the like are only useful on some machines, so they are found only if required or named in the
+  // request.
   [[nodiscard]] Truth lookup_finds(const std::string& component, bool is_required) const;
 };
 
-// These give a component as a pin lists it, or nothing for a name that is no component's.
-// For CUDA::cublas_static, -lcudnn, libnccl.so and the like.
+// These return the component's name in a pin, or an empty string if the name belongs to no
+// component.
+// The first is for CUDA::cublas_static, -lcudnn, libnccl.so and the like.
 std::string component_of_library(const std::string& spelling);
 // For the name in an #include.
 std::string component_of_header(const std::string& name);
@@ -50,7 +53,7 @@ std::string component_of_package(const std::string& name);
 std::string component_of_program(const std::string& name);
 
 bool is_compiled_source(const Path& file);
-// Empty if it is absent, or too large to have been written by hand.
+// Returns an empty string if the file is absent, or too large to be hand-written.
 std::string read_project_file(const Path& file);
 
 }  // namespace provision

@@ -8,7 +8,8 @@
 namespace provision {
 namespace {
 
-// A package's version is "11.8.89~11.8.0-5", and its source's is the release, "11.8.0-5".
+// The CUDA release is in the version of the source package ("11.8.0-5"), not in that of the binary
+// package ("11.8.89~11.8.0-5").
 std::string toolkit_release(StringMap& record) {
   const std::string source = record["source"].empty() ? record["package"] : record["source"];
   if (!source.starts_with("nvidia-cuda-toolkit")) return {};
@@ -16,7 +17,7 @@ std::string toolkit_release(StringMap& record) {
       .str();
 }
 
-// The machine's own first, with an empty codename.
+// The machine's own suite comes first, and has an empty codename.
 std::vector<Suite> usable_suites() {
   const Distribution host = Distribution::host();
   std::vector<Suite> suites = older_suites(host, Version::leading(os::glibc_version()));
@@ -40,7 +41,7 @@ Archives AptSource::packages(const Suite& suite, const Strings& patterns,
   try {
     records = client_.show(patterns, {suite.codename, platform.debian_architecture});
   } catch (const Error& problem) {
-    // Mirrors drop old suites, and keyrings their keys.
+    // An older suite may be unreadable: mirrors drop old suites, and keyrings drop their keys.
     if (suite.codename.empty() || find_program("apt-get").empty()) throw;
     unreadable_suites_[suite.codename] = problem.cause;
   }
@@ -83,7 +84,7 @@ Versions AptSource::releases(const std::string& product, const Version& wanted,
   const auto is_wanted = [&](const Version& release) { return wanted.overlaps(release); };
   for (const Suite& suite : usable_suites()) {
     append(found, toolkit_releases(suite, platform));
-    // Each suite's lists take seconds to fetch.
+    // Stop at the first suite that has it, because each suite's lists take seconds to fetch.
     if (!wanted.empty() && std::any_of(found.begin(), found.end(), is_wanted))
       return newest_first(found);
   }
@@ -107,7 +108,7 @@ Archives AptSource::toolkit_archives(const Version& release, const std::string& 
     const bool is_optional = pattern.starts_with('?');
     Strings names;
     for (Archive archive : packages(*suite, {pattern.substr(is_optional ? 1 : 0)}, platform)) {
-      // Thrust, CUB and libcu++ are packaged apart, and so carry no release.
+      // Thrust, CUB and libcu++ come from other source packages, so they name no CUDA release.
       if ((archive.release != release.str() && !archive.release.empty()) ||
           contains(names, archive.name))
         continue;
@@ -158,7 +159,7 @@ Archives AptSource::newest_packages(const Suite& suite, const Strings& patterns)
 Archives AptSource::gcc_archives(int major, const Platform& target) {
   const bool cross = !target.same_machine(Platform::host());
   const Strings patterns{
-      // From GCC 13 the native programs too sit in packages that are named for the triplet.
+      // From GCC 13 on, even the native compiler is in packages that are named after the triplet.
       fmt::format("(g[+][+]|gcc|cpp)-{}(-{}){}", major, package_triplet(target), cross ? "" : "?"),
       fmt::format("lib(stdc[+][+]|gcc)-{}-dev{}", major,
                   cross ? "-" + target.generic().debian_architecture + "-cross" : ""),

@@ -1,3 +1,4 @@
+// The `apt` source: Debian's and Ubuntu's packages of the toolkit, and their compilers.
 #pragma once
 
 #include "catalog/suites.hpp"
@@ -6,8 +7,8 @@
 
 namespace provision {
 
-// The toolkit in Debian's non-free or Ubuntu's multiverse part, and the distribution's compilers.
-// What the machine's own suite lacks is looked for in the older suites of the same mirror.
+// Debian has the toolkit in non-free, and Ubuntu in multiverse. A package that the machine's own
+// suite lacks is looked for in the older suites of the same mirror.
 class AptSource : public PackageSource {
  public:
   explicit AptSource(FolderMaker make_folder) : client_(std::move(make_folder)) {}
@@ -28,12 +29,12 @@ class AptSource : public PackageSource {
   Archives packages(const Suite& suite, const Strings& patterns, const Platform& platform);
   Archives newest_packages(const Suite& suite, const Strings& patterns);
   Versions toolkit_releases(const Suite& suite, const Platform& platform);
-  // A `lacking` error that also names the suites that could not be read.
+  // A `not_found` error that also names the suites that could not be read.
   [[nodiscard]] Error lacking_in_any_suite(const std::string& what) const;
 
   AptClient client_;
   std::map<std::string, Archives> shown_;
-  StringMap unreadable_suites_;  // why, by codename
+  StringMap unreadable_suites_; // the reason, by codename
 };
 
 }  // namespace provision

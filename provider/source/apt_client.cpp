@@ -31,7 +31,7 @@ std::vector<Path> machine_source_files() {
 Strings AptClient::options_for(const AptLists& lists) {
   const std::lock_guard guard(updating_);
   const std::string key = lists.older_codename + " " + lists.architecture;
-  // A dead mirror is waited for once.
+  // Remember a failure, so that an unreachable mirror costs only one timeout.
   if (failures_.contains(key)) throw Error(failures_.at(key));
   try {
     if (!options_.contains(key)) options_[key] = update(lists);
@@ -56,7 +56,8 @@ Strings AptClient::update(const AptLists& lists) {
                private_sources(read_if_present(file), file.extension() == ".sources",
                                Distribution::host(), lists.older_codename));
   }
-  // The machine's hooks would touch its own apt state, and its extra indexes only cost time.
+  // Turn off the machine's hooks, which would change its own apt state, and indexes that we do not
+  // need.
   write_file(
       state / "apt.conf",
       "#clear APT::Update;\n#clear APT::Architectures;\n#clear "
@@ -71,19 +72,21 @@ Strings AptClient::update(const AptLists& lists) {
                  {"Dir::Cache::pkgcache", "pkgcache.bin"},
                  {"Dir::Etc::SourceList", "/dev/null"},
                  {"Dir::Etc::SourceParts", (state / "sources").string()},
-                 {"APT::Default-Release", ""},  // apt fails if these lists are not of that one
+                 // apt fails if the lists lack the machine's default release
+                 {"APT::Default-Release", ""},
                  {"APT::Architecture", lists.architecture},
                  {"APT::Architectures::", lists.architecture}}) {
     append(options, {"-o", fmt::format("{}={}", name, value)});
   }
-  // The machine may allow unsigned lists, for a repository of its own. Nobody chose that for a
-  // suite that we add.
+  // The machine may allow unsigned lists for a repository of its own. That choice must not extend
+  // to a suite that we add.
   if (!lists.older_codename.empty())
     append(options, {"-o", "Acquire::AllowInsecureRepositories=false"});
   Strings words{"apt-get", "update", "-qq"};
   append(words, options);
   const Outcome outcome = run({words});
-  // One dead mirror among several does no harm, and apt-get reports success even when all are.
+  // Look at the result, not the exit status: apt-get reports success even if every mirror is dead,
+  // and one dead mirror among several does no harm.
   const auto files = list_folder(state / "lists");
   if (std::none_of(files.begin(), files.end(), [](const Path& list) {
         return has_text(list.filename().string(), "_Packages");

@@ -1,3 +1,4 @@
+// Runs apt-get and apt-cache without root.
 #pragma once
 
 #include <mutex>
@@ -8,13 +9,13 @@
 
 namespace provision {
 
-// Which package lists are meant.
+// Selects one set of apt's package lists.
 struct AptLists {
   std::string older_codename;  // empty for the machine's own suite
   std::string architecture;
 };
 
-// Runs apt-get and apt-cache without root, on private lists made from the machine's own sources.
+// It works on private copies of the package lists, made from the machine's own sources.
 class AptClient {
  public:
   explicit AptClient(FolderMaker make_folder) : make_folder_(std::move(make_folder)) {}
@@ -24,7 +25,7 @@ class AptClient {
   void download(const Archives& archives, const AptLists& lists, const Path& folder);
 
  private:
-  // The options with which apt reads those lists. It fetches them on the first call.
+  // The options that make apt read those lists. The first call fetches the lists.
   Strings options_for(const AptLists& lists);
   Strings update(const AptLists& lists);
 

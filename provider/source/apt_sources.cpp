@@ -5,10 +5,10 @@
 namespace provision {
 namespace {
 
-// The suites that our entry names in place of the machine's; none if the entry is left out.
+// The suites that our copy of an entry should name. Empty if the entry is to be left out.
 Strings suites_to_use(const Strings& suites, const Strings& parts, const Distribution& distribution,
                       const std::string& older_codename) {
-  // Third parties' repositories, NVIDIA's among them, name other suites or have no `main`.
+  // Third-party repositories, such as NVIDIA's, have other suite names or no `main` part.
   const Strings own_releases{distribution.codename, "*stable", "testing", "sid"};
   if (!contains(parts, "main")) return {};
   Strings used;

@@ -12,8 +12,8 @@ namespace provision {
 // The paragraphs of a Debian control file, with lower-case keys.
 std::vector<StringMap> parse_stanzas(std::string_view text);
 
-// The distribution's own entries of a sources file, with its non-free part added. With an older
-// codename they name that suite instead, at the same addresses and with the same keys and options.
+// Keeps the distribution's own entries of a sources file, and adds its non-free part. With an
+// `older_codename`, the entries name that suite instead, with the same addresses, keys and options.
 std::string private_sources(std::string_view sources, bool deb822, const Distribution& distribution,
                             const std::string& older_codename);
 

@@ -1,3 +1,4 @@
+// Archive describes one downloadable file: what it is, its hash, and where it comes from.
 #pragma once
 
 #include <cstdint>
@@ -15,14 +16,14 @@ enum class SourceKind { nvidia, conda, pip, apt, files, micromamba };
 std::string name_of(SourceKind source);
 std::optional<SourceKind> source_named(const std::string& name);
 
-// What each source needs to find an archive again.
+// Each source needs other details to download an archive again. These structs hold them.
 struct RedistArchive {
   std::string relative_path;  // as in NVIDIA's manifest
   bool operator==(const RedistArchive&) const = default;
 };
 struct OldInstaller {
   std::string path;   // from the root of NVIDIA's server
-  std::string md5{};  // all that is known of a few until they are read
+  std::string md5{}; // some installers have no published SHA-256
   bool operator==(const OldInstaller&) const = default;
 };
 struct CondaBuild {
@@ -58,12 +59,12 @@ struct Archive {
   std::string file{};
   std::string sha256{};
   std::optional<uint64_t> size{};
-  Strings components{};  // those it is here for
+  Strings components{}; // the components that it provides
   std::optional<PartialDownload> partial{};
 
   bool operator==(const Archive&) const = default;
 
-  // Null unless it is of that origin.
+  // The details for that kind of origin, or null if the archive has another.
   template <typename Origin>
   [[nodiscard]] const Origin* from() const {
     return std::get_if<Origin>(&origin);
@@ -71,20 +72,20 @@ struct Archive {
   [[nodiscard]] SourceKind source() const;
   [[nodiscard]] bool is_installer() const { return from<OldInstaller>() != nullptr; }
   [[nodiscard]] bool is_users_file() const { return from<UsersFile>() != nullptr; }
-  // Whether it carries several components, so that those not asked for must be sorted out.
+  // Whether it holds several components, so that files of unwanted ones must be filtered out.
   [[nodiscard]] bool mixed() const {
     return is_installer() || is_users_file() || source() == SourceKind::apt;
   }
   [[nodiscard]] bool serves_any_of(const Strings& wanted) const;
 };
 
-// Whether it is for the build machine, and no part of a toolkit: a compiler, C library headers or
-// a conda client. No lock holds these, and they keep their own layout.
+// Whether the archive is a tool for the build machine and not part of a toolkit: a compiler, C
+// library headers or a conda client. These are not in the lock, and keep their own folder layout.
 inline bool is_host_archive(const Archive& archive) { return archive.product == "host"; }
 
 using Archives = std::vector<Archive>;
 
-// Adds the archive, or notes that one which is there serves this component too.
+// Adds the archive for that component. If the list already has it, only the component is added.
 void add_archive(Archives& archives, Archive archive, const std::string& component);
 
 }  // namespace provision

@@ -9,13 +9,13 @@
 namespace provision {
 namespace {
 
-// In the catalog, `@` stands for the target's subdir and a leading `?` marks a package that only
-// some releases have.
+// In the catalog's package names, `@` stands for the target's subdir, and a leading `?` marks a
+// package that only some releases have.
 std::string conda_package_name(const std::string& pattern, const Platform& platform) {
   return replace_all(replace_all(pattern, "?", ""), "@", platform.conda_subdir);
 }
 
-// The lowest version that it accepts of the first of these that it depends on.
+// The lowest version that the package accepts of the first listed dependency that it has.
 Version floor_of(const CondaPackage& package, const Strings& dependencies) {
   for (const std::string& name : dependencies) {
     const std::string limit = package.constraint_on(name);
@@ -46,13 +46,13 @@ Versions CondaSource::releases(const std::string& product, const Version& /*want
   return newest_first(found);
 }
 
-// The channel holds versions from several updates side by side, so a release is pinned part by
-// part: from the catalog, else from the channel's own metapackages of that release.
+// conda-forge has packages of several CUDA updates side by side, so each component's exact version
+// must be looked up: in the catalog, or else in the channel's metapackages for that release.
 Version CondaSource::version_in_release(const Version& release, const std::string& component,
                                         const Platform& platform) {
   const Component& part = *find_component(component);
   if (component == compat_component) {
-    // It has the version of its driver, and each X.Y has a branch of drivers.
+    // compat has a driver's version number, and each CUDA X.Y goes with one driver branch.
     for (const CondaPackage& package : client_.builds(part.conda.front(), platform)) {
       if (package.version.part(0) == full_driver_floor(release, false).part(0))
         return package.version;
@@ -125,12 +125,11 @@ std::vector<CondaPackage> CondaSource::product_packages(const std::string& produ
   for (const std::string& name : names) {
     for (const CondaPackage& package : client_.builds(name, platform)) {
       const Version built_for = floor_of(package, {"cuda-version", "cudatoolkit"});
-      // Programs use the system's libstdc++, so what conda-forge compiles itself must not need a
-      // newer.
+      // Programs use the system's libstdc++, so skip builds that need a newer one.
       if (newest_gcc != 0 && floor_of(package, {"libstdcxx", "libstdcxx-ng"}).part(0) > newest_gcc)
         continue;
       const bool only_points_on = !package.constraint_on(names.front()).empty();
-      // Before CUDA 11 a library fits one minor only.
+      // Before CUDA 11, a library works with only one minor version.
       const size_t digits = cuda.part(0) < 11 ? 2 : 1;
       if (!only_points_on && !built_for.empty() && built_for.first(digits).covers(cuda))
         packages.push_back(package);
@@ -162,7 +161,7 @@ Offer CondaSource::product_offer(const std::string& product, const Version& rele
 Archives CondaSource::gcc_archives(int major, const Platform& target) {
   const Platform& platform = Platform::host().generic();
   if (!target.same_machine(platform)) throw lacking("supplies no cross compilers");
-  // The driver names the exact builds of the other parts.
+  // The g++ package names the exact builds of the other packages that it needs.
   const std::function<bool(const CondaPackage&, Archives&)> collect =
       [&](const CondaPackage& package, Archives& archives) {
         add_archive(archives, package.archive, "gcc");

@@ -1,3 +1,4 @@
+// The `conda` source: conda-forge's packages of NVIDIA's software, and its compilers.
 #pragma once
 
 #include "source/conda_client.hpp"
@@ -5,7 +6,6 @@
 
 namespace provision {
 
-// conda-forge's repackaging of NVIDIA's archives, and its compilers.
 class CondaSource : public PackageSource {
  public:
   CondaSource(FolderMaker make_folder, ClientFetcher fetch_client)
@@ -39,7 +39,8 @@ class CondaSource : public PackageSource {
                                              const Platform& platform);
 
   CondaClient client_;
-  CondaClient host_client_;  // a compiler is looked for while the other client downloads
+  // separate, so that a compiler can be looked up while client_ is downloading
+  CondaClient host_client_;
 };
 
 }  // namespace provision

@@ -18,8 +18,8 @@ Error conda_unavailable(const std::string& why, const std::string& hint) {
   return {Error::Kind::unavailable, "cannot use the source conda", why, hint};
 }
 
-// The clients note every environment in ~/.conda, so they get a home that only links to the
-// user's settings and credentials.
+// The clients register every environment in ~/.conda. So they get a private home folder, which only
+// links to the user's settings and credentials.
 void link_conda_settings(const Path& home) {
   const Path real_home = os::env("HOME");
   if (os::windows || real_home.empty()) return;
@@ -61,7 +61,7 @@ std::vector<CondaPackage> read_search_answer(const Json& answer) {
   return packages;
 }
 
-// A client may add an ending to the file's name until it is whole.
+// A client may add a suffix to the file's name while it is downloading.
 uint64_t bytes_of_download(const Path& package_cache, const std::string& file) {
   uint64_t bytes = 0;
   std::error_code changed_meanwhile;
@@ -115,7 +115,8 @@ Command CondaClient::command(Strings arguments, const std::string& subdir) {
           {{"HOME", home_.string()},
            {"XDG_CACHE_HOME", (home_ / ".cache").string()},
            {"CONDA_PKGS_DIRS", (home_ / "pkgs").string()},
-           // The solver runs even with --no-deps, and must not mind what this machine has.
+           // The solver runs even with --no-deps. It must not reject packages for this machine's
+           // glibc.
            {"CONDA_OVERRIDE_GLIBC", "2.99"},
            {"CONDA_SUBDIR", subdir == "noarch" ? "" : subdir}}};
 }
@@ -142,7 +143,7 @@ const std::vector<CondaPackage>& CondaClient::search(const std::string& pattern,
 std::vector<CondaPackage> CondaClient::builds(const std::string& name, const Platform& platform) {
   if (platform.conda_subdir.empty()) return {};
   const std::lock_guard guard(busy_);
-  // A search takes seconds however much it finds, so one pattern serves a family of names.
+  // A search takes seconds however little it finds, so search for a whole family of names at once.
   const size_t family_end = name.starts_with("cuda-")                                ? 5
                             : name.starts_with("libcu") || name.starts_with("libnv") ? 5
                                                                                      : name.size();
@@ -158,7 +159,7 @@ void CondaClient::download(const Archives& archives, const Path& folder) {
   std::string platform = "noarch";
   for (const Archive& archive : archives) {
     const auto& [subdir, build] = std::get<CondaBuild>(archive.origin);
-    // With the channel in front, micromamba would read its index a second time.
+    // No "conda-forge::" in front, which would make micromamba read its index a second time.
     words.push_back(fmt::format("{}=={}={}", archive.name, archive.version, build));
     if (subdir != "noarch") platform = subdir;
   }

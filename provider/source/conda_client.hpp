@@ -1,3 +1,4 @@
+// Searches conda-forge and downloads from it, through micromamba, mamba or conda.
 #pragma once
 
 #include <map>
@@ -16,14 +17,16 @@ struct CondaPackage {
   int64_t build_number = 0;
   Strings depends;
 
-  // What follows the name in its dependency on that package; "*" if nothing does; empty if none.
+  // The version constraint of its dependency on `name`. "*" if there is no constraint, and empty if
+  // there is no such dependency.
   [[nodiscard]] std::string constraint_on(const std::string& name) const;
 };
 
 // The machine's own micromamba, mamba or conda; empty if it has none.
 Path installed_conda_client();
 
-// Runs micromamba, mamba or conda against conda-forge, with private state.
+// The client gets a private home folder and package cache, so the user's conda setup is not
+// changed.
 class CondaClient {
  public:
   CondaClient(FolderMaker make_folder, ClientFetcher fetch_client)
@@ -44,7 +47,7 @@ class CondaClient {
   ClientFetcher fetch_client_;
   Path program_;
   Path home_;
-  std::optional<Error> out_of_reach_;  // so that a dead network is waited for once
+  std::optional<Error> out_of_reach_; // remembered, so that a dead network costs only one timeout
   std::mutex busy_;                    // the runs share one package cache
   std::map<std::string, std::vector<CondaPackage>> searches_;
 };

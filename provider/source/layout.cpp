@@ -29,7 +29,8 @@ bool is_unwanted_folder(const std::string& name) {
   return glob_match_any(patterns, lower(name)) && !glob_match("nsight_*-archive", name);
 }
 
-// cudnn_v8.h and cudnn_adv_v9.h: a package's scripts would have made the plain names.
+// Debian's packages have names such as cudnn_v8.h and cudnn_adv_v9.h, and leave the plain names to
+// their install scripts, which we do not run.
 std::string unversioned_name(const std::string& file) {
   const size_t mark = file.rfind("_v");
   const size_t dot = file.rfind('.');
@@ -48,7 +49,7 @@ std::optional<Place> place_in_toolkit(Parts parts) {
   if (path[0] == "lib64" && path.size() > 2 && path[1] == "x64") path.erase(path.begin() + 1);
   if (path[0] == "lib64" && path.size() > 2) {
     if (const auto variant = Version::parse(path[1])) {
-      // cuTENSOR has lib/11 for every 11.x, and lib/11.0 beside it.
+      // cuTENSOR has lib/11 for every 11.x, and a lib/11.0 that we do not need.
       if (variant->str() == "11.0") return std::nullopt;
       place.cuda_major = variant->part(0);
       path.erase(path.begin() + 1);
@@ -86,7 +87,8 @@ std::optional<Place> place_in_package(Parts parts) {
   if (glob_match("share/doc/*/copyright", path)) return Place{"licenses/copyright"};
   if (parts.size() > 2 && has_text(parts[1], "-linux-gnu"))
     path = parts[0] + "/" + joined(parts.subspan(2));
-  // The first rule that fits wins. bin/nvcc is a wrapper, and so are the toolkit's gcc and g++.
+  // The first matching rule wins, and an empty target drops the file. Debian's bin/nvcc, gcc and
+  // g++ are only wrappers.
   static const std::vector<std::pair<std::string, std::string>> moves{
       {"lib/nvidia-cuda-toolkit/bin/cicc", "nvvm/bin/cicc"},
       {"lib/nvidia-cuda-toolkit/bin/g", ""},
@@ -119,7 +121,8 @@ std::optional<Place> place_of(const std::string& name_in_archive) {
   }
   if (glob_match("*info/licenses/*", name_in_archive)) return Place{"licenses/" + parts.back()};
 
-  // Every format wraps the same few folders in some levels of its own, so look for those folders.
+  // Every format wraps bin/, include/ and lib/ in some folders of its own, so search the path for
+  // those three.
   int cuda_major = 0;
   for (size_t i = 0; i + 1 < parts.size(); ++i) {
     const std::string& folder = parts[i];
@@ -147,7 +150,7 @@ std::optional<Place> place_of(const std::string& name_in_archive) {
 std::string windows_path(const std::string& path) {
   const std::string file = path.substr(path.rfind('/') + 1);
   if (path.starts_with("nvvm/") || path.starts_with("compute-sanitizer/")) return path;
-  // NVIDIA has had four folders for DLLs. With one, a program finds them all.
+  // NVIDIA has used four different folders for DLLs. We put them all in bin/.
   if (lower(file).ends_with(".dll")) return "bin/" + file;
   if (path.starts_with("lib64/cmake/")) return "lib/" + path.substr(6);
   return path.starts_with("lib64/") ? "lib/x64/" + path.substr(6) : path;

@@ -1,3 +1,5 @@
+// Decides which files of an archive are kept, and where each goes in a prefix. One set of rules
+// covers every source, installer and hand-made folder.
 #pragma once
 
 #include <optional>
@@ -7,33 +9,34 @@
 
 namespace provision {
 
-// Raise this whenever an archive's files would be kept, left out or placed otherwise: by the
-// functions here, or by the catalog's stems. Store entries and prefixes record it, and those of
-// another revision are filled again.
+// The revision of the rules in this file. Raise it whenever a change here, or to the catalog's
+// stems, keeps, drops or moves other files. Store entries and prefixes record it, and are filled
+// again when it differs.
 constexpr int layout_rules = 1;
 
-// Where a file of any archive, package, installer or hand-made folder goes in a prefix.
+// Where a file goes in a prefix.
 struct Place {
-  std::string path;    // in the Linux spelling, with lib64/
-  int cuda_major = 0;  // set when the archive holds a copy of the file for each CUDA
+  std::string path; // as on Linux, with lib64/
+  int cuda_major = 0; // non-zero when the archive has one copy of the file for each CUDA major
 };
 
-// Nothing for a file that no prefix wants: drivers, samples, profilers, manuals, metadata.
+// Returns nothing for a file that no prefix needs: drivers, samples, profilers, manuals, metadata.
 std::optional<Place> place_of(const std::string& name_in_archive);
 
-// The same path in a Windows prefix.
+// Converts a PrefixLocation's path for a Windows prefix.
 std::string windows_path(const std::string& path);
 
-// The component, such as cublas_static, that must be asked for before this file is written.
+// For a static library, the component that must be requested to get it, such as cublas_static.
 // Empty for every other file.
 std::string static_part_of(const std::string& prefix_path);
 
-// Whether the store keeps all of its files: for a tool that needs more than place_of gives, and a
-// component that the catalog does not know. They are a part of this name, with no main tree.
+// Whether the store keeps all of the archive's files, unfiltered. That applies to a tool that needs
+// more than location_in_prefix keeps, and to a component that the catalog does not know. The store
+// entry then has the suffix `whole_part`.
 bool is_kept_whole(const Archive& archive);
 constexpr const char* whole_part = "whole";
 
-// Whether the entry is itself an archive whose files belong to the outer one.
+// Whether the entry is an inner archive that should be unpacked too.
 bool is_nested_archive(const std::string& name_in_archive);
 
 }  // namespace provision

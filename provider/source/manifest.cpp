@@ -9,7 +9,8 @@ namespace {
 
 constexpr const char* manifest_hint = "check what the server or mirror has under that name";
 
-// Of the builds for the same CUDA major, the newest that is not past our minor, else the oldest.
+// Among the builds for the same CUDA major, takes the newest that is not newer than our minor, or
+// else the oldest.
 const Json* fitting_variant(const Json& variants, const Version& cuda) {
   std::map<Version, const Json*> same_major;
   for (const auto& [key, leaf] : variants.items()) {

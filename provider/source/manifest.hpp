@@ -1,3 +1,4 @@
+// Reads the JSON manifests in which NVIDIA lists the archives of each release.
 #pragma once
 
 #include <optional>
@@ -8,12 +9,12 @@
 
 namespace provision {
 
-// One of NVIDIA's redistrib_<label>.json files.
+// One parsed redistrib_<label>.json file.
 class Manifest {
  public:
   Manifest(std::string product, Version label, std::string_view text);
 
-  // Nothing when it has no build for that platform and CUDA.
+  // Returns nothing if the manifest has no build for that platform and CUDA.
   [[nodiscard]] std::optional<Archive> archive(const std::string& name, const std::string& platform,
                                                const Version& cuda) const;
   [[nodiscard]] bool lists(const std::string& name) const { return data_.contains(name); }
@@ -27,7 +28,7 @@ class Manifest {
   Json data_;
 };
 
-// The labels that a folder's index mentions.
+// The manifest labels that occur in a folder listing from the server.
 Strings labels_in_index(std::string_view index);
 
 }  // namespace provision

@@ -1,7 +1,8 @@
 #pragma once
 
-// The one micromamba that we fetch for a machine with no conda client. It comes from its makers'
-// own releases, and catalog/data/micromamba.json pins it. The CMake module reads that file too.
+// The micromamba release that we fetch for a machine without a conda client. It comes from the
+// project's own releases, and is pinned in catalog/data/micromamba.json, which the CMake module
+// reads too.
 
 #include "base/platform.hpp"
 #include "source/pin.hpp"
@@ -13,7 +14,7 @@ bool has_pinned_micromamba(const Platform& machine);
 // The program that runs on that machine. Throws an `unavailable` error if none is pinned.
 Archive micromamba_archive(const Platform& machine);
 
-// Where its makers publish it.
+// The URL at which the mamba project publishes it.
 std::string micromamba_url(const Archive& archive);
 
 }  // namespace provision

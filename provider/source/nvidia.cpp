@@ -24,7 +24,8 @@ const Strings& NvidiaSource::listed_labels(const std::string& product) {
     try {
       labels = labels_in_index(server_.index(redist_folder(product)));
     } catch (const Error& problem) {
-      // Many mirrors have no index. If the server is out of reach, the manifest will show it.
+      // Many mirrors have no folder index. If the server is unreachable, reading the manifest will
+      // report that.
       if (!problem.allows_next_source()) throw;
       report::detail(fmt::format("{}: {}", problem.what(), problem.cause));
     }
@@ -38,7 +39,7 @@ Versions NvidiaSource::releases(const std::string& product, const Version& wante
   const Versions known = labels;
   const auto fits = [&](const Version& label) { return wanted.overlaps(label); };
   const bool is_known = std::any_of(known.begin(), known.end(), fits);
-  // Only the newest majors still get updates, so for the rest the catalog is the whole story.
+  // Only the newest majors still get updates, so for older ones the catalog is complete.
   const bool may_grow = known.empty() || wanted.empty() ||
                         wanted.part(0) >= known.front().part(0) - (product == "cuda" ? 1 : 0);
   if (!is_known || (wanted.size() < 3 && may_grow)) {
@@ -51,11 +52,12 @@ Versions NvidiaSource::releases(const std::string& product, const Version& wante
       if (!repeats_a_label && !predates_manifests(product, label)) labels.push_back(label);
     }
   }
-  // A file may be found by the pattern of its name.
+  // A release that no manifest lists may still be found through the pattern of its file name.
   if (!is_known && wanted.size() >= 3 && product != "cuda" &&
       !file_pattern_of(product, platform).empty())
     labels.push_back(wanted);
-  // A release that neither the catalog nor an index knows may still have its manifest.
+  // A release that is in neither the catalog nor the index may still have a manifest, so guess its
+  // name.
   if (std::none_of(labels.begin(), labels.end(), fits) && !wanted.empty() &&
       !predates_manifests(product, wanted)) {
     for (int update = 0; update <= (wanted.size() < 3 ? 3 : 0); ++update) {
@@ -114,7 +116,7 @@ Archives NvidiaSource::toolkit_archives(const Version& release, const std::strin
   throw nvidia_lacks(what, platforms.empty() ? "" : "it is built for " + join(platforms));
 }
 
-// From CUDA 13.4 it is in the manifest of a driver, whose archive is built for one X.Y.
+// From CUDA 13.4 on, compat is listed in a driver's manifest, with one archive for each CUDA X.Y.
 std::optional<Archive> NvidiaSource::compat_among_drivers(const Version& release,
                                                           const Platform& platform) {
   if (compat_supplier(release, platform) != CompatSupplier::nvidia) return std::nullopt;
@@ -128,7 +130,8 @@ std::optional<Archive> NvidiaSource::compat_among_drivers(const Version& release
           manifest(drivers, label)
               .archive(find_component(compat_component)->nvidia.front(), platform.name, release);
       if (!archive || !has_text(archive->file, "_cuda" + release.first(2).str() + "-")) continue;
-      // It counts as a part of the toolkit, so its path starts at the toolkit's manifests.
+      // We treat it as part of the toolkit, so its path must be relative to the toolkit's
+      // manifests.
       archive->origin = RedistArchive{"../../" + drivers + "/redist/" +
                                       archive->from<RedistArchive>()->relative_path};
       archive->product = "cuda";
@@ -141,7 +144,7 @@ std::optional<Archive> NvidiaSource::compat_among_drivers(const Version& release
   return std::nullopt;
 }
 
-// NCCL has a manifest for each CUDA major.
+// NCCL has one manifest for each CUDA major, with a label such as 2.32.6-cuda12.9.
 std::string NvidiaSource::label_for(const std::string& product, const Version& release,
                                     const Version& cuda) {
   if (!is_listed_in_part(product)) return release.str();
@@ -173,7 +176,8 @@ Offer NvidiaSource::manifest_offer(const std::string& product, const Version& re
                                  ? ""
                                  : "it is built for " + join(platforms));
   }
-  // The manifests of two majors may name one path, which can hold only one of their files.
+  // The manifests of two CUDA majors may name the same path. The size shows whose file is really
+  // there.
   if (const Archive& archive = archives.front(); label != release.str()) {
     const uint64_t size = server_.size_of(server_path(archive)).value_or(0);
     if (size != 0 && size != archive.size.value_or(size))

@@ -1,3 +1,4 @@
+// The `nvidia` source: NVIDIA's manifests, and its installers for the releases before them.
 #pragma once
 
 #include <map>
@@ -8,7 +9,6 @@
 
 namespace provision {
 
-// NVIDIA's redist manifests, and its installers for the releases before them.
 class NvidiaSource : public Source {
  public:
   explicit NvidiaSource(Server server) : server_(std::move(server)) {}

@@ -7,7 +7,7 @@
 namespace provision {
 namespace {
 
-// A further request costs about as much as this many bytes.
+// One more HTTP request costs about as much time as this many bytes.
 constexpr uint64_t smallest_gap = uint64_t{32} << 10;
 constexpr uint64_t least_percent_saved = 2;
 
@@ -45,8 +45,8 @@ PartialDownload partial_from_json(const Json& json) try {
 }
 
 bool may_be_partial(const Archive& archive) {
-  // What is remembered of a compiler's trial goes by the hashes of nvcc's archives, so those are
-  // always checked whole.
+  // The saved result of a trial compile is keyed by the hashes of nvcc's archives, so those
+  // archives must always be verified whole.
   const auto is_core = [](const std::string& name) {
     const Component* component = find_component(name);
     return component != nullptr && component->role == Component::Role::core;

@@ -1,3 +1,4 @@
+// A pin is the answer to a request: one complete toolkit, in exact versions and archives.
 #pragma once
 
 #include <map>
@@ -10,13 +11,12 @@ namespace provision {
 // By the product's name.
 using ProductVersions = std::map<std::string, Version>;
 
-// The answer to a request: one complete toolkit, in exact versions and bytes.
 struct Pin {
   Version cuda;
   ProductVersions products{};
-  Strings components{};  // with all dependencies, and with the products
-  Archives archives{};   // a later one's files replace an earlier one's
-  // For cross builds: the programs that run on the build machine, by that machine's platform.
+  Strings components{}; // including all dependencies and the products
+  Archives archives{}; // in order: a later archive's files replace an earlier one's
+  // For cross builds: the archives of the programs that run on the build machine, by its platform.
   std::map<std::string, Archives> tools{};
 
   bool operator==(const Pin&) const = default;
@@ -26,15 +26,15 @@ struct Pin {
   }
   // Empty if the pin has no such product.
   [[nodiscard]] Version product_version(const std::string& product) const;
-  // A product's own version; for a part of the toolkit, the release.
+  // For a product, its own version. For a part of the toolkit, the CUDA release.
   [[nodiscard]] Version version_of(const std::string& component) const;
-  // Names the toolkit, and the products that have a keyword.
+  // As in "CUDA 11.8.0 + cuDNN 8.9.7.29". Only products with a keyword are named.
   [[nodiscard]] std::string title() const;
-  // Its archives, then those of its tools.
+  // `archives`, followed by those in `tools`.
   [[nodiscard]] Archives all_archives() const;
-  // Where they come from, without the user's own files.
+  // The sources of its archives, not counting the user's own files.
   [[nodiscard]] Strings source_names() const;
-  // Covers the archives and the components.
+  // A hash of the components and the archives.
   [[nodiscard]] std::string id() const;
 };
 

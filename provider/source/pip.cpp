@@ -17,7 +17,7 @@ constexpr int first_whole_wheel_toolkit = 13;
 Strings wheel_platform_flags(const Platform& platform) {
   if (platform.windows())
     return {"--platform", platform.processor == "x86_64" ? "win_amd64" : "win_arm64"};
-  // pip does not take a manylinux tag to stand for the older ones.
+  // pip does not expand a manylinux tag to the older ones, so list them all.
   Strings flags{"--platform", "manylinux2014_" + platform.processor};
   for (int glibc = 5; glibc <= 39; ++glibc)
     append(flags, {"--platform", fmt::format("manylinux_2_{}_{}", glibc, platform.processor)});
@@ -33,8 +33,8 @@ std::string wheel_key(const std::string& package, const std::string& version,
   return join({platform.name, package, version}, " ");
 }
 
-// pip.conf's word on where packages come from holds. Its word on installing them is for Python
-// environments, and we install nothing; these variables override it.
+// We follow pip.conf on where packages come from. Its settings for installing into Python
+// environments do not apply to us, and these variables override them.
 StringMap neutral_install_settings() {
   StringMap variables{{"PIP_CONSTRAINT", os::windows ? "nul" : "/dev/null"}};
   for (const char* name :
@@ -79,7 +79,8 @@ const Strings& PipSource::versions_of(const std::string& package, const Platform
   return answers_[key];
 }
 
-// An empty wheel, such as cuda-toolkit, names the version of each part of a release.
+// A metapackage such as cuda-toolkit has no files, and requires the exact version of each part of a
+// release.
 const Strings& PipSource::requirements_of(const std::string& package, const Version& release,
                                           const Platform& platform) {
   const std::string key = fmt::format("{} {} {}", platform.name, package, release.str());
@@ -177,7 +178,7 @@ void PipSource::expect_components(const Version& release, const Strings& compone
   StringMap versions;
   for (const std::string& component : components) {
     const std::string version = wheel_version(release, without_static(component), platform);
-    if (version.empty()) return;  // this release will not do
+    if (version.empty()) return; // the release lacks this component, so download nothing
     versions[find_component(without_static(component))->pip.front()] = version;
   }
   look_up_wheels(versions, platform);
@@ -212,7 +213,7 @@ Offer PipSource::product_offer(const std::string& product, const Version& releas
       const Strings words = split(requirement, " ()=");
       offer.archives.push_back(wheel(words.front(), words.back(), platform));
     }
-    // An older one has the files itself.
+    // An older release is not a metapackage, and has the files itself.
     if (!offer.archives.empty()) return offer;
   }
   for (const std::string& text : versions_of(package, platform)) {

@@ -1,3 +1,4 @@
+// The `pip` source: NVIDIA's own wheels.
 #pragma once
 
 #include <map>
@@ -7,8 +8,8 @@
 
 namespace provision {
 
-// NVIDIA's own wheels. An index tells a wheel's size only by serving it, so looking one up
-// downloads it; the file is kept for the rest of the command.
+// An index does not give a wheel's size without serving the file, so looking a wheel up downloads
+// it. The file is kept for the rest of the command.
 class PipSource : public PackageSource {
  public:
   explicit PipSource(FolderMaker make_folder) : make_folder_(std::move(make_folder)) {}
@@ -34,7 +35,8 @@ class PipSource : public PackageSource {
   // The version of the component's wheel in that release; empty if it has none.
   std::string wheel_version(const Version& release, const std::string& component,
                             const Platform& platform);
-  // From the packages' names and versions to their files. Empty if the index lacks one.
+  // Downloads these versions, and returns each package's file. Empty if the index lacks any of
+  // them.
   std::map<std::string, Path> fetch_wheels(const StringMap& versions, const Platform& platform);
   void look_up_wheels(StringMap versions, const Platform& platform);
   Archive wheel(const std::string& package, const std::string& version, const Platform& platform);

@@ -8,7 +8,7 @@
 namespace provision {
 namespace {
 
-// A file's name has the one minor that it was built with, so each of that major is tried.
+// The file name contains the CUDA minor that it was built with, so try every minor of that major.
 std::optional<Archive> file_by_pattern(const Server& server, const std::string& product,
                                        const Version& release, const Version& cuda,
                                        const Platform& platform) {
@@ -45,7 +45,7 @@ Archive installer_archive(const Installer& installer) {
 
 Offer plain_file_offer(const Server& server, const std::string& product, const Version& release,
                        const Version& cuda, const Platform& platform) {
-  // A build for the very CUDA minor comes before one that serves its whole major.
+  // Prefer a build for this exact CUDA minor to one that works with the whole major.
   const Installer* best = nullptr;
   Versions built_for;
   for (const Installer& installer : installers()) {

@@ -10,8 +10,8 @@ namespace provision {
 
 Archive installer_archive(const Installer& installer);
 
-// From the catalog's list, or else by the pattern of the product's file names, if the server has
-// such a file. That one has no hash yet. Throws a `lacking` error if there is none.
+// Looks in the catalog's list of installers, and then on the server by the pattern of the product's
+// file names. A file found by pattern has no hash yet. Throws a `not_found` error if there is none.
 Offer plain_file_offer(const Server& server, const std::string& product, const Version& release,
                        const Version& cuda, const Platform& platform);
 

@@ -18,7 +18,8 @@ Strings suggested_components() {
   return names;
 }
 
-// Ours for a name in the catalog. Another of NVIDIA's names is left for the manifest to judge.
+// Returns our name for a component of the catalog. An unknown name in NVIDIA's style is passed on,
+// because a newer manifest may have it.
 std::string component_name(const std::string& name) {
   if (const Component* component = find_component(name)) return component->name;
   for (const Component& component : components()) {
@@ -103,7 +104,7 @@ void Request::add(const WantedComponent& component) {
   if ((known != nullptr && known->role == Component::Role::core) || contains(components, component))
     return;
   components.push_back(component);
-  // CUDNN 9 with COMPONENTS cudnn is one wish, said twice.
+  // "CUDNN 9 COMPONENTS cudnn" names the same thing twice. Keep the one with the version.
   if (known != nullptr && keyword_versions().contains(component.name))
     std::erase(components, WantedComponent{component.name});
   std::sort(components.begin(), components.end(),

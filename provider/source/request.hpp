@@ -1,3 +1,4 @@
+// A request is what a project asks for: a CUDA version, components and a platform.
 #pragma once
 
 #include <string>
@@ -18,7 +19,8 @@ struct WantedVersion {
   bool operator==(const WantedVersion&) const = default;
 
   static WantedVersion of(const Version& version) { return {Kind::numbers, version}; }
-  // Throws unless the text is a version, latest, auto or torch. `subject` is for the error.
+  // Throws unless the text is a version, latest, auto or torch. `subject` names the product in the
+  // error.
   static WantedVersion parse(const std::string& typed, const std::string& subject);
 
   [[nodiscard]] bool is_automatic() const { return kind == Kind::automatic; }
@@ -34,18 +36,19 @@ struct WantedComponent {
 
   bool operator==(const WantedComponent&) const = default;
 
-  // Takes any of its spellings. Throws if there is no such component.
+  // Accepts any of a component's spellings. Throws if there is no such component.
   static WantedComponent parse(const std::string& typed);
 
-  // As a pin lists it.
+  // The name under which a pin lists it, such as cublas_static.
   [[nodiscard]] std::string pinned_name() const;
   [[nodiscard]] std::string str() const;
 };
 
-// What a project asks for, in one spelling. It names the entry in the lock.
+// A request is normalised, so that it can serve as the key of a lock entry.
 struct Request {
   WantedVersion cuda;
-  std::vector<WantedComponent> components{};  // sorted, and without those that every pin has
+  // sorted, and without the core components, which every pin has
+  std::vector<WantedComponent> components{};
   std::string platform{};
   size_t archives = 0;  // how many files the user supplies
 
@@ -55,25 +58,25 @@ struct Request {
 
   [[nodiscard]] bool names(const std::string& component) const;
   [[nodiscard]] bool wants_all() const { return names("all"); }
-  // It is replaced by what the project uses before a lock sees the request.
+  // `auto` is replaced by the components that the project uses before the lock is searched.
   [[nodiscard]] bool wants_auto() const { return names("auto"); }
-  // Whether any version is left to PyTorch.
+  // Whether any version is `torch`.
   [[nodiscard]] bool follows_torch() const;
   // The components as a pin lists them, without "all" and "auto".
   [[nodiscard]] Strings component_names() const;
   [[nodiscard]] WantedVersion version_of(const std::string& product) const;
-  // Whether a product's version is left to the machine.
+  // Whether any product's version is `auto`.
   [[nodiscard]] bool has_automatic_product() const;
 
-  // By the product's name, the versions to give after a keyword such as CUDNN.
+  // The versions of the products that have a keyword such as CUDNN, by product name.
   [[nodiscard]] StringMap keyword_versions() const;
-  // The spellings of the other components, for COMPONENTS.
+  // All other components, as they would be written after COMPONENTS.
   [[nodiscard]] Strings listed_components() const;
-  // As flags of the command, ready to paste.
+  // The request as command-line flags, ready to paste.
   [[nodiscard]] std::string flags() const;
 };
 
-// Checks what the user typed, and gives it the one spelling. `components` may be lists.
+// Checks and normalises what the user typed. Each element of `components` may itself be a list.
 Request make_request(const std::string& cuda, const Strings& components,
                      const std::string& platform, size_t archives = 0);
 

@@ -39,7 +39,7 @@ class Resolver {
  private:
   using Attempt = std::function<void(Source&, const Version&)>;
 
-  // Gives each source a turn, and within it each fitting release, until one has everything.
+  // Tries each source in order, and each matching release of it, until one has everything.
   void first_that_works(const std::string& product, const Version& wanted, const Attempt& attempt) {
     const std::string subject = trim(product_title(product) + " " + wanted.str());
     Strings causes;
@@ -60,8 +60,8 @@ class Resolver {
         all_answered &= !unreachable;
         if (source->kind() != SourceKind::nvidia || !sources_.is_default_order()) continue;
         by_fallback_ |= unreachable;
-        // Others stand in for an NVIDIA that is out of reach, or for a product that it lists only
-        // in part.
+        // Fall back to the other sources only if NVIDIA is unreachable, or does not list all
+        // releases of this product.
         if (!unreachable && !is_listed_in_part(product)) break;
       }
     }
@@ -97,11 +97,13 @@ class Resolver {
     Versions releases = source.releases(product, wanted, pin_.cuda,
                                         platform_for(product == "cuda" ? wanted : pin_.cuda));
     append(seen, releases);
-    // A label's fourth number is not the product's, so that is checked on the offer.
+    // The fourth number of a label is not that of the product, so it is checked later, on the
+    // offer.
     std::erase_if(releases, [&](const Version& release) {
       return !wanted.first(3).overlaps(release) || !fits(product, release);
     });
-    // A lock is for every machine, so a product should ask for no newer driver than its toolkit.
+    // A lock must work on every machine, so prefer products that need no newer driver than the
+    // toolkit does.
     if (product != "cuda" && !constraints_.product_fits &&
         request_.version_of(product).kind != WantedVersion::Kind::latest) {
       std::stable_partition(releases.begin(), releases.end(), [&](const Version& release) {
@@ -109,7 +111,7 @@ class Resolver {
                full_driver_floor(pin_.cuda, false).part(0);
       });
     }
-    // What the lock's other entries chose for the same words comes first.
+    // Prefer the releases that other lock entries with the same VERSION chose.
     std::stable_partition(releases.begin(), releases.end(), [&](const Version& release) {
       return precedents_.has_release(product, release);
     });
@@ -121,7 +123,7 @@ class Resolver {
       } catch (const Error& problem) {
         if (problem.kind != Error::Kind::lacking) throw;
         report::detail(problem.with_cause());
-        // A release that is there and falls short says more than one that is missing.
+        // Report a release that exists and lacks something, rather than one that does not exist.
         if (!found_a_release) reason = problem.with_cause();
         found_a_release |= problem.reply == Error::Reply::none;
       }
@@ -213,7 +215,7 @@ class Resolver {
     }
   }
 
-  // Some products still have a build of their own for a Jetson.
+  // Some products have a separate Jetson build even for CUDA 13, so try that first.
   Offer offer_of(Source& source, const std::string& product, const Version& release) const {
     try {
       return source.product_offer(product, release, pin_.cuda, platform_);
@@ -245,7 +247,7 @@ class Resolver {
     });
   }
 
-  // Where a source lacks one, the smoke test says whether it was needed.
+  // A product that no source has is left out. The smoke test then shows whether it was needed.
   void add_products_brought_by(const std::string& product) {
     for (const std::string& other : products_brought_by(product, pin_.product_version(product))) {
       if (pin_.has(other)) continue;
@@ -263,7 +265,7 @@ class Resolver {
     }
   }
 
-  // From CUDA 13, a Jetson takes the build for Arm servers.
+  // From CUDA 13 on, a Jetson uses the build for Arm servers.
   [[nodiscard]] const Platform& platform_for(const Version& cuda) const {
     return cuda.part(0) >= 13 ? platform_.generic() : platform_;
   }
@@ -277,7 +279,7 @@ class Resolver {
   bool by_fallback_ = false;
 };
 
-// How to ask for `other` in place of `asked`, as briefly as gives that release.
+// The shortest request text that selects the release `other` in place of `asked`.
 std::string words_for(const Component& product, const Version& other, const Version& asked) {
   const bool major_is_enough = other.part(0) != asked.part(0) &&
                                other.part(0) == known_releases(product.name).front().part(0);
@@ -304,7 +306,7 @@ bool Precedents::has_release(const std::string& product, const Version& release)
 }
 
 const Archive* Precedents::find(const Archive& archive) const {
-  // An installer's MD5 is not in the lock, so its origin would not compare equal.
+  // The lock does not store an installer's MD5, so the two origins would not compare equal.
   for (auto [at, end] = archives_.equal_range(archive.file); at != end; ++at) {
     if (archive.is_installer() ? at->second.is_installer() : at->second.origin == archive.origin)
       return &at->second;

@@ -21,7 +21,8 @@ std::string url_path(const std::string& path) {
   return escaped;
 }
 
-// People paste a password into a URL as it is. What would end it early is escaped here.
+// People paste a password into a URL unescaped, which no URL parser accepts. This escapes the
+// characters that would end it early.
 std::string with_escaped_credentials(const std::string& url) {
   const size_t start = url.find("://") + 3;
   const size_t end = url.rfind('@');
@@ -81,7 +82,7 @@ void Server::ask(const std::string& path,
                 "run once with the network, or set CUDA_PROVISION_MIRROR to a folder made by "
                 "`cuda-provision mirror`");
   }
-  static std::mutex noting;  // of unreachable_
+  static std::mutex noting; // protects unreachable_
   if (const std::lock_guard guard(noting); unreachable_) throw Error(*unreachable_);
   try {
     request(address(path));
@@ -89,7 +90,7 @@ void Server::ask(const std::string& path,
     const std::lock_guard guard(noting);
     if (problem.reply == Error::Reply::none && problem.kind == Error::Kind::unavailable)
       unreachable_ = problem;
-    // An object store that may not be listed says 403 for a file that it does not have.
+    // An object store that forbids listing answers 403 for a file that does not exist.
     if (is_mirror_ && problem.reply == Error::Reply::forbidden) problem.kind = Error::Kind::lacking;
     throw;
   }

@@ -1,3 +1,5 @@
+// Reads manifests and file sizes from NVIDIA's download server, or from the mirror that replaces
+// it.
 #pragma once
 
 #include <functional>
@@ -10,7 +12,6 @@
 
 namespace provision {
 
-// NVIDIA's download server, or the URL or folder that stands for it.
 class Server {
  public:
   Server(const std::string& mirror, bool offline);
@@ -20,28 +21,30 @@ class Server {
 
   [[nodiscard]] bool is_offline() const { return offline_; }
 
-  // The URL or file of a path from the server's root.
+  // The full URL or file name for a path that is relative to the server's root.
   [[nodiscard]] std::string address(const std::string& path) const;
-  // At most a little over `limit` bytes. Throws a `lacking` error when there is no such file.
+  // Reads a small file, stopping a little after `limit` bytes. Throws a `not_found` error if it
+  // does not exist.
   [[nodiscard]] std::string read(const std::string& path, size_t limit) const;
-  // Nothing if there is no such file, and 0 if the server does not tell.
+  // Returns nothing if there is no such file, and 0 if the server does not give its size.
   [[nodiscard]] std::optional<uint64_t> size_of(const std::string& path) const;
-  // The names in a folder, as far as the server tells.
+  // A text that contains the file names in a folder, such as the server's HTML index.
   [[nodiscard]] std::string index(const std::string& path) const;
 
  private:
-  // `request` gets the URL.
+  // Calls `request` with the path's URL, unless we are offline or the server is known to be down.
   void ask(const std::string& path, const std::function<void(const std::string&)>& request) const;
 
   std::string root_;
   bool is_mirror_;
   bool offline_;
   bool is_folder_ = false;
-  mutable std::optional<Error> unreachable_;  // so that a dead network is waited for once
+  // remembered, so that a dead network costs only one timeout
+  mutable std::optional<Error> unreachable_;
 };
 
 std::string redist_folder(const std::string& product);
-// Where a mirror keeps the archive. For NVIDIA's own it is their path on NVIDIA's server.
+// The archive's path in a mirror. For NVIDIA's archives it is the same as on NVIDIA's server.
 std::string server_path(const Archive& archive);
 
 }  // namespace provision

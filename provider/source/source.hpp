@@ -1,3 +1,4 @@
+// The interface of a source, which is a place to get CUDA from: nvidia, conda, pip or apt.
 #pragma once
 
 #include <functional>
@@ -11,14 +12,14 @@
 
 namespace provision {
 
-// What one source has of one release.
+// The archives that one source has for one release of a product.
 struct Offer {
   Version version;
   Archives archives;
 };
 
-// A place that has CUDA. Its calls throw an `unavailable` error when it cannot be asked, and a
-// `lacking` one when it does not have the thing.
+// Every call throws an `unavailable` error if the source cannot be reached, and a `not_found` error
+// if it does not have what is asked for.
 class Source {
  public:
   Source() = default;
@@ -29,23 +30,26 @@ class Source {
   [[nodiscard]] virtual SourceKind kind() const = 0;
   [[nodiscard]] std::string name() const { return name_of(kind()); }
 
-  // The releases of "cuda" or of a product (for that CUDA) that it may have, newest first.
-  // `wanted` lets it save a look-up; it may still return others.
+  // The releases of "cuda", or of a product for that CUDA, that the source may have, newest first.
+  // `wanted` only helps to avoid lookups; other releases may be returned too.
   virtual Versions releases(const std::string& product, const Version& wanted, const Version& cuda,
                             const Platform& platform) = 0;
 
-  // Says which components are about to be asked for, so that it can look them up together.
+  // Announces the components that toolkit_archives will be asked for, so that they can be looked up
+  // together.
   virtual void expect_components(const Version& /*release*/, const Strings& /*components*/,
                                  const Platform& /*platform*/) {}
 
-  // The archives of one component of a toolkit release; none if it is part of another there.
+  // The archives of one component of a toolkit release. Empty if this source has it inside another
+  // component.
   virtual Archives toolkit_archives(const Version& release, const std::string& component,
                                     const Platform& platform) = 0;
 
   virtual Offer product_offer(const std::string& product, const Version& release,
                               const Version& cuda, const Platform& platform) = 0;
 
-  // The packages that add a component's static libraries, where those come apart.
+  // The additional packages with a component's static libraries, if this source packages them
+  // separately.
   virtual Archives static_archives(const Version& /*release*/, const std::string& /*component*/,
                                    const Platform& /*platform*/) {
     return {};
@@ -55,8 +59,8 @@ class Source {
 // A source that is reached through the machine's own package client.
 class PackageSource : public Source {
  public:
-  // Has the client download the archives into `folder`, in as few runs as it can. Each file is
-  // named by the SHA-256 that it should have.
+  // Downloads the archives into `folder`, running the client as few times as possible. Each file is
+  // named after its expected SHA-256.
   virtual void download(const Archives& archives, const Path& folder) = 0;
 
   // The packages of a GCC that runs on this machine and builds for the target.
@@ -79,7 +83,7 @@ class PackageSource : public Source {
   }
 };
 
-// Gives a client a private folder that lasts as long as the command.
+// Creates a private folder for a package client. It lasts as long as the command.
 using FolderMaker = std::function<Path()>;
 
 // Gets a conda client for a machine that has none, and returns the program.

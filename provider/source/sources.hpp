@@ -1,3 +1,4 @@
+// Owns the four sources, and knows which of them may be used and in what order.
 #pragma once
 
 #include <vector>
@@ -9,7 +10,6 @@
 
 namespace provision {
 
-// The sources of one command, and the order in which they get a turn.
 class Sources {
  public:
   // `listed` is the SOURCES setting, which may be empty.
@@ -17,17 +17,17 @@ class Sources {
           const ClientFetcher& fetch_client);
 
   [[nodiscard]] const Server& server() const { return server_; }
-  // Whether any sources after nvidia are only a fallback that nobody asked for.
+  // True if SOURCES is not set. The sources after nvidia are then only a fallback.
   [[nodiscard]] bool is_default_order() const { return listed_.empty(); }
   [[nodiscard]] bool lists(SourceKind source) const { return contains(listed_, source); }
   [[nodiscard]] Strings listed_names() const;
   [[nodiscard]] bool allows(SourceKind source) const;
   [[nodiscard]] bool allows_all(const Archives& archives) const;
-  // Whether the machine has one, or one has been fetched.
+  // Whether the machine has a conda client, or we have fetched one.
   [[nodiscard]] bool has_conda_client() const { return conda_.has_client(); }
 
   std::vector<Source*> in_order();
-  // For host compilers, which NVIDIA does not have: the listed ones first.
+  // The sources to ask for host compilers, which NVIDIA does not have. Those in SOURCES come first.
   std::vector<PackageSource*> compiler_order();
   PackageSource& client(SourceKind source);
 

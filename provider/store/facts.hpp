@@ -1,3 +1,5 @@
+// Saves results that are slow to compute and safe to lose, such as a successful trial compile or a
+// file's hash.
 #pragma once
 
 #include <optional>
@@ -8,8 +10,7 @@
 
 namespace provision {
 
-// Results that are costly to get and safe to lose: a compile that worked, a file's hash.
-// They live in the store, or in the project when the store is read-only.
+// They are kept in the store's facts/ folder, or in the project when the store is read-only.
 class Facts {
  public:
   Facts(Store& store, Path project_folder)
@@ -17,10 +18,11 @@ class Facts {
 
   [[nodiscard]] std::optional<Json> get(const std::string& key) const;
   void put(const std::string& key, const Json& value);
-  // All whose keys start so.
+  // All results whose keys have that prefix.
   [[nodiscard]] std::vector<Json> all(const std::string& key_start) const;
 
-  // For a fact that is a file of its own: where it is (empty if nowhere), and where to put it.
+  // For a result that is a file, such as a compiled program: where it is (empty if there is none),
+  // and where to write it.
   [[nodiscard]] Path find_file(const std::string& name) const;
   Path new_file(const std::string& name);
 

@@ -7,11 +7,11 @@
 
 namespace provision {
 
-// Where the store has it, or would have it. The CMake module uses the same place.
+// Its path in the store, whether or not it is there yet. The CMake module uses the same path.
 Path micromamba_file(const Store& store, const Archive& micromamba);
 
-// The program, fetched unless the store has those very bytes. Throws an `unavailable` error when
-// it is out of reach, and another when the bytes are wrong.
+// Returns the program, downloading it unless the store has the pinned bytes. Throws an
+// `unavailable` error if it is unreachable, and a `failed` one if its hash is wrong.
 Path fetch_micromamba(Store& store, Fetcher& fetcher);
 
 }  // namespace provision

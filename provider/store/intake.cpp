@@ -19,7 +19,7 @@ namespace {
 
 constexpr const char* learnt_partial_file = "partial.json";
 
-// Notes for the progress display how many bytes have been read.
+// Reports the bytes that are read to the progress display.
 class WatchedBlob : public Blob {
  public:
   WatchedBlob(Blob& blob, std::string key) : blob_(blob), key_(std::move(key)) {}
@@ -45,7 +45,8 @@ bool lacks_wanted_part(const Inventory& inventory, const Strings& components) {
   });
 }
 
-// Nothing unless the main tree and every wanted part are there and sound.
+// Finds the entries that were made from the whole archive. Nothing unless the main tree and every
+// wanted part are intact.
 std::optional<Stored> find_of_whole(const Store& store, const Archive& archive,
                                     const Strings& components, Scrutiny scrutiny) {
   if (is_kept_whole(archive)) {
@@ -54,7 +55,7 @@ std::optional<Stored> find_of_whole(const Store& store, const Archive& archive,
   }
   auto main = store.find(archive.sha256, scrutiny);
   if (!main) return std::nullopt;
-  // It has only some of the files, which must do until there are more.
+  // This is a filtered entry of an archive that is now kept whole. Mark it as outdated.
   if (is_kept_whole(archive)) main->rules = 0;
   Stored stored{archive, {}};
   for (const Record& record : main->inventory) {
@@ -67,7 +68,7 @@ std::optional<Stored> find_of_whole(const Store& store, const Archive& archive,
   return stored;
 }
 
-// The archive as it is to be fetched: whole, if a static library of it is wanted.
+// Drops the archive's partial download if one of its static libraries is wanted.
 Archive as_wanted(Archive archive, const Strings& components) {
   for (const std::string& name : archive.components) {
     if (contains(components, without_static(name) + std::string(static_suffix)))
@@ -76,7 +77,8 @@ Archive as_wanted(Archive archive, const Strings& components) {
   return archive;
 }
 
-// What was checked against the whole archive's hash serves every lock, and comes first.
+// Prefers an entry that was verified against the whole archive's hash, which is valid for every
+// lock.
 std::optional<Stored> find_stored(const Store& store, const Archive& archive,
                                   const Strings& components, Scrutiny scrutiny) {
   auto whole = find_of_whole(store, archive, components, scrutiny);
@@ -88,7 +90,8 @@ std::optional<Stored> find_stored(const Store& store, const Archive& archive,
              : whole;
 }
 
-// Unpacks one archive into a folder of its own, and publishes that once its bytes are verified.
+// Unpacks one archive into a temporary folder, and moves that into the store once the hash has
+// matched.
 class Unpacker {
  public:
   Unpacker(Store& store, Fetcher& fetcher, const Archive& archive, const Strings& components,
@@ -109,7 +112,7 @@ class Unpacker {
         archive_.size.value_or(0), local_ == nullptr);
     report::note_download_progress(archive_.sha256, 0);
     if (!unpack_in_part()) unpack_whole();
-    // Only now, so that a failure to publish costs no second download.
+    // Remove the download last, so that a failure to publish does not cost a second download.
     remove_tree(downloads_);
   }
 
@@ -148,7 +151,7 @@ class Unpacker {
     }
   }
 
-  // A sound tree stays, because other installs may be linking to it.
+  // An intact tree is never replaced, because other installs may be linking to it.
   [[nodiscard]] bool is_needed(const std::string& key) const {
     const auto tree = store_.find(key, scrutiny_);
     return !tree || tree->rules != layout_rules;
@@ -179,7 +182,7 @@ class Unpacker {
   std::optional<TreeWriter> writer_;
 };
 
-// Those that another install is fetching are left to it.
+// Archives that another install is already fetching are skipped.
 void fetch_packages_together(Store& store, Fetcher& fetcher, const Archives& archives) {
   std::vector<std::unique_ptr<FileLock>> locks;
   Archives ours;
@@ -194,7 +197,7 @@ void fetch_packages_together(Store& store, Fetcher& fetcher, const Archives& arc
                              store.area("downloads"));
 }
 
-// For an error: why a store that has the archive's files does not give them.
+// Adds to an error why a partial entry of this archive in the store was of no use.
 Error with_partial_entries_in_mind(const Store& store, const Archive& archive, Error problem) {
   const std::vector<Path> entries = list_folder(store.area("trees"));
   if (std::any_of(entries.begin(), entries.end(), [&](const Path& entry) {

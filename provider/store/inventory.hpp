@@ -1,3 +1,4 @@
+// An inventory lists the files of a store entry or a prefix, with their sizes and hashes.
 #pragma once
 
 #include <optional>
@@ -8,15 +9,16 @@
 
 namespace provision {
 
-// One line of the list that says what a store entry or a prefix holds.
+// One line of an inventory.
 struct Record {
   enum class Kind : char { file = 'f', program = 'x', link = 'l', left_out = 's' };
 
   Kind kind = Kind::file;
-  std::string name;  // for left_out, the static part that the archive also has
+  // for left_out, the name of a static part that the archive has and this entry lacks
+  std::string name;
   uint64_t size = 0;
   std::string sha256{};
-  std::string target{};  // a link's, or a library's soname
+  std::string target{}; // a link's target, or a library's soname
 
   [[nodiscard]] bool is_file() const { return kind == Kind::file || kind == Kind::program; }
   bool operator==(const Record&) const = default;
@@ -27,15 +29,15 @@ using Inventory = std::vector<Record>;
 // `rules` is the revision of the layout rules that chose the files.
 std::string inventory_text(const Inventory& inventory, int rules);
 int rules_of_inventory(std::string_view text);
-// Nothing if the text is not a whole inventory.
+// Returns nothing if the text is damaged or incomplete.
 std::optional<Inventory> parse_inventory(std::string_view text);
 
 enum class Scrutiny {
-  quick,    // reads a file only if its time has changed
-  thorough  // reads every file
+  quick, // hashes a file only if its time has changed
+  thorough // hashes every file
 };
 
-// Whether the file has the record's bytes. If so, its mode and time are put right where possible.
+// Whether the file has the recorded bytes. If so, its mode and time are restored where possible.
 bool file_matches(const Path& file, const Record& record, Scrutiny scrutiny);
 
 }  // namespace provision

@@ -15,7 +15,7 @@ Path origin_file(const Store& store, const std::string& sha256) {
 
 void record_origin(const Store& store, const Origin& origin) {
   Archive archive = origin.archive;
-  archive.partial.reset();  // one lock's word, and the origin is everybody's
+  archive.partial.reset(); // the ranges belong to one lock, and the origin is shared by all
   const auto known = origin_of_entry(store, archive.sha256);
   if (known &&
       (!archive.is_users_file() || (known->archive.is_users_file() && origin.users_file.empty())))

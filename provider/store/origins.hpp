@@ -1,7 +1,7 @@
 #pragma once
 
-// Where each entry of the store came from: for `verify` to get it again, and for `gc` to know
-// whether it could.
+// Records where each store entry came from. `verify` needs that to fetch it again, and `gc` to know
+// whether it can be fetched again.
 
 #include <optional>
 
@@ -15,9 +15,9 @@ struct Origin {
   Path users_file{};  // where a file of ARCHIVES was last seen
 };
 
-// An entry that once came from ARCHIVES stays marked so.
+// An entry that once came from ARCHIVES keeps that origin.
 void record_origin(const Store& store, const Origin& origin);
-// Nothing for an entry that release 0.1.0 made, and that no install has used since.
+// Returns nothing for an entry that release 0.1.0 made and that no install has used since.
 std::optional<Origin> origin_of_entry(const Store& store, const std::string& sha256);
 
 }  // namespace provision

@@ -20,7 +20,7 @@ std::optional<LastInstall> read_last_install(const Path& file) try {
   return std::nullopt;
 }
 
-// Not so for a folder that we may not look at.
+// False for a folder that we only lack the permission to see.
 bool has_vanished(const Path& folder) {
   std::error_code unknown;
   return fs::status(folder, unknown).type() == fs::file_type::not_found;

@@ -1,6 +1,6 @@
 #pragma once
 
-// What the store knows of the projects that use it.
+// The store's records of the projects that use it.
 
 #include <optional>
 #include <set>
@@ -12,18 +12,18 @@ namespace provision {
 struct LastInstall {
   Path project;
   Path prefix_folder;
-  Strings archives{};  // their SHA-256, for a gc by a user who may not look into the project
+  Strings archives{}; // their SHA-256, for a gc by a user who cannot read the project
 };
 
-// Tells gc where prefixes live.
+// Records a folder of prefixes, so that gc keeps the archives that they use.
 void register_prefix_folder(Store& store, const Path& prefix_folder);
 std::vector<Path> registered_prefix_folders(const Store& store);
 
-// Lets a later command in `folder` find the project's prefixes, wherever they are.
+// Lets a later command that runs in `folder` find the project's prefixes, wherever they are.
 void remember_install(Store& store, const Path& folder, const LastInstall& install);
 std::optional<LastInstall> recall_install(const Store& store, const Path& folder);
 
-// What the projects that are closed to this user last installed.
+// The archives that were last installed by projects which this user cannot read.
 std::set<std::string> archives_of_closed_projects(const Store& store);
 void forget_vanished_projects(const Store& store);
 

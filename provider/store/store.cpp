@@ -43,14 +43,15 @@ bool Store::is_writable() {
     }
     share_with_owner();
     writable_ = os::can_write(folder);
-    // Inside v1/, because the root may be a folder that holds other things too.
+    // The tag goes inside v1/, because the root folder may hold other things that should be backed
+    // up.
     if (*writable_)
       write_file(folder / "CACHEDIR.TAG", "Signature: 8a477f597d28d172789f06886806bc55\n");
   }
   return *writable_;
 }
 
-// The CMake module makes these for the helper that it builds, and cannot give them away.
+// The CMake module creates these folders when it builds the helper, and cannot set their owner.
 void Store::share_with_owner() const {
   if (is_default_) {
     os::share_like_parent(root_.parent_path());
@@ -115,7 +116,7 @@ void Store::publish(const Path& staged, const std::string& key, const Inventory&
 
 void Store::remove(const Path& entry) {
   if (os::info(entry).kind == os::FileInfo::Kind::missing) return;
-  // Within its folder, even an entry that is closed to this user can be renamed.
+  // Renaming needs only the parent's permission, so it works on another user's entry too.
   const Path doomed = entry.parent_path() / (removal_mark + random_id());
   os::rename(entry, doomed);
   remove_what_we_can(doomed);

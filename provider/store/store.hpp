@@ -1,3 +1,5 @@
+// The store is the folder of unpacked archives that all of a user's projects share. docs/formats.md
+// describes it.
 #pragma once
 
 #include <memory>
@@ -18,19 +20,18 @@ struct Tree {
   int rules = 0;  // the revision of the layout rules that filled it
 };
 
-// An archive's SHA-256, from the key of any of its entries.
+// The archive's SHA-256, from the key of any of its entries.
 inline std::string sha256_in_key(const std::string& key) { return key.substr(0, key.find('-')); }
 
-// Whether the entry holds what a partial download brought.
+// Whether the entry was filled from a partial download.
 inline bool is_partial_key(const std::string& key) {
   const std::string part = text_after(key, "-", "");
   return is_sha256(part + part);
 }
 
-// The folder that all of a user's projects share. docs/formats.md describes it.
 class Store {
  public:
-  // The user's cache folder when `root` is empty. Nothing is created until it is needed.
+  // An empty `root` means the user's cache folder. Nothing is created until it is needed.
   explicit Store(const Path& root);
 
   [[nodiscard]] const Path& root() const { return root_; }
@@ -47,20 +48,20 @@ class Store {
 
   // A new folder, on the store's file system, that lasts as long as this object.
   Path make_folder();
-  // The same, closed to other users.
+  // Like make_folder, but other users cannot read it.
   Path make_private_folder();
 
-  // Nothing if the entry is absent or damaged.
+  // Returns nothing if the entry is absent or damaged.
   [[nodiscard]] std::optional<Tree> find(const std::string& key,
                                          Scrutiny scrutiny = Scrutiny::quick) const;
-  // `staged` holds files/, and takes the place of any entry with that key.
+  // Moves `staged`, which holds files/, into the store. It replaces any entry with that key.
   void publish(const Path& staged, const std::string& key, const Inventory& inventory) const;
-  // Takes the name away first, so that a kill leaves nothing that looks whole.
+  // Renames the entry before deleting it, so that a kill cannot leave half of it under its name.
   static void remove(const Path& entry);
-  // Finishes the removals that were killed, or that were beyond their user's rights.
+  // Finishes removals that were killed, or that their user had no permission to complete.
   static void finish_removals(const Path& area);
 
-  // Keeps gc away from an archive's entries while this object lives. Call it before find.
+  // Protects an archive's entries from gc for as long as this object lives. Call it before find.
   void claim(const std::string& sha256);
   [[nodiscard]] bool is_claimed(const std::string& sha256) const;
 

@@ -1,3 +1,4 @@
+// Writes the wanted files of one archive into temporary folders, ready to be moved into the store.
 #pragma once
 
 #include <map>
@@ -8,14 +9,14 @@
 
 namespace provision {
 
-// Writes the entries that a prefix could want into staged trees: the main one (part "") and one
-// for each static part that is asked for. Links are only recorded, so none can lead a write astray.
+// The main tree is the part "", and each requested static part gets a tree of its own. Links are
+// only recorded and never created, so no link can redirect a write.
 class TreeWriter {
  public:
   TreeWriter(Path staging, const Archive& archive, Strings components, bool writes_main);
 
   void add(const Entry& entry);
-  // By part.
+  // The inventory of each part.
   std::map<std::string, Inventory> finish();
   [[nodiscard]] Path folder_of(const std::string& part) const {
     return staging_ / ("tree-" + part);

@@ -10,7 +10,7 @@
 namespace provision {
 namespace {
 
-// The script holds a licence text at most, and a self-extractor's program is under 1 MiB.
+// How far to search. The script holds at most a licence text, and an extractor is under 1 MiB.
 constexpr size_t max_makeself_script = size_t{1} << 20;
 constexpr size_t max_extractor_program = size_t{16} << 20;
 
@@ -62,7 +62,7 @@ std::optional<Payload> seven_zip_payload(Blob& blob) {
   for (size_t at = start.find(signature);
        at != std::string::npos && start.size() - at >= header_size;
        at = start.find(signature, at + 1)) {
-    // The extractor's own code holds the signature too, but no checksum that fits.
+    // The extractor's own code contains the signature too, but without a matching checksum.
     uint32_t checksum = 0;
     uint64_t directory_offset = 0;
     uint64_t directory_size = 0;

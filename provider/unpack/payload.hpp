@@ -13,10 +13,11 @@ struct Payload {
   uint64_t size = 0;
 };
 
-// Nothing unless it is a makeself script (.run). Throws if it is one that is cut off.
+// Returns nothing unless the blob is a makeself script (.run). Throws if it is truncated.
 std::optional<Payload> makeself_payload(Blob& blob);
 
-// Nothing unless it is a Windows program with a 7-Zip archive behind it (.exe). Throws if cut off.
+// Returns nothing unless the blob is a Windows program with a 7-Zip archive appended (.exe). Throws
+// if it is truncated.
 std::optional<Payload> seven_zip_payload(Blob& blob);
 
 }  // namespace provision

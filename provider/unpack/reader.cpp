@@ -34,7 +34,8 @@ ArchiveReader::ArchiveReader(Blob& blob, const std::vector<Gap>& gaps)
           archive_read_support_format_zip_seekable, archive_read_support_format_7zip}) {
       support(handle);
     }
-    // Seeking waits for the end of a download, so only the formats that need it get it.
+    // Seeking has to wait for the end of a download, so enable it only for the formats that need
+    // it.
     if (const std::string magic = blob.read(0, 2); magic == "PK" || magic == "7z") {
       archive_read_set_seek_callback(
           handle, [](archive*, void* self, la_int64_t offset, int whence) -> la_int64_t {
@@ -75,7 +76,7 @@ void ArchiveReader::check(int status) {
                      "it is a saved web page, such as a login form, and not an archive",
                      "sign in, and download it again");
   }
-  // A zip is recognised by the directory at its end.
+  // libarchive recognises a zip by the directory at its end, so a truncated one is "unrecognized".
   const bool unknown = has_text(message, "Unrecognized");
   if (has_text(lower(message), "truncated") || (unknown && start.starts_with("PK"))) {
     throw BadArchive("cannot unpack", "it is cut off (" + message + ")", "download it again");

@@ -1,6 +1,6 @@
 #pragma once
 
-// The only door to libarchive.
+// Reads the entries of one archive. This is the only interface to libarchive.
 
 #include <memory>
 #include <optional>
@@ -15,13 +15,13 @@ namespace provision {
 
 class ArchiveReader {
  public:
-  // `gaps` are those that the blob lacks.
+  // `gaps` are the ranges that a partially downloaded blob lacks.
   ArchiveReader(Blob& blob, const std::vector<Gap>& gaps);
 
-  // Null at the end.
+  // The next entry, or null at the end.
   archive_entry* next();
   void read_contents(const ByteSink& sink);
-  // Where the current entry's bytes lie in the blob, if they lie there as they are.
+  // The offset of the current entry's contents in the blob, if they are stored uncompressed.
   std::optional<uint64_t> stored_offset();
   std::vector<Gap> gaps() { return stream_->gaps(); }
 

@@ -1,3 +1,4 @@
+// The sequential input that libarchive reads from, with a record of the ranges that it skipped.
 #pragma once
 
 #include <algorithm>
@@ -8,7 +9,6 @@
 
 namespace provision {
 
-// Bytes in order, for libarchive to read.
 class Stream {
  public:
   Stream() = default;
@@ -16,11 +16,11 @@ class Stream {
   Stream& operator=(const Stream&) = delete;
   virtual ~Stream() = default;
 
-  // Valid until the next call, and empty at the end.
+  // The next bytes, valid until the next call. Empty at the end.
   virtual std::string_view next() = 0;
-  // Returns how many it passed over.
+  // Returns the number of bytes that were really skipped.
   virtual uint64_t skip(uint64_t count) = 0;
-  // The stretches of the file, between those that were read so far, of which nothing was needed.
+  // The ranges of the file that have been skipped so far.
   virtual std::vector<Gap> gaps() = 0;
 };
 
@@ -35,7 +35,7 @@ class BlobStream : public Stream {
     return {buffer_.data(), got};
   }
 
-  // Never past the end, so that a cut-off file is noticed.
+  // Never skips past the end, so that a truncated file is noticed.
   uint64_t skip(uint64_t count) override {
     const uint64_t skipped = std::min(count, size() - std::min(position_, size()));
     position_ += skipped;
@@ -66,7 +66,7 @@ class BlobStream : public Stream {
   std::string buffer_ = std::string(size_t{256} << 10, '\0');
 };
 
-// A stretch of another blob.
+// A range of another blob.
 class SliceBlob : public Blob {
  public:
   SliceBlob(Blob& whole, uint64_t start, uint64_t length)

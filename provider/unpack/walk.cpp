@@ -13,7 +13,7 @@
 namespace provision {
 namespace {
 
-// A local-repo deb has three: its data, the debs in it, and their data.
+// NVIDIA's local-repository .deb has three levels: its data, the .debs in that, and their data.
 constexpr int max_archive_nesting = 5;
 
 BadArchive refusal(const std::string& cause) {
@@ -112,7 +112,8 @@ class Walker {
       entry.read([&](std::string_view bytes) { out.write(bytes); });
     }
     {
-      // A package's own tar adds nothing to the names; a package among several does.
+      // Files in a package's own data.tar keep their names. Files of a nested package get its name
+      // as a folder.
       FileBlob inner(file);
       walk(inner,
            has_text(Path(entry.name).filename().string(), ".tar") ? folder : entry.name + "/",
@@ -141,7 +142,7 @@ void walk_folder(const Path& folder, const EntryVisitor& visit) {
     throw refusal(fmt::format("it has more entries than the limit of {}", max_archive_entries));
   const std::function<void(const Path&, const std::string&, bool)> add =
       [&](const Path& path, const std::string& name, bool may_follow) {
-        // Links are followed, as a hand-made toolkit may be nothing but links to files elsewhere.
+        // Follow links, because a hand-made toolkit may consist only of links to files elsewhere.
         if (is_file(path)) {
           Entry entry;
           entry.name = safe_entry_name(name.c_str());

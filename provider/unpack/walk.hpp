@@ -1,3 +1,4 @@
+// Visits every file in an archive, package, installer or folder, with limits on size and nesting.
 #pragma once
 
 #include <functional>
@@ -26,13 +27,15 @@ struct Entry {
 
 using EntryVisitor = std::function<void(const Entry&)>;
 
-// Visits the files and links of an archive, package or installer, told by its content, and of the
-// archives inside it. `spool` is a folder for those inner ones. Returns the stretches that
-// it passed over. Given those as `gaps`, the same visit works on a blob that lacks them.
+// Visits the files and links of an archive, package or installer, and of the archives nested in it.
+// The format is detected from the content, not the name. `spool` is a temporary folder for nested
+// archives.
+// Returns the ranges that were skipped. Pass them as `gaps` to repeat the visit on a partial
+// download.
 std::vector<Gap> walk_archive(Blob& blob, const Path& spool, const EntryVisitor& visit,
                               const std::vector<Gap>& gaps = {});
 
-// The same for an unpacked folder.
+// Visits an unpacked folder in the same way.
 void walk_folder(const Path& folder, const EntryVisitor& visit);
 
 }  // namespace provision

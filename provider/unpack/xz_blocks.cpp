@@ -39,7 +39,7 @@ struct ParsedHeader {
   lzma_block block{};
 };
 
-// An lzma_stream that feeds itself from a blob.
+// An lzma_stream that reads its input from a blob.
 class Decoder {
  public:
   Decoder(Blob& blob, uint64_t offset) : blob_(blob), start_(offset) {}
@@ -47,7 +47,7 @@ class Decoder {
   Decoder& operator=(const Decoder&) = delete;
   ~Decoder() { lzma_end(&stream); }
 
-  // True at the end of what it decodes.
+  // Decodes some more. Returns true at the end.
   bool step() {
     if (stream.avail_in == 0) {
       stream.avail_in = blob_.read_at(offset(), input_);
@@ -81,7 +81,7 @@ bool XzScanner::enter_stream() {
   return true;
 }
 
-// Passes over the index and the footer, as another stream may follow.
+// Skips the index and the footer, because another stream may follow.
 void XzScanner::leave_stream() {
   Decoder decoder(blob_, offset_);
   lzma_index* index = nullptr;

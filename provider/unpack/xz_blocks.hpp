@@ -1,3 +1,4 @@
+// Finds and decodes the individual blocks of an xz file.
 #pragma once
 
 #include <functional>
@@ -9,10 +10,10 @@
 
 namespace provision {
 
-// One block of an xz file, which can be decoded apart from the others.
+// Each block of an xz file can be decoded independently.
 struct XzBlock {
   uint64_t offset = 0;
-  std::string header;  // empty for a gap, which stands for blocks that the file lacks
+  std::string header; // empty for a gap, which stands for blocks that were not downloaded
   int check = 0;
   uint64_t data_offset = 0;
   uint64_t decoder_memory = 0;
@@ -21,12 +22,12 @@ struct XzBlock {
   std::optional<uint64_t> decoded_size;
 };
 
-// Walks the block headers from the front, so it works on a file that is still arriving.
+// Reads the block headers from the front, so that it works on a file that is still downloading.
 class XzScanner {
  public:
   XzScanner(Blob& blob, std::vector<Gap> gaps) : blob_(blob), gaps_(std::move(gaps)) {}
 
-  // Nothing at the end. After a block without `end_offset`, call continue_at first.
+  // Returns nothing at the end. After a block without `end_offset`, call continue_at first.
   std::optional<XzBlock> next();
   void continue_at(uint64_t offset) { offset_ = offset; }
 
@@ -40,8 +41,9 @@ class XzScanner {
   std::optional<int> check_;
 };
 
-// `next_buffer` gets how much of the last buffer was filled and gives another, or an empty one to
-// stop. It is also told of the last. Returns the offset at which the decoder stopped.
+// Decodes one block. `next_buffer` is told how much of the previous buffer was filled and whether
+// that was the last. It returns the next buffer, or an empty one to stop.
+// Returns the offset at which the decoder stopped.
 uint64_t decode_xz_block(
     Blob& blob, const XzBlock& block,
     const std::function<std::span<char>(size_t filled, bool last)>& next_buffer);

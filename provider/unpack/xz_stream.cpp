@@ -4,12 +4,14 @@ namespace provision {
 namespace {
 
 constexpr size_t xz_chunk_size = size_t{256} << 10;
-// Decoded bytes that wait for the reader: few for the block it is in, more for those ahead.
+// Limits on decoded bytes that wait for the reader: few for the block that it is reading, more for
+// later blocks.
 constexpr uint64_t front_block_backlog = uint64_t{4} << 20;
 constexpr uint64_t ahead_block_backlog = uint64_t{32} << 20;
 constexpr uint64_t look_ahead_memory_per_core = uint64_t{52} << 20;
 
-// Shared by all archives, so that memory follows the number of cores and nothing else.
+// The memory budget for decoding ahead. All archives share it, so memory use depends only on the
+// number of cores.
 class LookAheadMemory {
  public:
   bool reserve(uint64_t bytes) {
@@ -23,7 +25,7 @@ class LookAheadMemory {
     free_ += bytes;
   }
 
-  // Chunks are reused, because fresh pages cost a tenth of the decoding time.
+  // Chunks are reused, because faulting in fresh pages costs a tenth of the decoding time.
   std::string take_chunk() {
     std::string chunk;
     if (const std::lock_guard guard(mutex_); !spare_.empty()) {
@@ -63,7 +65,7 @@ struct XzStream::Job {
   }
 
   XzBlock block;
-  uint64_t front_offset;  // in the decoded data, of the first waiting chunk
+  uint64_t front_offset; // the position of the first waiting chunk in the decoded data
   uint64_t end = UINT64_MAX;
   std::deque<std::string> chunks;
   uint64_t decoded = 0;
@@ -137,7 +139,8 @@ std::vector<Gap> XzStream::gaps() {
   return passed_over_;
 }
 
-// The block that the reader is in always runs. One ahead of it runs when there is memory for it.
+// The block that the reader is in may always be decoded. A later block waits until there is memory
+// for it.
 bool XzStream::await_turn(Job& job) {
   const uint64_t needed =
       job.block.decoder_memory +
@@ -182,7 +185,7 @@ void XzStream::work() {
     std::unique_lock scanning(scanner_mutex_, std::defer_lock);
     const std::shared_ptr<Job> job = take_job(scanning);
     if (!job) return;
-    // Where a block does not state its size, only decoding it finds the next.
+    // If a block does not state its size, the next block can only be found by decoding this one.
     if (job->block.end_offset) scanning.unlock();
     std::exception_ptr failure;
     try {
@@ -236,7 +239,8 @@ std::string_view XzStream::next() {
 
 uint64_t XzStream::skip(uint64_t count) {
   if (count == 0) return 0;
-  // The last byte is left to be read, so that an archive that ends inside the gap is noticed.
+  // Leave the last byte to be read, so that an archive that ends inside the skipped range is
+  // noticed.
   const std::lock_guard guard(mutex_);
   position_ += count - 1;
   while (!window_.empty() && window_.front()->end <= position_) {

@@ -1,3 +1,4 @@
+// Decodes an xz file on all cores, and does not decode the blocks that the reader skips.
 #pragma once
 
 #include <condition_variable>
@@ -12,11 +13,10 @@
 
 namespace provision {
 
-// Decodes an xz file's blocks on all cores, and not at all those that the reader skips.
-// liblzma's own threaded decoder cannot skip.
+// liblzma has a threaded decoder of its own, but that one cannot skip blocks.
 class XzStream : public Stream {
  public:
-  // `gaps` are those that the blob lacks.
+  // `gaps` are the ranges that a partially downloaded blob lacks.
   explicit XzStream(Blob& blob, unsigned threads = os::cores(), std::vector<Gap> gaps = {});
   ~XzStream() override;
 

@@ -1,6 +1,6 @@
-# A lookup of a component that is not pinned finds nothing, even where the machine has another
-# toolkit's. CMake cannot be told to pass over a folder such as /usr/lib, so the lookup's result is
-# taken back when the project reads it.
+# Makes a lookup of an unpinned component find nothing, even if another toolkit on the machine has
+# it. CMake cannot be told to skip a folder such as /usr/lib, so the lookup's result is reset when
+# the project reads it.
 
 function(_cuda_provision_take_back variable component)
   set(value "${${variable}}")
@@ -54,14 +54,15 @@ function(_cuda_provision_watch_lookups_in file)
   string(REGEX REPLACE "[][;\"\\]" " " text "${text}")
   string(REGEX MATCHALL "(find|FIND)_(library|LIBRARY|path|PATH|file|FILE)[ \t]*\\([^)]*" lookups "${text}")
   foreach(lookup IN LISTS lookups)
-    # One that is REQUIRED goes on with what it has found, so that one error can name all that is missing.
+    # A REQUIRED lookup keeps its result, so that configure goes on and one error can name
+    # everything that is missing.
     if(lookup MATCHES "[ \t\n]REQUIRED" OR NOT lookup MATCHES "\\([ \t\r\n]*([A-Za-z0-9_]+)[ \t\r\n]")
       continue()
     endif()
     set(variable "${CMAKE_MATCH_1}")
     get_property(help CACHE ${variable} PROPERTY HELPSTRING)
     string(REGEX MATCH "[A-Za-z0-9_]+\\.h" header "${lookup}")
-    # What the user has named is not passed over in silence.
+    # A path that the user gave on the command line is not silently dropped.
     if(NOT "${help}" MATCHES "command line" AND (header IN_LIST ABSENT_NAMES OR lookup MATCHES "^...._[lL]"))
       _cuda_provision_facts(HEADER_IN_${variable} "${header}")
       variable_watch(${variable} _cuda_provision_on_lookup_result)
@@ -69,14 +70,15 @@ function(_cuda_provision_watch_lookups_in file)
   endforeach()
 endfunction()
 
-# find_package() sets this variable before it looks, and would stop with this package alone.
+# A variable_watch callback. find_package() sets this variable before it searches. Its own error
+# would name only this package, so we report ours first.
 function(_cuda_provision_on_required_package variable access value)
   string(REGEX REPLACE "_FIND_REQUIRED$" "" package "${variable}")
   string(TOLOWER "${package}" product)
   if(NOT access STREQUAL "MODIFIED_ACCESS" OR NOT value)
     return()
   endif()
-  # With an empty finder, CMake adds no error of its own to ours.
+  # With an empty Find module, CMake adds no error of its own to ours.
   set(finders "${CMAKE_BINARY_DIR}/CMakeFiles/cuda-provision-absent")
   file(WRITE "${finders}/Find${package}.cmake" "")
   set(CMAKE_MODULE_PATH "${finders}" PARENT_SCOPE)

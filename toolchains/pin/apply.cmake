@@ -1,5 +1,5 @@
-# Makes CMake use one prefix and no other toolkit. Each prefix carries a copy of this folder, so
-# that its toolchain.cmake needs nothing else.
+# Makes CMake use one prefix and no other toolkit. Each prefix has a copy of this folder, so that
+# its toolchain.cmake needs nothing else.
 
 foreach(_cuda_provision_part IN ITEMS facts switch environment search architectures compiler msvc products
                                     absent missing list_files editor launchers vcpkg finish links exports audit)
@@ -7,7 +7,7 @@ foreach(_cuda_provision_part IN ITEMS facts switch environment search architectu
 endforeach()
 unset(_cuda_provision_part)
 
-# In the caller's scope, and in the cache for the folders above and beside it.
+# Sets a variable in the caller's scope, and in the cache for the other directories.
 macro(_cuda_provision_pin name type value)
   set(${name} "${value}" CACHE ${type} "Pinned by cuda-provision" FORCE)
   mark_as_advanced(${name})
@@ -21,7 +21,7 @@ macro(_cuda_provision_prepend name value)
   set(${name} "${${name}}" PARENT_SCOPE)
 endmacro()
 
-# Gives a cache variable our value, unless the user has given it theirs.
+# Gives a cache variable our value, unless the user has set it.
 function(_cuda_provision_default name value)
   _cuda_provision_users_value(${name} theirs)
   if(theirs STREQUAL "")
@@ -30,7 +30,7 @@ function(_cuda_provision_default name value)
   endif()
 endfunction()
 
-# What is done once in a configure, however often the toolchain file is read.
+# Does the work that is needed once per configure, however often the toolchain file is read.
 function(_cuda_provision_start)
   _cuda_provision_load(STARTED)
   if(STARTED)
@@ -62,7 +62,7 @@ function(_cuda_provision_start)
   endif()
 endfunction()
 
-# For the body of a function, whose caller gets the variables.
+# Sets all the variables that select the pin. Call it from a function, whose caller gets them.
 macro(_cuda_provision_apply_to_caller)
   _cuda_provision_start()
   _cuda_provision_load(FOLDER ROOT INCLUDE LIBRARIES CUDA_COMPILER HOST_COMPILER VERSION
@@ -88,14 +88,14 @@ macro(_cuda_provision_apply_to_caller)
     _cuda_provision_pin(CUDA_HOST_COMPILER FILEPATH "${HOST_COMPILER}")
   endif()
 
-  # An empty value ends the search of both CUDA finders; -NOTFOUND would start it again.
+  # An empty value ends the search in both of CMake's CUDA modules. -NOTFOUND would restart it.
   foreach(library IN LISTS ABSENT_LIBRARIES)
     _cuda_provision_pin(CUDA_${library}_LIBRARY FILEPATH "")
   endforeach()
   if(EXISTS "${LIBRARIES}/stubs/libcuda.so")
     _cuda_provision_pin(CUDA_cuda_driver_LIBRARY FILEPATH "${LIBRARIES}/stubs/libcuda.so")
   endif()
-  # To CMake, <package>_DIR is the folder of a config file.
+  # Skip <package>_DIR, which to CMake means the folder of a config file.
   list(FILTER ROOT_VARIABLES EXCLUDE REGEX "^[^_]*_DIR$")
   foreach(name IN LISTS ROOT_VARIABLES)
     _cuda_provision_pin(${name} PATH "${ROOT}")
@@ -104,7 +104,7 @@ macro(_cuda_provision_apply_to_caller)
   _cuda_provision_with_prefix("${CMAKE_PREFIX_PATH}" prefixes)
   set(CMAKE_PREFIX_PATH "${prefixes}" PARENT_SCOPE)
   if(CMAKE_SKIP_RPATH AND ROOT STREQUAL FOLDER)
-    # Installed programs still get none, but those in the build tree must find the pin.
+    # Installed programs still get no run path, but those in the build tree must find the pin.
     set(CMAKE_SKIP_RPATH OFF PARENT_SCOPE)
     set(CMAKE_SKIP_INSTALL_RPATH ON PARENT_SCOPE)
   endif()

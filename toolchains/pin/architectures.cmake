@@ -1,7 +1,8 @@
-# The project's choice of GPU architectures wins, wherever it makes it. Our list replaces only
-# nvcc's default, so it is not there until CUDA is enabled.
+# Sets the default GPU architectures. The project's own choice wins, wherever it is made. Our list
+# only replaces nvcc's default, so it is not defined until CUDA is enabled.
 
-# Whether the flags choose for themselves, or ask for an output that holds only one architecture.
+# Sets `result` to whether the flags choose architectures themselves, or ask for an output that can
+# hold only one.
 function(_cuda_provision_names_architecture flags result)
   set(choice "(arch|gpu-architecture|cuda-gpu-arch|offload-arch|gencode|generate-code)[ ;=]+\"?(arch=|code=|sm_|compute_|lto_|all|native)")
   set(${result} OFF PARENT_SCOPE)
@@ -10,7 +11,7 @@ function(_cuda_provision_names_architecture flags result)
   endif()
 endfunction()
 
-# Before the project goes on. ARCHITECTURES of the request is a choice, and so is defined at once.
+# Runs at the call. ARCHITECTURES in the request is an explicit choice, so it is defined at once.
 function(_cuda_provision_prepare_architectures)
   _cuda_provision_load(ARCHITECTURES DEFAULT_ARCHITECTURES ARCHITECTURES_FROM)
   _cuda_provision_users_value(CMAKE_CUDA_ARCHITECTURES theirs)
@@ -29,7 +30,8 @@ function(_cuda_provision_prepare_architectures)
   endif()
 endfunction()
 
-# CMake identifies the compiler before it fills in that compiler's default.
+# A variable_watch callback. CMake identifies the compiler before it fills in that compiler's
+# default, so this sees whether the project chose.
 function(_cuda_provision_on_cuda_detection variable access value file)
   if(access STREQUAL "MODIFIED_ACCESS" AND NOT file MATCHES "/CMakeCUDACompiler[.]cmake$")
     string(COMPARE EQUAL "${CMAKE_CUDA_ARCHITECTURES}$ENV{CUDAARCHS}" "" unchosen)
@@ -57,7 +59,8 @@ function(_cuda_provision_replace_nvccs_architectures)
     set(CMAKE_CUDA_ARCHITECTURES "${_CUDA_PROVISION_NVCCS_ARCHITECTURES}" CACHE STRING "CUDA architectures")
     return()
   endif()
-  # Under the old CMP0104, CMake defines no default, and the project may yet ask whether there is one.
+  # With the old behaviour of CMP0104, CMake defines no default, and the project may still test for
+  # that.
   if(NOT DEFINED _CUDA_PROVISION_NVCCS_ARCHITECTURES OR _CUDA_PROVISION_NVCCS_ARCHITECTURES)
     set(CMAKE_CUDA_ARCHITECTURES "${DEFAULT_ARCHITECTURES}" CACHE STRING "The default of cuda-provision" FORCE)
     set(_CUDA_PROVISION_DEFAULT_CMAKE_CUDA_ARCHITECTURES "${DEFAULT_ARCHITECTURES}" CACHE INTERNAL "")
@@ -66,7 +69,8 @@ function(_cuda_provision_replace_nvccs_architectures)
   endif()
 endfunction()
 
-# For the project's own checks, which do not wait until configure ends.
+# A variable_watch callback. It withdraws our default as soon as the project's flags choose, because
+# the project's own compile checks run before configure ends.
 function(_cuda_provision_on_cuda_flags variable access)
   if(access STREQUAL "MODIFIED_ACCESS" AND _CUDA_PROVISION_NVCCS_ARCHITECTURES)
     _cuda_provision_load(DEFAULT_ARCHITECTURES)
@@ -77,7 +81,7 @@ function(_cuda_provision_on_cuda_flags variable access)
   endif()
 endfunction()
 
-# The compile options that the libraries hand to those who link to them.
+# Sets `result` to the compile options that these libraries pass on to targets that link to them.
 function(_cuda_provision_inherited_options libraries result)
   set(all "")
   string(REGEX MATCHALL "[^$<>:,;]+(::[^$<>:,;]+)*" names "${libraries}")
@@ -99,7 +103,8 @@ function(_cuda_provision_inherited_options libraries result)
   set(${result} "${all}" PARENT_SCOPE)
 endfunction()
 
-# The flags of a folder. CMake does not tell those of add_definitions(), so they are read as written.
+# Sets `result` to a directory's CUDA flags. CMake does not expose those of add_definitions(), so
+# they are read from the source text.
 function(_cuda_provision_folders_cuda_flags folder result)
   set(flags "")
   string(TOUPPER ";${CMAKE_BUILD_TYPE};${CMAKE_CONFIGURATION_TYPES}" configurations)
@@ -147,7 +152,8 @@ function(_cuda_provision_has_architecture_flag target result)
   set(${result} ${has_flag} PARENT_SCOPE)
 endfunction()
 
-# A project may also choose with nvcc's own flags. Such a target gets what it would get by hand.
+# A project may also choose with nvcc's own flags. Such a target gets the value that it would have
+# without cuda-provision.
 function(_cuda_provision_finish_architectures target)
   _cuda_provision_load(DEFAULT_ARCHITECTURES REPLACED_ARCHITECTURES)
   get_property(architectures TARGET ${target} PROPERTY CUDA_ARCHITECTURES)
@@ -157,7 +163,7 @@ function(_cuda_provision_finish_architectures target)
   _cuda_provision_has_architecture_flag(${target} has_flag)
   if(NOT has_flag)
     set_property(TARGET ${target} PROPERTY CUDA_ARCHITECTURES "${DEFAULT_ARCHITECTURES}")
-    # nvcc warns of the oldest in our list, which the project has not asked for.
+    # nvcc warns about the oldest architecture in our list, which the project did not ask for.
     target_compile_options(${target} PRIVATE "$<$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>:-Wno-deprecated-gpu-targets>")
   elseif(_CUDA_PROVISION_NVCCS_ARCHITECTURES)
     set_property(TARGET ${target} PROPERTY CUDA_ARCHITECTURES "${_CUDA_PROVISION_NVCCS_ARCHITECTURES}")
@@ -166,7 +172,8 @@ function(_cuda_provision_finish_architectures target)
   endif()
 endfunction()
 
-# What the project has put in the cache after the call is no new request at the next configure.
+# Marks what the project put in the cache after the call, so that the next configure does not
+# mistake it for the user's request.
 function(_cuda_provision_note_projects_architectures)
   _cuda_provision_load(ARCHITECTURES_FROM)
   if(ARCHITECTURES_FROM MATCHES "^(argument|project)$" AND DEFINED CACHE{CMAKE_CUDA_ARCHITECTURES})

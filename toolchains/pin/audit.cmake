@@ -1,4 +1,4 @@
-# Stops a configure that has ended up with anything of another toolkit.
+# Stops a configure that has ended up using any part of another toolkit.
 
 function(_cuda_provision_audit_platform)
   _cuda_provision_load(SYSTEM PROCESSOR PROCESSOR_SPELLINGS CUDA_COMPILER PROBED_COMPILER)
@@ -20,7 +20,8 @@ function(_cuda_provision_audit_platform)
   endif()
 endfunction()
 
-# Whether the pin lacks that library. If a component has it, that is noted for the error at the end.
+# Sets `result` to the unpinned component that has this library, or to nothing. The component is
+# recorded for the error at the end of configure.
 function(_cuda_provision_audit_library library cause result)
   get_property(advice GLOBAL PROPERTY _CUDA_PROVISION_ADVICE_${library})
   if(advice)
@@ -52,7 +53,7 @@ function(_cuda_provision_audit_file user file)
     string(APPEND cause ", and is taken out of the cache")
   endif()
   _cuda_provision_audit_library("${library}" "${cause}" is_missing)
-  # Where there is a guard, it links the pin's library in the other's place.
+  # With a guard this is no error, because the guard links the pin's library instead.
   _cuda_provision_can_guard(can_guard)
   if(library STREQUAL "nvcc" OR (NOT is_missing AND NOT can_guard AND EXISTS "${LIBRARIES}/${name}"))
     unset("${user}" CACHE)
@@ -97,7 +98,7 @@ function(_cuda_provision_audit_cache)
     if(value MATCHES "^[^;]*/(nvcc|(lib)?(cu|nv|npp|nccl))[^/;]*$")
       _cuda_provision_audit_file("${name}" "${value}")
     elseif(name MATCHES "^(CCCL|CUB|Thrust|libcudacxx)_DIR$|^CUDAToolkit_BIN_DIR$|^(${products})_INCLUDE" AND IS_DIRECTORY "${value}")
-      # A project's own copy of CCCL is its own affair; one inside a toolkit is not.
+      # A project may use its own copy of CCCL, but not one inside another toolkit.
       foreach(include IN ITEMS . ../include ../../../include)
         _cuda_provision_is_other_toolkit("${value}/${include}" other)
         if(other)

@@ -1,7 +1,7 @@
-# The CUDA compiler that the user names: Clang is honoured, and another toolkit's nvcc is refused.
-# The module includes this file too.
+# Handles a CUDA compiler that the user names: Clang is accepted, and another toolkit's nvcc is
+# refused. The module includes this file too.
 
-# Empty for the pin's nvcc.
+# Sets `result` to the CUDA compiler that the user named. It is empty for the pin's nvcc.
 function(_cuda_provision_named_cuda_compiler result)
   set(named "${CMAKE_CUDA_COMPILER}")
   get_property(help CACHE CMAKE_CUDA_COMPILER PROPERTY HELPSTRING)
@@ -10,7 +10,8 @@ function(_cuda_provision_named_cuda_compiler result)
     set(is_cached ON)
   endif()
   if(NOT named)
-    # As CMake does, but an nvcc there is the machine's, and yields to the pin.
+    # Read CUDACXX as CMake does. An nvcc there is a setting of the machine, and the pin overrides
+    # it.
     separate_arguments(named NATIVE_COMMAND "$ENV{CUDACXX}")
     list(FILTER named EXCLUDE REGEX "^-|(^|/)(s?ccache|distcc)$")
     if(named MATCHES "nvcc")
@@ -39,7 +40,7 @@ function(_cuda_provision_forget_named_cuda_compiler)
   endif()
 endfunction()
 
-# A prefix's toolchain file stands for one compiler.
+# A prefix's toolchain file is for one CUDA compiler, so fail if the user names another.
 function(_cuda_provision_check_named_cuda_compiler)
   _cuda_provision_load(CUDA_COMPILER NVCC HELPER)
   get_property(in_try_compile GLOBAL PROPERTY IN_TRY_COMPILE)
@@ -61,8 +62,9 @@ function(_cuda_provision_check_named_cuda_compiler)
   endif()
 endfunction()
 
-# CMake would try Clang on GPUs that a new CUDA has dropped, and with the headers in /usr/local. It
-# would also link in the same step, which takes a program that not every package of Clang has.
+# CMake would identify Clang with GPU architectures that a new CUDA has dropped, and with the
+# headers in /usr/local. It would also link in the same step, which needs a program that not every
+# Clang package has.
 macro(_cuda_provision_help_to_identify_clang)
   _cuda_provision_load(ROOT INCLUDE NVCC CUDA_COMPILER ARCHITECTURES)
   if(NOT CUDA_COMPILER STREQUAL NVCC)

@@ -1,5 +1,5 @@
-# For a project with our .clangd. That file names the pin by a relative path, which clangd takes from
-# the folder of each compile command.
+# Supports projects that have our .clangd. That file names the pin by a relative path, which clangd
+# resolves from the folder of each compile command.
 
 function(_cuda_provision_has_clangd_file result)
   set(lines "")
@@ -22,7 +22,7 @@ function(_cuda_provision_prepare_for_clangd)
   variable_watch(CMAKE_CUDA_USE_RESPONSE_FILE_FOR_INCLUDES _cuda_provision_on_nvcc_spelling)
 endfunction()
 
-# Clang reads neither -isystem=FOLDER nor nvcc's --options-file.
+# A variable_watch callback. Clang understands neither -isystem=FOLDER nor nvcc's --options-file.
 function(_cuda_provision_on_nvcc_spelling variable access value)
   if(access STREQUAL "MODIFIED_ACCESS" AND value STREQUAL "-isystem=")
     set(${variable} "-isystem " PARENT_SCOPE)

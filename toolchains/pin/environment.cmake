@@ -20,8 +20,9 @@ function(_cuda_provision_is_other_toolkit folder result)
   endforeach()
 endfunction()
 
-# Records the folders of the toolkits that the find commands should pass over. A prefix that
-# holds other things too, such as /usr or a conda environment, cannot be; the audit covers those.
+# Records the folders of other toolkits, which the find commands should skip. A prefix that also
+# holds other things, such as /usr or a conda environment, cannot be skipped; audit.cmake covers
+# those.
 function(_cuda_provision_find_other_toolkits)
   _cuda_provision_load(ROOT)
   file(GLOB roots /usr/local/cuda* /opt/cuda*)
@@ -42,8 +43,8 @@ function(_cuda_provision_find_other_toolkits)
   _cuda_provision_ignore_in_all_folders("${folders}")
 endfunction()
 
-# A variable reaches only the caller's folder and those below it. For the others, a cache entry
-# lasts until this configure ends.
+# A normal variable reaches only the caller's directory and its subdirectories. For the others this
+# uses a cache entry, which is removed when configure ends.
 function(_cuda_provision_ignore_in_all_folders folders)
   set(mark "Other toolkits, from cuda-provision")
   get_property(help CACHE CMAKE_SYSTEM_IGNORE_PATH PROPERTY HELPSTRING)

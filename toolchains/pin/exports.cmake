@@ -1,6 +1,6 @@
-# Lets a target that names the toolkit's folders be exported. CMake refuses a folder that is in the
-# source tree, as the prefix is, and it would be of no use on another machine. Those who import
-# the target get the folders of their own toolkit.
+# Lets a target that names the toolkit's folders be exported. CMake refuses a folder in the source
+# tree, where the prefix is, and it would be useless on another machine. Projects that import the
+# target get the folders of their own toolkit.
 function(_cuda_provision_make_exportable target)
   _cuda_provision_load(ROOT FOLDER)
   if(NOT ROOT STREQUAL FOLDER)
@@ -8,7 +8,8 @@ function(_cuda_provision_make_exportable target)
   endif()
   foreach(property IN ITEMS INTERFACE_INCLUDE_DIRECTORIES INTERFACE_SYSTEM_INCLUDE_DIRECTORIES INTERFACE_LINK_DIRECTORIES)
     get_property(entries TARGET ${target} PROPERTY ${property})
-    # A mark stands for each mention of the prefix that would reach the exported file.
+    # @PREFIX@ marks each mention of the prefix that would reach the exported file, and @KEPT@ each
+    # that would not.
     string(REPLACE "${ROOT}" "@PREFIX@" marked "${entries}")
     while(marked MATCHES "(\\$<BUILD_INTERFACE:[^$>]*)@PREFIX@")
       string(REPLACE "${CMAKE_MATCH_0}" "${CMAKE_MATCH_1}@KEPT@" marked "${marked}")

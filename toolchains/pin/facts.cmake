@@ -1,9 +1,9 @@
-# What is known of the pin, kept in global properties so that every folder and function sees it.
-# The module includes this file too.
+# Keeps what is known about the pin in global properties, so that every directory and function sees
+# it. Also has the helpers that all the other files use. The module includes this file too.
 
 include("${CMAKE_CURRENT_LIST_DIR}/stale.cmake")
 
-# Records pairs of a name and a value.
+# Sets properties, given as pairs of a name and a value.
 function(_cuda_provision_facts)
   math(EXPR last "${ARGC} - 2")
   foreach(at RANGE 0 ${last} 2)
@@ -12,7 +12,7 @@ function(_cuda_provision_facts)
   endforeach()
 endfunction()
 
-# Sets a variable for each named fact. One that was never recorded is empty.
+# Copies each named property into a variable of the same name. One that was never set is empty.
 function(_cuda_provision_load)
   foreach(name IN LISTS ARGV)
     get_property(value GLOBAL PROPERTY _CUDA_PROVISION_${name})
@@ -20,8 +20,9 @@ function(_cuda_provision_load)
   endforeach()
 endfunction()
 
-# Records one component of the catalog, whether the prefix has it or not. ABSENT are the names in
-# FindCUDAToolkit of the libraries that it lacks, and PACKAGES are those for find_package().
+# Records one component of the catalog, whether the prefix has it or not. ABSENT lists the libraries
+# that the prefix lacks, by their names in FindCUDAToolkit. PACKAGES lists its names in
+# find_package().
 function(_cuda_provision_component name)
   _cuda_provision_load(STARTED)
   if(STARTED)
@@ -49,13 +50,13 @@ function(_cuda_provision_component name)
   endif()
 endfunction()
 
-# The value that the user gave a CMake variable. It is empty if there is only what an earlier
-# configure left: our default, CMake's, or what the project set after the call.
+# Sets `result` to the value that the user gave a CMake variable. It is empty if the value is only
+# left over from an earlier configure: our default, CMake's, or what the project set after the call.
 function(_cuda_provision_users_value name result)
   set(value "${${name}}")
   get_property(help CACHE ${name} PROPERTY HELPSTRING)
   set(default "")
-  # -D replaces the help text, so it also shows a choice that happens to equal the default.
+  # -D replaces the help text, which reveals a choice even if it equals the default.
   if("${help}" STREQUAL "" OR help MATCHES "command line")
   elseif(DEFINED CACHE{_CUDA_PROVISION_DEFAULT_${name}})
     set(default "$CACHE{_CUDA_PROVISION_DEFAULT_${name}}")
@@ -69,19 +70,20 @@ function(_cuda_provision_users_value name result)
   set(${result} "${value}" PARENT_SCOPE)
 endfunction()
 
-# A path as a pattern of file(GLOB) that matches only itself.
+# Escapes a path so that file(GLOB) matches it literally.
 function(_cuda_provision_glob_literal path result)
   string(REGEX REPLACE "([[*?])" "[\\1]" path "${path}")
   set(${result} "${path}" PARENT_SCOPE)
 endfunction()
 
-# Stops configure in the helper's own form. The leading spaces keep CMake from reflowing paths.
+# Stops configure with an error in the helper's format. The leading spaces keep CMake from reflowing
+# paths.
 function(_cuda_provision_fail what cause hint)
   _cuda_provision_undo_cache()
   message(FATAL_ERROR " cuda-provision: ${what}\n   cause: ${cause}\n   hint: ${hint}")
 endfunction()
 
-# Includes the user's other toolchain file, once in a scope.
+# Includes the user's other toolchain file, once per scope.
 macro(_cuda_provision_chain)
   if(CUDA_PROVISION_CHAIN_TOOLCHAIN AND NOT _cuda_provision_chained)
     set(_cuda_provision_chained ON)

@@ -1,5 +1,5 @@
-# What is done when configure ends, once every target exists. Variables would reach only the
-# targets that come after the call, in its own folder and below.
+# The work that is done when configure ends, once every target exists. Setting variables at the call
+# would only reach later targets in the same directory and below.
 
 function(_cuda_provision_finish_later)
   set(folder "${CMAKE_CURRENT_SOURCE_DIR}")
@@ -10,7 +10,7 @@ function(_cuda_provision_finish_later)
   cmake_language(DEFER DIRECTORY "${CMAKE_SOURCE_DIR}" CALL _cuda_provision_finish)
 endfunction()
 
-# CMake gives no run path to a folder that it takes for the system's.
+# CMake adds no run path for an implicit link folder, so declare the stubs as one.
 macro(_cuda_provision_keep_stubs_out_of_run_paths)
   _cuda_provision_load(LIBRARIES)
   _cuda_provision_prepend(CMAKE_PLATFORM_IMPLICIT_LINK_DIRECTORIES "${LIBRARIES}/stubs")
@@ -18,7 +18,8 @@ endmacro()
 
 function(_cuda_provision_finish_folder)
   _cuda_provision_keep_stubs_out_of_run_paths()
-  # A language that was enabled before the call has learnt LIBRARY_PATH as it was.
+  # A language that was enabled before the call has recorded LIBRARY_PATH with other toolkits still
+  # in it.
   foreach(language IN ITEMS C CXX Fortran)
     set(kept "")
     foreach(folder IN LISTS CMAKE_${language}_IMPLICIT_LINK_DIRECTORIES)

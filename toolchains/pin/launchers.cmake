@@ -1,5 +1,5 @@
-# Puts the guard before every compile, link and custom command. It makes the pin win at build time,
-# and stops a step that has still used another toolkit.
+# Puts the guard in front of every compile, link and custom command. At build time the guard puts
+# the pin first, and stops a step that still uses another toolkit.
 
 function(_cuda_provision_guard result)
   set(${result} "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/guard" PARENT_SCOPE)
@@ -12,7 +12,7 @@ function(_cuda_provision_can_guard result)
   endif()
 endfunction()
 
-# The text that goes before a command of that kind: COMPILE, LINK or CUSTOM.
+# Sets `result` to the text that goes before a command of that kind: COMPILE, LINK or CUSTOM.
 function(_cuda_provision_launcher kind result)
   _cuda_provision_guard(guard)
   set(allowed "")
@@ -26,7 +26,7 @@ function(_cuda_provision_launcher kind result)
   endforeach()
   _cuda_provision_load(MSVC_TOOLSET)
   if(kind STREQUAL "CUSTOM" AND CMAKE_HOST_WIN32)
-    # An nvcc in the command runs vcvars64.bat, which takes the default toolset unless this is set.
+    # An nvcc in the command runs vcvars64.bat, which uses the default toolset unless this is set.
     set(launcher "set VCVARS_USER_VERSION=${MSVC_TOOLSET}&&")
   elseif(kind STREQUAL "CUSTOM")
     set(launcher ". \"${CMAKE_CURRENT_FUNCTION_LIST_DIR}/step.sh\" && _cuda_provision_step \"${guard}\" <OUTPUT> &&")
@@ -42,7 +42,7 @@ function(_cuda_provision_launcher kind result)
   set(${result} "${launcher}" PARENT_SCOPE)
 endfunction()
 
-# Goes before any launcher that the target or folder has, also one that it inherits.
+# Puts our launcher before any that the target or directory already has or inherits.
 function(_cuda_provision_add_launcher scope name kind)
   _cuda_provision_load(LAUNCHER_${kind})
   get_property(theirs ${scope} ${name} PROPERTY RULE_LAUNCH_${kind})
@@ -56,7 +56,7 @@ endfunction()
 function(_cuda_provision_guard_folder folder)
   get_directory_property(targets DIRECTORY "${folder}" BUILDSYSTEM_TARGETS)
   set(kinds COMPILE LINK)
-  # NMake would not hand a line that starts with `set` to cmd.
+  # NMake would not pass a line that starts with `set` to cmd.
   _cuda_provision_load(MSVC_TOOLSET)
   if(NOT CMAKE_HOST_WIN32 OR (MSVC_TOOLSET AND CMAKE_GENERATOR MATCHES "Ninja"))
     list(APPEND kinds CUSTOM)

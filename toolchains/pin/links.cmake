@@ -1,7 +1,7 @@
 # Makes a program link to and load the prefix's libraries only.
 
-# Everything outside the project's own targets that a target links to, directly or not. The walk
-# is remembered for each target, so its cost follows the size of the project.
+# Sets `result` to the CUDA-like items outside the project that a target links to, directly or not.
+# The answer is saved for each target, so the total cost is linear in the size of the project.
 function(_cuda_provision_linked_items target result)
   get_property(visited GLOBAL PROPERTY _CUDA_PROVISION_LINKS_${target} SET)
   if(NOT visited)
@@ -14,7 +14,7 @@ function(_cuda_provision_linked_items target result)
       set(names "${item}")
       set(mark "")
       if(item MATCHES "[<>]")
-        # Whether a generator expression will yield a name is not known yet.
+        # A generator expression is not evaluated yet, so its names are marked as uncertain.
         string(REGEX MATCHALL "[^$<>:,]+(::[^$<>:,]+)*" names "${item}")
         set(mark "?")
       endif()
@@ -39,8 +39,9 @@ function(_cuda_provision_linked_items target result)
   set(${result} "${found}" PARENT_SCOPE)
 endfunction()
 
-# CMake puts the folders of nvcc's host compiler in every link that has a .cu file, ahead of the
-# linking compiler's own. An older GCC's libasan or libstdc++ would then replace the newer one's.
+# A variable_watch callback. CMake puts the folders of nvcc's host compiler in every link that has a
+# .cu file, ahead of the linking compiler's own. An older GCC's libasan or libstdc++ would then
+# replace the newer one's.
 function(_cuda_provision_on_cuda_link_folders variable access)
   _cuda_provision_load(HOST_COMPILER HOST_COMPILER_VERSION)
   if(NOT access STREQUAL "MODIFIED_ACCESS" OR
@@ -61,18 +62,21 @@ function(_cuda_provision_on_cuda_link_folders variable access)
   set(${variable} "${kept}" PARENT_SCOPE)
 endfunction()
 
-# Windows has no run path, and looks beside the program before it looks at PATH.
+# Puts the DLLs beside the target. Windows has no run path, and searches the program's folder before
+# PATH.
 function(_cuda_provision_place_dlls target)
   _cuda_provision_guard(guard)
-  # In the command itself, this would make a cycle for a target under the old policy CMP0112.
+  # Pass the folder in a file. Naming the target in the command would create a dependency cycle
+  # under the old policy CMP0112.
   set(folder_file "${CMAKE_BINARY_DIR}/CMakeFiles/cuda-dlls/${target}-$<CONFIG>.txt")
   file(GENERATE OUTPUT "${folder_file}" CONTENT "\"$<TARGET_FILE_DIR:${target}>\"")
   add_custom_target(${target}_cuda_dlls COMMAND "${guard}" dlls "@${folder_file}" VERBATIM)
   add_dependencies(${target} ${target}_cuda_dlls)
 endfunction()
 
-# The run path that the project wants in the build tree. A target that was to have its installed one
-# there, or none, gets it only when it is installed, so that in the build tree it loads the pin.
+# Sets `result` to the project's own run path for the build tree. A target that asked for its
+# installed run path, or for none, now gets that only when installed, so that it loads the pin in
+# the build tree.
 function(_cuda_provision_own_build_run_path target result)
   get_property(run_path TARGET ${target} PROPERTY BUILD_RPATH)
   get_property(as_installed TARGET ${target} PROPERTY BUILD_WITH_INSTALL_RPATH)
@@ -93,13 +97,15 @@ function(_cuda_provision_finish_linking target)
     _cuda_provision_place_dlls(${target})
   elseif(NOT ROOT STREQUAL "/usr")
     _cuda_provision_own_build_run_path(${target} run_path)
-    # Only the loader expands $LIB. CMake's search for run-time dependencies finds the real libraries.
+    # Only the loader expands $LIB, so CMake's search for run-time dependencies skips the forwarders
+    # and finds the real libraries.
     list(PREPEND run_path "${FOLDER}/preload/$LIB" "${RUNTIME}")
     set_property(TARGET ${target} PROPERTY BUILD_RPATH "${run_path}")
-    # LINK_FLAGS comes before the project's own folders, keeps the quotes, and stays out of device links.
+    # LINK_FLAGS comes before the project's own folders, keeps the quotes, and is not used in device
+    # links.
     set(ours "-L\"${LIBRARIES}\" -L\"${LIBRARIES}/stubs\"")
-    # DT_RPATH wins over LD_LIBRARY_PATH, and DT_RUNPATH does not. The kind stays when the target is
-    # installed, so one that has nothing to do with CUDA keeps its own.
+    # DT_RPATH takes precedence over LD_LIBRARY_PATH, and DT_RUNPATH does not. Installing keeps the
+    # kind, so a target that does not use CUDA keeps its own.
     get_property(installed_run_path TARGET ${target} PROPERTY INSTALL_RPATH)
     if(items OR NOT installed_run_path)
       string(APPEND ours " -Wl,--disable-new-dtags")

@@ -1,4 +1,5 @@
-# Shows each of the project's CMake files to the parts that must see it before CMake runs it.
+# Lets absent.cmake and products.cmake read each of the project's CMake files just before CMake runs
+# it.
 
 function(_cuda_provision_before_list_file file)
   string(FIND "${file}" "${CMAKE_ROOT}/" in_cmakes_own)
@@ -15,7 +16,7 @@ function(_cuda_provision_on_list_file variable access)
 endfunction()
 
 function(_cuda_provision_watch_list_files)
-  # The files that CMake is in the middle of, and then each that it starts or returns to.
+  # First the files that CMake is already running, and then each one that it enters or returns to.
   _cuda_provision_before_list_file("${CMAKE_CURRENT_LIST_FILE}")
   set(folder "${CMAKE_CURRENT_SOURCE_DIR}")
   while(folder)

@@ -1,6 +1,8 @@
-# Gathers the components that the project uses and the pin lacks, for one error that names them all.
+# Collects the components that the project uses and the pin lacks, so that one error can name them
+# all.
 
-# The component that would bring a library; empty if the prefix has it or it is not CUDA's.
+# Sets `result` to the component that would provide a library. It is empty if the prefix has the
+# library, or if it is not CUDA's.
 function(_cuda_provision_missing_component library result)
   get_property(component GLOBAL PROPERTY _CUDA_PROVISION_OWNER_${library})
   if(component AND library MATCHES "_static" AND NOT component STREQUAL "nvptxcompiler")
@@ -17,7 +19,7 @@ function(_cuda_provision_note_missing component cause)
   endif()
 endfunction()
 
-# The request with those components, in the form in which the user made it.
+# Sets `result` to the request with those components added, in the form in which the user wrote it.
 function(_cuda_provision_line_to_paste keywords components result)
   _cuda_provision_load(CALL_ARGUMENTS CALL_COMPONENTS IN_TOOLCHAIN)
   list(PREPEND components ${CALL_COMPONENTS})
@@ -40,7 +42,8 @@ function(_cuda_provision_line_to_paste keywords components result)
 endfunction()
 
 function(_cuda_provision_fail_for_missing)
-  # What the helper has read in the project's files shows headers, and what configure has not reached.
+  # The helper's scan adds components that are only included as headers, or that configure has not
+  # reached.
   _cuda_provision_load(HELPER READS_PROJECT)
   if(HELPER AND NOT READS_PROJECT)
     _cuda_provision_facts(READS_PROJECT ON)
@@ -75,7 +78,7 @@ function(_cuda_provision_fail_for_missing)
   _cuda_provision_fail("the pinned toolkit does not have ${names}" "${causes}" "${steps}, as in\n         ${line}")
 endfunction()
 
-# When configure ends.
+# Runs when configure ends. With `auto` it adds the missing components, and otherwise it fails.
 function(_cuda_provision_settle_missing)
   _cuda_provision_load(MISSING IS_AUTO)
   if(MISSING AND IS_AUTO)

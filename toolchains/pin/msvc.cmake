@@ -1,6 +1,7 @@
 # Makes CMake's generators on Windows use the MSVC toolset that the helper chose for the pin.
 
-# A Visual Studio generator cannot do without them, and CMake would not say where to get them.
+# A Visual Studio generator needs NVIDIA's MSBuild files, and CMake's own error would not say where
+# to get them.
 function(_cuda_provision_require_msbuild_files)
   _cuda_provision_load(ROOT)
   if(NOT IS_DIRECTORY "${ROOT}/extras/visual_studio_integration/MSBuildExtensions")
@@ -10,7 +11,7 @@ function(_cuda_provision_require_msbuild_files)
   endif()
 endfunction()
 
-# The toolset that is used when a project names only `platform`, such as v143.
+# Sets `result` to the toolset that MSBuild uses when a project names only `platform`, such as v143.
 function(_cuda_provision_default_msvc_toolset instance platform result)
   set(${result} "" PARENT_SCOPE)
   foreach(name IN ITEMS "${platform}.default" default)
@@ -24,8 +25,8 @@ function(_cuda_provision_default_msvc_toolset instance platform result)
   endforeach()
 endfunction()
 
-# The user's -T, `given`, with what it leaves open filled in. `property` is set where the version
-# has to reach MSBuild by another way.
+# Completes the user's -T, `given`, with the pin's toolset. Sets `property` if the version has to
+# reach MSBuild as a property instead.
 function(_cuda_provision_toolset_specification given result property)
   _cuda_provision_load(ROOT MSVC_INSTANCE MSVC_PLATFORM MSVC_TOOLSET)
   # MSBuild takes nvcc and its rules from this folder. Without it: "No CUDA toolset found".
@@ -55,7 +56,7 @@ function(_cuda_provision_refuse_cuda_after_project variable access)
     "call it before the first project(), or use the Ninja generator")
 endfunction()
 
-# For the body of a function, whose caller gets the variables.
+# Call it from a function, whose caller gets the variables.
 macro(_cuda_provision_set_up_visual_studio)
   if(CMAKE_SYSTEM_LOADED AND NOT CMAKE_VS_PLATFORM_TOOLSET_CUDA_CUSTOM_DIR)
     # A project with no CUDA language can still use the toolkit's libraries.
@@ -79,7 +80,8 @@ macro(_cuda_provision_choose_visual_studio_toolset)
   endif()
 endmacro()
 
-# Likewise. CMake would rather take a MinGW or a Clang that is on PATH, and nvcc works with neither.
+# Defaults the C and C++ compilers to MSVC. CMake would prefer a MinGW or Clang on PATH, and nvcc
+# works with neither.
 macro(_cuda_provision_default_to_msvc)
   _cuda_provision_load(HOST_COMPILER MSVC_TOOLSET)
   if(MSVC_TOOLSET AND NOT CMAKE_C_COMPILER AND NOT DEFINED ENV{CC})

@@ -1,6 +1,7 @@
-# The imported targets of products, such as CUDNN::cudnn. A project may make one itself, and CMake
-# allows no second of a name. So ours is made when configure ends, which is soon enough for a link.
-# It is made earlier for a file that uses it in another way, unless the project has its own.
+# Creates the imported targets of products, such as CUDNN::cudnn. A project may create one itself,
+# and CMake allows only one target of a name. So ours is created when configure ends, which is early
+# enough for linking. For a file that uses the target in another way it is created earlier, unless
+# the project has its own.
 
 function(_cuda_provision_add_imported_target name files)
   _cuda_provision_load(INCLUDE)
@@ -10,7 +11,8 @@ function(_cuda_provision_add_imported_target name files)
   endif()
 endfunction()
 
-# A static product comes in parts that need each other and register themselves, so each is linked whole.
+# Sets `result` to the link items of a static product. Its archives need each other and register
+# themselves at start-up, so each is linked whole.
 function(_cuda_provision_static_product_files product result)
   _cuda_provision_load(LIBRARIES LIBRARY_${product} STATIC_OF_${product})
   _cuda_provision_glob_literal("${LIBRARIES}" folder)
@@ -19,7 +21,7 @@ function(_cuda_provision_static_product_files product result)
   list(TRANSFORM patterns PREPEND "${folder}/lib")
   file(GLOB needed ${patterns} "${folder}/libculibos.a" "${folder}/libcudart_static.a")
   list(REMOVE_ITEM needed ${own})
-  # A package may have each under a second name.
+  # A package may have each archive under a second name.
   set(files "")
   foreach(file IN LISTS own)
     file(REAL_PATH "${file}" file)
@@ -47,7 +49,7 @@ function(_cuda_provision_add_product_target product)
   endif()
 endfunction()
 
-# In lower case, and without comments.
+# Reads a CMake file, in lower case and without comments.
 function(_cuda_provision_read_code file result)
   set(text "")
   if(EXISTS "${file}" AND NOT IS_DIRECTORY "${file}")
@@ -58,7 +60,8 @@ function(_cuda_provision_read_code file result)
   set(${result} "${text}" PARENT_SCOPE)
 endfunction()
 
-# Whether a file of the source tree makes the product's target without asking if there is one.
+# Sets `result` to whether a file in the source tree creates the product's target without first
+# checking that it does not exist.
 function(_cuda_provision_project_makes_target product result)
   get_property(is_known GLOBAL PROPERTY _CUDA_PROVISION_MAKES_${product} SET)
   if(NOT is_known)
@@ -89,7 +92,7 @@ function(_cuda_provision_add_targets_wanted_by file)
     string(REGEX REPLACE "link_libraries *\\([^)]*\\)" "" code "${code}")
   endif()
   foreach(product IN LISTS PRODUCTS)
-    # A finder that is not in the source tree may be about to make it.
+    # A Find module outside the source tree may be about to create it.
     set(brings_it "add_library *\\([ \t\n\"]*${product}::|(find_package|find_dependency|fetchcontent_declare) *\\( *${product}")
     if(code MATCHES "${product}::" AND NOT code MATCHES "${brings_it}")
       _cuda_provision_project_makes_target(${product} has_its_own)

@@ -1,6 +1,6 @@
-# Makes the find commands reach the prefix, and leaves the user's own folders their turn.
+# Makes the find commands search the prefix, without hiding the user's own folders.
 
-# Those that hold a CCCL which is no part of a toolkit.
+# Sets `result` to those of the folders that hold a CCCL which is not part of a toolkit.
 function(_cuda_provision_folders_with_own_cccl folders result)
   _cuda_provision_load(ROOT)
   set(found "")
@@ -15,14 +15,15 @@ function(_cuda_provision_folders_with_own_cccl folders result)
   set(${result} "${found}" PARENT_SCOPE)
 endfunction()
 
-# The user's folders, such as one with their own CCCL, stay ahead unless they hold another toolkit.
+# Adds the prefix to a list of search folders. The user's folders, such as one with their own CCCL,
+# stay ahead of it unless they hold another toolkit.
 function(_cuda_provision_with_prefix folders result)
   _cuda_provision_load(ROOT FOLDER)
   set(ours "${ROOT}" "${FOLDER}")
   list(REMOVE_DUPLICATES ours)
   list(REMOVE_ITEM folders ${ours})
   list(REMOVE_ITEM ours /usr)
-  # CMake would come to these only after ours.
+  # CMake would search the environment's folders only after ours.
   cmake_path(CONVERT "$ENV{CMAKE_PREFIX_PATH}" TO_CMAKE_PATH_LIST from_environment)
   _cuda_provision_folders_with_own_cccl("${from_environment}" from_environment)
   list(REMOVE_ITEM from_environment ${folders})
@@ -41,7 +42,8 @@ function(_cuda_provision_with_prefix folders result)
   set(${result} ${ordered} ${ours} PARENT_SCOPE)
 endfunction()
 
-# A CCCL that the project appends later gets its turn too. Any other change of the list is left alone.
+# A variable_watch callback. It moves a CCCL that the project appends later ahead of the prefix. Any
+# other change to the list is left alone.
 function(_cuda_provision_on_prefix_path variable access)
   if(NOT access STREQUAL "MODIFIED_ACCESS")
     return()
@@ -58,8 +60,9 @@ function(_cuda_provision_on_prefix_path variable access)
   endif()
 endfunction()
 
-# Each find command reads its mode first. The prefix becomes a root only then, as a project may set
-# its roots at any time, and may use them as one path.
+# A variable_watch callback. Each find command reads its mode first, and only then do we add the
+# prefix to CMAKE_FIND_ROOT_PATH. A project may set that variable at any time, and may use it as a
+# single path.
 function(_cuda_provision_on_find_mode variable access)
   if(access STREQUAL "READ_ACCESS" AND "${${variable}}" STREQUAL "ONLY" AND (CMAKE_FIND_ROOT_PATH OR CMAKE_SYSROOT))
     _cuda_provision_load(ROOT)
@@ -69,8 +72,8 @@ function(_cuda_provision_on_find_mode variable access)
   endif()
 endfunction()
 
-# Where the prefix has no cuBLAS, FindCUDAToolkit would look for it everywhere, and add another
-# toolkit's folder to its results. It forgets this variable each time.
+# A variable_watch callback. If the prefix has no cuBLAS, FindCUDAToolkit would search everywhere
+# for it and add another toolkit's folder to its results. It unsets this variable each time.
 function(_cuda_provision_on_cublas_folder variable access)
   _cuda_provision_load(ROOT FOLDER INCLUDE)
   if(access STREQUAL "UNKNOWN_READ_ACCESS" AND ROOT STREQUAL FOLDER)

@@ -1,5 +1,5 @@
-# CMake saves the cache of a configure that fails. What the project found out there with a pin that
-# lacked something would then outlive the cure.
+# Removes the cache entries that a failed configure made. CMake saves them, so results found with an
+# incomplete pin would otherwise remain after the user has fixed the request.
 
 function(_cuda_provision_note_cache_at_start)
   get_property(is_noted GLOBAL PROPERTY _CUDA_PROVISION_CACHE_AT_START SET)
@@ -9,8 +9,8 @@ function(_cuda_provision_note_cache_at_start)
   endif()
 endfunction()
 
-# Drops the entries that are not among `older`. Options that are on stay, so that they can be seen
-# and turned off. With `may_be_edited`, so does all that a user may have set since.
+# Removes the cache entries that are not in `older`. Options that are on stay, so that they can be
+# seen and turned off. With `may_be_edited`, so does everything that a user may have set since.
 function(_cuda_provision_drop_newer_entries older may_be_edited)
   get_cmake_property(names CACHE_VARIABLES)
   list(REMOVE_ITEM names ${older})
@@ -33,7 +33,7 @@ function(_cuda_provision_drop_newer_entries older may_be_edited)
   endforeach()
 endfunction()
 
-# Before an error of ours.
+# Call this before an error of ours.
 function(_cuda_provision_undo_cache)
   _cuda_provision_load(CACHE_AT_START)
   if(CACHE_AT_START)
@@ -41,7 +41,7 @@ function(_cuda_provision_undo_cache)
   endif()
 endfunction()
 
-# Nothing of ours runs after the project's own error, so the next configure clears up.
+# None of our code runs after the project's own error, so the next configure cleans up.
 function(_cuda_provision_clear_up_after_failure pin_has_changed)
   set(older "$CACHE{_CUDA_PROVISION_UNFINISHED}")
   if(older AND pin_has_changed)
@@ -49,7 +49,8 @@ function(_cuda_provision_clear_up_after_failure pin_has_changed)
   endif()
   get_cmake_property(names CACHE_VARIABLES)
   if(older AND NOT pin_has_changed)
-    # What the user has typed since is theirs. option() is about to take that mark away.
+    # Keep what the user has passed with -D since. option() is about to replace the help text that
+    # shows it.
     foreach(name IN LISTS names)
       get_property(help CACHE "${name}" PROPERTY HELPSTRING)
       if("${help}" MATCHES "command line")

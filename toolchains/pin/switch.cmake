@@ -1,5 +1,5 @@
-# Lets a build folder change its toolkit. CMake would go on with the old one, or, told of a new
-# compiler, wipe the whole cache. So only what it learnt of the old toolkit is dropped.
+# Lets a build folder change its toolkit. CMake would keep using the old one, or wipe the whole
+# cache when told of a new compiler. So this removes only the entries that describe the old toolkit.
 function(_cuda_provision_forget_other_toolkit)
   _cuda_provision_load(FOLDER NVCC CUDA_COMPILER ROOT_VARIABLES CLEARED_VARIABLES)
   set(old_nvcc "$CACHE{CMAKE_CUDA_COMPILER}")

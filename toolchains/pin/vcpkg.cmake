@@ -1,6 +1,6 @@
 # vcpkg builds its ports in the environment of this configure, and so with the pin. But it would
-# take a port from its caches whichever CUDA had built it. So each triplet is wrapped in one that
-# makes the pin part of what the port `cuda`, and all that depend on it, are known by.
+# reuse a cached port whichever CUDA had built it. So each triplet is wrapped in one that adds the
+# pin to the cache key of the port `cuda`, and thereby of all ports that depend on it.
 function(_cuda_provision_tell_vcpkg)
   _cuda_provision_load(FOLDER)
   foreach(toolchain IN ITEMS "${CUDA_PROVISION_CHAIN_TOOLCHAIN}" "${CMAKE_TOOLCHAIN_FILE}" "$ENV{CMAKE_TOOLCHAIN_FILE}")
@@ -21,7 +21,7 @@ function(_cuda_provision_tell_vcpkg)
     file(GLOB triplets RELATIVE "${folder}" "${pattern}/*.cmake")
     list(REMOVE_ITEM triplets ${seen})
     foreach(name IN LISTS triplets)
-      # The path stays out of the wrapper, whose bytes vcpkg hashes.
+      # Keep the path out of the wrapper, because vcpkg hashes its contents.
       file(SHA256 "${folder}/${name}" hash)
       file(WRITE "${wrappers}/${name}.path" "${folder}/${name}")
       file(CONFIGURE OUTPUT "${wrappers}/${name}" @ONLY CONTENT [[

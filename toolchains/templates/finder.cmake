@@ -57,7 +57,7 @@ find_package_handle_standard_args(${CMAKE_FIND_PACKAGE_NAME}
 if(${CMAKE_FIND_PACKAGE_NAME}_FOUND)
   set(@PACKAGE@_INCLUDE_DIRS "${@PACKAGE@_INCLUDE_DIR}" ${CUDAToolkit_INCLUDE_DIRS})
   set(@PACKAGE@_LIBRARIES @PACKAGE@::@NAME@)
-  # For a caller that spells the package's name otherwise.
+  # For a caller that spells the package's name differently.
   set(${CMAKE_FIND_PACKAGE_NAME}_INCLUDE_DIRS "${@PACKAGE@_INCLUDE_DIRS}")
   set(${CMAKE_FIND_PACKAGE_NAME}_LIBRARIES "${@PACKAGE@_LIBRARIES}")
   if(NOT TARGET @PACKAGE@::@NAME@)
