@@ -8,8 +8,12 @@ if(NOT CMAKE_CURRENT_SOURCE_DIR STREQUAL CMAKE_SOURCE_DIR)
 endif()
 
 file(STRINGS VERSION version)
-project(cuda-provision VERSION ${version} LANGUAGES CXX
-  DESCRIPTION "A pinned CUDA and cuDNN for a CMake or Meson project, with no root")
+project(
+  cuda-provision
+  VERSION ${version}
+  LANGUAGES CXX
+  DESCRIPTION "A pinned CUDA and cuDNN for a CMake or Meson project, with no root"
+)
 
 option(CUDA_PROVISION_TESTS "Build the tests" OFF)
 option(CUDA_PROVISION_WERROR "Treat warnings as errors" OFF)
@@ -29,6 +33,6 @@ if(CUDA_PROVISION_TESTS)
   enable_testing()
   add_subdirectory(tests)
 endif()
-if(EXISTS "${PROJECT_SOURCE_DIR}/packaging")  # a vendored copy needs none
+if(EXISTS "${PROJECT_SOURCE_DIR}/packaging") # a vendored copy needs none
   include(packaging/install.cmake)
 endif()

@@ -14,11 +14,25 @@ endif()
 
 cmake_policy(PUSH)
 cmake_policy(VERSION 3.24)
-include("${CMAKE_CURRENT_LIST_DIR}/../toolchains/pin/facts.cmake")
+include("${CMAKE_CURRENT_LIST_DIR}/../toolchains/pin/state.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/../toolchains/pin/compiler.cmake")
-foreach(_cuda_provision_part IN ITEMS
-    settings find_helper target second_call auto run_helper provision from_toolchain install_runtime
-    install_finders smoke_test)
+foreach(
+  _cuda_provision_part
+  IN
+  ITEMS
+    settings
+    find_helper
+    target
+    second_call
+    auto
+    run_helper
+    arguments
+    provision
+    from_toolchain
+    install_runtime
+    install_finders
+    smoke_test
+)
   include("${CMAKE_CURRENT_LIST_DIR}/CudaProvision/${_cuda_provision_part}.cmake")
 endforeach()
 unset(_cuda_provision_part)

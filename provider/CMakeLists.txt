@@ -6,7 +6,16 @@ include(resources.cmake)
 if(NOT DEFINED CMAKE_UNITY_BUILD)
   set(CMAKE_UNITY_BUILD ON)
 endif()
-set(unit_storage base unpack fetch store prefix)
+set(
+  unit_storage
+  base
+  unpack
+  fetch
+  store
+  prefix
+  external
+  user_files
+)
 set(unit_sources catalog source lock host)
 set(unit_scan scan)
 set(unit_flow gpu emit flow cli)
@@ -21,7 +30,11 @@ endif()
 # no library but the system's own.
 file(GLOB core_sources CONFIGURE_DEPENDS guard/*.cpp base/os_*.cpp base/process*.cpp)
 list(FILTER core_sources EXCLUDE REGEX "(${not_here}|guard/main)\\.cpp$")
-foreach(name IN ITEMS blob elf files pe report text version)
+foreach(
+  name
+  IN
+  ITEMS blob elf files pe report text version
+)
   list(APPEND core_sources "${CMAKE_CURRENT_SOURCE_DIR}/base/${name}.cpp")
 endforeach()
 add_library(provision_core STATIC ${core_sources})
@@ -39,21 +52,34 @@ foreach(unit IN ITEMS storage sources scan flow)
 endforeach()
 # Each of these includes a large header that nothing else should see.
 set_source_files_properties(cli/parse.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
-set_source_files_properties(base/hash_windows.cpp base/os_windows.cpp base/process_windows.cpp base/http.cpp
-  PROPERTIES SKIP_UNITY_BUILD_INCLUSION "${WIN32}")
-set_target_properties(provision provision_core PROPERTIES UNITY_BUILD_MODE GROUP
-  COMPILE_WARNING_AS_ERROR ${CUDA_PROVISION_WERROR})
+set_source_files_properties(
+  base/hash_windows.cpp
+  base/os_windows.cpp
+  base/process_windows.cpp
+  base/http.cpp
+  PROPERTIES SKIP_UNITY_BUILD_INCLUSION "${WIN32}"
+)
+set_target_properties(
+  provision
+  provision_core
+  PROPERTIES UNITY_BUILD_MODE GROUP COMPILE_WARNING_AS_ERROR ${CUDA_PROVISION_WERROR}
+)
 
 target_include_directories(provision_core PUBLIC "${CMAKE_CURRENT_SOURCE_DIR}")
-target_compile_definitions(provision_core PUBLIC "PROVISION_VERSION=\"${PROJECT_VERSION}\""
-  $<$<PLATFORM_ID:Windows>:NOMINMAX _CRT_SECURE_NO_WARNINGS>)
+target_compile_definitions(
+  provision_core
+  PUBLIC "PROVISION_VERSION=\"${PROJECT_VERSION}\"" $<$<PLATFORM_ID:Windows>:NOMINMAX _CRT_SECURE_NO_WARNINGS>
+)
 target_link_libraries(provision_core PUBLIC provision_headers)
 target_link_libraries(provision PUBLIC provision_core provision_dependencies)
 if(MSVC)
   target_compile_options(provision_core PUBLIC /W4 /utf-8 /bigobj)
 else()
-  target_compile_options(provision_core PUBLIC -Wall -Wextra -Wshadow $<$<CONFIG:>:-O1>
-    PRIVATE -ffunction-sections -fdata-sections)
+  target_compile_options(
+    provision_core
+    PUBLIC -Wall -Wextra -Wshadow $<$<CONFIG:>:-O1>
+    PRIVATE -ffunction-sections -fdata-sections
+  )
 endif()
 
 # Gives a Windows program UTF-8 arguments and long paths.

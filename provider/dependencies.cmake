@@ -40,21 +40,34 @@ if(LibArchive_LIBRARY STREQUAL static_archive)
   endforeach()
   if(WIN32)
     list(APPEND archive crypt32 iphlpapi secur32 ws2_32)
-    target_compile_definitions(provision_dependencies INTERFACE CURL_STATICLIB LIBARCHIVE_STATIC LZMA_API_STATIC)
+    target_compile_definitions(
+      provision_dependencies
+      INTERFACE CURL_STATICLIB LIBARCHIVE_STATIC LZMA_API_STATIC
+    )
   endif()
 elseif(NOT WIN32 AND EXISTS "${static_archive}")
   include(CheckCXXSourceCompiles)
   set(CMAKE_REQUIRED_INCLUDES "${LibArchive_INCLUDE_DIRS}")
   # By soname, as libarchive's package does not bring their development files.
-  set(CMAKE_REQUIRED_LIBRARIES "${static_archive}" LibLZMA::LibLZMA
-    -l:libnettle.so.8 -l:libzstd.so.1 -l:libbz2.so.1.0 -l:libz.so.1)
-  check_cxx_source_compiles([[
+  set(
+    CMAKE_REQUIRED_LIBRARIES
+    "${static_archive}"
+    LibLZMA::LibLZMA
+    -l:libnettle.so.8
+    -l:libzstd.so.1
+    -l:libbz2.so.1.0
+    -l:libz.so.1
+  )
+  check_cxx_source_compiles(
+    [[
     #include <archive.h>
     int main() {
       archive* reader = archive_read_new();
       return archive_read_support_format_zip_seekable(reader) + archive_read_support_format_7zip(reader) +
              archive_read_support_format_tar(reader) + archive_read_support_filter_zstd(reader);
-    }]] CUDA_PROVISION_STATIC_LIBARCHIVE)
+    }]]
+    CUDA_PROVISION_STATIC_LIBARCHIVE
+  )
   if(CUDA_PROVISION_STATIC_LIBARCHIVE)
     set(archive ${CMAKE_REQUIRED_LIBRARIES})
     target_include_directories(provision_dependencies SYSTEM INTERFACE "${LibArchive_INCLUDE_DIRS}")
@@ -63,5 +76,7 @@ endif()
 
 target_compile_definitions(provision_headers INTERFACE FMT_HEADER_ONLY)
 target_link_libraries(provision_headers INTERFACE Threads::Threads ${CMAKE_DL_LIBS})
-target_link_libraries(provision_dependencies INTERFACE
-  CURL::libcurl ${archive} LibLZMA::LibLZMA ${hashes} Threads::Threads ${CMAKE_DL_LIBS})
+target_link_libraries(
+  provision_dependencies
+  INTERFACE CURL::libcurl ${archive} LibLZMA::LibLZMA ${hashes} Threads::Threads ${CMAKE_DL_LIBS}
+)

@@ -1,8 +1,14 @@
 # Writes the source file behind base/resource.hpp, and names it in resources_source.
 
-file(GLOB resource_files CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}"
-  catalog/data/*.json */*.cu
-  "${PROJECT_SOURCE_DIR}/toolchains/pin/*" "${PROJECT_SOURCE_DIR}/toolchains/templates/*")
+file(
+  GLOB resource_files
+  CONFIGURE_DEPENDS
+  RELATIVE "${PROJECT_SOURCE_DIR}"
+  catalog/data/*.json
+  */*.cu
+  "${PROJECT_SOURCE_DIR}/toolchains/pin/*"
+  "${PROJECT_SOURCE_DIR}/toolchains/templates/*"
+)
 
 set(arrays "")
 set(entries "")
@@ -17,7 +23,12 @@ foreach(name IN LISTS resource_files)
 endforeach()
 
 set(resources_source "${CMAKE_CURRENT_BINARY_DIR}/resources.cpp")
-file(CONFIGURE OUTPUT "${resources_source}" @ONLY CONTENT [[
+file(
+  CONFIGURE
+  OUTPUT "${resources_source}"
+  @ONLY
+  CONTENT
+    [[
 #include "base/resource.hpp"
 namespace {
 @arrays@}
@@ -26,4 +37,5 @@ const std::map<std::string_view, std::string_view>& provision::resources() {
 @entries@};
   return all;
 }
-]])
+]]
+)

@@ -2,8 +2,10 @@ find_package(GTest REQUIRED)
 file(GLOB unit_sources CONFIGURE_DEPENDS unit/*.cpp)
 add_executable(unit-tests ${unit_sources})
 target_link_libraries(unit-tests PRIVATE provision GTest::gmock)
-set_target_properties(unit-tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0
-  COMPILE_WARNING_AS_ERROR ${CUDA_PROVISION_WERROR})
+set_target_properties(
+  unit-tests
+  PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0 COMPILE_WARNING_AS_ERROR ${CUDA_PROVISION_WERROR}
+)
 add_windows_manifest(unit-tests)
 add_test(NAME unit COMMAND unit-tests)
 
@@ -29,14 +31,30 @@ if(CUDA_PROVISION_TEST_GNUTLS_CURL)
 endif()
 
 # Each file of scenarios is one test. Those that can also run on real binaries are a second one,
-# which CTest reports as skipped unless CUDA_PROVISION_TEST_MIRROR is set.
+# which CTest reports as skipped unless CUDA_PROVISION_TEST_MIRROR or ..._SOURCES is set.
 set(CUDA_PROVISION_TEST_PYTEST pytest CACHE STRING "The pytest that runs the scenarios")
-set(CUDA_PROVISION_TEST_REAL "real" CACHE STRING "Which tests on real binaries to run, as a pytest -m expression")
+set(
+  CUDA_PROVISION_TEST_REAL
+  "real"
+  CACHE STRING
+  "Which tests on real binaries to run, as a pytest -m expression"
+)
+# Adds one CTest test, which runs the tests in `file` that match the pytest expression `marks`.
 function(add_scenario name file marks)
-  add_test(NAME ${name} WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}"
-    COMMAND ${CUDA_PROVISION_TEST_PYTEST} -q --tb=short -m "${marks}" "--basetemp=${CMAKE_CURRENT_BINARY_DIR}/work/${name}" "${file}")
-  set_tests_properties(${name} PROPERTIES TIMEOUT 3000 SKIP_REGULAR_EXPRESSION "\n[0-9]+ skipped(, [0-9]+ deselected)? in"
-    ENVIRONMENT "CUDA_PROVISION_TEST_HELPER=$<TARGET_FILE:cuda-provision>;PYTHONDONTWRITEBYTECODE=1")
+  add_test(
+    NAME ${name}
+    WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}"
+    COMMAND
+      ${CUDA_PROVISION_TEST_PYTEST} -q --tb=short -m "${marks}"
+      "--basetemp=${CMAKE_CURRENT_BINARY_DIR}/work/${name}" "${file}"
+  )
+  set_tests_properties(
+    ${name}
+    PROPERTIES
+      TIMEOUT 3000
+      SKIP_REGULAR_EXPRESSION "\n[0-9]+ skipped(, [0-9]+ deselected)? in"
+      ENVIRONMENT "CUDA_PROVISION_TEST_HELPER=$<TARGET_FILE:cuda-provision>;PYTHONDONTWRITEBYTECODE=1"
+  )
 endfunction()
 
 file(MAKE_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}/work")

@@ -13,6 +13,8 @@ from support.mirror import Mirror
 from support.server import Server
 
 REAL_MIRROR = os.environ.get("CUDA_PROVISION_TEST_MIRROR")
+# Without a mirror, real binaries come through this machine's package clients, as in "conda,apt".
+REAL_SOURCES = os.environ.get("CUDA_PROVISION_TEST_SOURCES")
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -20,6 +22,8 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if item.get_closest_marker("slow_if_real") and item.get_closest_marker("real"):
             item.add_marker(pytest.mark.large)
+        if item.get_closest_marker("needs_mirror") and not REAL_MIRROR:
+            item.add_marker(pytest.mark.skip("needs NVIDIA's own archives: set CUDA_PROVISION_TEST_MIRROR"))
 
 
 @pytest.fixture(scope="session")
@@ -91,18 +95,23 @@ def clients(machine, server):
 
 @pytest.fixture(scope="session")
 def real_store(tmp_path_factory):
-    if not REAL_MIRROR:
-        pytest.skip("no mirror of real binaries: set CUDA_PROVISION_TEST_MIRROR")
+    if not REAL_MIRROR and not REAL_SOURCES:
+        pytest.skip("no real binaries: set CUDA_PROVISION_TEST_MIRROR or CUDA_PROVISION_TEST_SOURCES")
     return Path(os.environ.get("CUDA_PROVISION_TEST_STORE") or tmp_path_factory.mktemp("store"))
 
 
 @pytest.fixture
 def real_machine(real_store, tmp_path):
     """It keeps this machine's variables, as the package clients need them."""
-    with Server(REAL_MIRROR) as running:
-        made = Machine(tmp_path, running.url, keep_environment=True)
-        made.store, made.server = real_store, running
-        made.env["CUDA_PROVISION_CACHE"] = str(real_store)
+    made = Machine(tmp_path, "", keep_environment=True)
+    made.store = real_store
+    made.env["CUDA_PROVISION_CACHE"] = str(real_store)
+    if REAL_MIRROR:
+        with Server(REAL_MIRROR) as made.server:
+            made.env["CUDA_PROVISION_MIRROR"] = made.server.url
+            yield made
+    else:
+        made.env["CUDA_PROVISION_SOURCES"] = REAL_SOURCES
         yield made
     shutil.rmtree(tmp_path, ignore_errors=True)
 

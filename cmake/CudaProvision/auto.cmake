@@ -14,8 +14,19 @@ function(_cuda_provision_write_options file)
       string(APPEND text "${name}=${value}\n")
     endif()
   endforeach()
-  foreach(name IN ITEMS CMAKE_CURRENT_SOURCE_DIR CMAKE_MODULE_PATH CMAKE_PREFIX_PATH Torch_DIR Torch_ROOT
-                        Python_EXECUTABLE Python3_EXECUTABLE PYTHON_EXECUTABLE)
+  foreach(
+    name
+    IN
+    ITEMS
+      CMAKE_CURRENT_SOURCE_DIR
+      CMAKE_MODULE_PATH
+      CMAKE_PREFIX_PATH
+      Torch_DIR
+      Torch_ROOT
+      Python_EXECUTABLE
+      Python3_EXECUTABLE
+      PYTHON_EXECUTABLE
+  )
     if(${name} AND NOT "${${name}}" MATCHES "\n")
       string(APPEND text "${name}=${${name}}\n")
     endif()
@@ -26,7 +37,7 @@ endfunction()
 # Pins and fetches the missing components. The build folder switches to that pin at its next
 # configure.
 function(_cuda_provision_fetch_late_components)
-  _cuda_provision_load(MISSING)
+  _cuda_provision_get(MISSING)
   set(seen $CACHE{_CUDA_PROVISION_SEEN} ${MISSING})
   list(REMOVE_DUPLICATES seen)
   set(_CUDA_PROVISION_SEEN "${seen}" CACHE INTERNAL "")
@@ -41,19 +52,22 @@ function(_cuda_provision_fetch_late_components)
     list(JOIN MISSING ", " names)
     string(JSON flags GET "${answer}" flags)
     list(JOIN MISSING "," more)
-    _cuda_provision_fail("the project uses ${names}, which the lock does not have"
+    _cuda_provision_fail(
+      "the project uses ${names}, which the lock does not have"
       "CUDA_PROVISION_LOCKED forbids changing the lock"
-      "run `cuda-provision lock ${flags} --components ${more}` without it, and commit the lock")
+      "run `cuda-provision lock ${flags} --components ${more}` without it, and commit the lock"
+    )
   endif()
   _cuda_provision_fail_for_missing()
 endfunction()
 
+# Adds the missing components when configure ends, and makes the build start with another configure.
 function(_cuda_provision_add_late_components)
   _cuda_provision_fetch_late_components()
-  _cuda_provision_load(MISSING MISSING_TARGETS)
+  _cuda_provision_get(MISSING MISSING_TARGETS)
   foreach(name IN LISTS MISSING_TARGETS)
     if(NOT TARGET ${name})
-      add_library(${name} INTERFACE IMPORTED GLOBAL)  # only so that CMake can end this run
+      add_library(${name} INTERFACE IMPORTED GLOBAL) # only so that CMake can end this run
     endif()
   endforeach()
   # Make the build rerun CMake first: this glob is empty now, and will match the file by then.

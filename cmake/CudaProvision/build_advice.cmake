@@ -3,11 +3,11 @@
 
 # Adds a line to the error's cause. A log, if one follows, is printed above the error.
 function(_cuda_provision_note_failure line)
-  _cuda_provision_load(BUILD_FAILURES)
-  _cuda_provision_facts(BUILD_FAILURES "${BUILD_FAILURES}\n     ${line}")
+  _cuda_provision_get(BUILD_FAILURES)
+  _cuda_provision_set(BUILD_FAILURES "${BUILD_FAILURES}\n     ${line}")
   if(ARGC GREATER 1)
     string(REGEX REPLACE "://[^ \n]*@" "://***@" log "${ARGV1}")
-    _cuda_provision_facts(BUILD_LOG "${log}")
+    _cuda_provision_set(BUILD_LOG "${log}")
   endif()
 endfunction()
 
@@ -16,19 +16,43 @@ endfunction()
 function(_cuda_provision_install_line has_compiler lacks_packages result)
   cmake_host_system_information(RESULT id QUERY DISTRIB_ID)
   cmake_host_system_information(RESULT like QUERY DISTRIB_ID_LIKE)
-  cmake_host_system_information(RESULT codenames QUERY DISTRIB_VERSION_CODENAME DISTRIB_DEBIAN_CODENAME DISTRIB_UBUNTU_CODENAME)
+  cmake_host_system_information(
+    RESULT codenames
+    QUERY DISTRIB_VERSION_CODENAME DISTRIB_DEBIAN_CODENAME DISTRIB_UBUNTU_CODENAME
+  )
   set(${result} "" PARENT_SCOPE)
-  if("${id};${like}" MATCHES "debian|ubuntu" AND NOT codenames MATCHES "stretch|buster|bullseye|xenial|bionic|focal")
+  if(
+    "${id};${like}" MATCHES "debian|ubuntu"
+    AND NOT codenames MATCHES "stretch|buster|bullseye|xenial|bionic|focal"
+  )
     set(command "apt-get install")
     set(words ${_cuda_provision_debian_packages})
     set(compiler g++)
   elseif(id STREQUAL "fedora")
     set(command "dnf install")
-    set(words libcurl-devel libarchive-devel xz-devel openssl-devel json-devel cli11-devel fmt-devel)
+    set(
+      words
+      libcurl-devel
+      libarchive-devel
+      xz-devel
+      openssl-devel
+      json-devel
+      cli11-devel
+      fmt-devel
+    )
     set(compiler gcc-c++)
   elseif(id STREQUAL "opensuse-tumbleweed")
     set(command "zypper install")
-    set(words libcurl-devel libarchive-devel xz-devel libopenssl-devel nlohmann_json-devel cli11-devel fmt-devel)
+    set(
+      words
+      libcurl-devel
+      libarchive-devel
+      xz-devel
+      libopenssl-devel
+      nlohmann_json-devel
+      cli11-devel
+      fmt-devel
+    )
     set(compiler gcc-c++)
   elseif(id STREQUAL "arch" OR like MATCHES "arch")
     set(command "pacman -S --needed")
@@ -52,8 +76,9 @@ function(_cuda_provision_install_line has_compiler lacks_packages result)
   endif()
 endfunction()
 
+# Stops configure, with every attempt that failed and the steps that would work on this machine.
 function(_cuda_provision_fail_to_build home has_compiler lacks_packages)
-  _cuda_provision_load(BUILD_FAILURES BUILD_LOG CONDA_CLIENT SOURCES)
+  _cuda_provision_get(BUILD_FAILURES BUILD_LOG CONDA_CLIENT SOURCES)
   _cuda_provision_setting(OFFLINE OFF offline)
   _cuda_provision_setting(MIRROR "" mirror)
   _cuda_provision_conda_is_allowed(conda_is_allowed)
@@ -61,22 +86,28 @@ function(_cuda_provision_fail_to_build home has_compiler lacks_packages)
   file(STRINGS "${home}/VERSION" version)
   cmake_host_system_information(RESULT processor QUERY OS_PLATFORM)
 
-  set(remedies "unpack the released cuda-provision-${version}-linux-${processor}.tar.gz, and put its bin on PATH")
+  set(
+    hints
+    "unpack the released cuda-provision-${version}-linux-${processor}.tar.gz, and put its bin on PATH"
+  )
   if(line)
-    list(PREPEND remedies "run `${line}`")
+    list(PREPEND hints "run `${line}`")
   endif()
   if(CMAKE_HOST_WIN32)
-    set(remedies "unpack the released cuda-provision-${version}-windows-x86_64.zip, and put its bin on PATH"
-      "add the C++ tools and vcpkg (Microsoft.VisualStudio.Component.Vcpkg) in the Visual Studio Installer")
+    set(
+      hints
+      "unpack the released cuda-provision-${version}-windows-x86_64.zip, and put its bin on PATH"
+      "add the C++ tools and vcpkg (Microsoft.VisualStudio.Component.Vcpkg) in the Visual Studio Installer"
+    )
   elseif(offline)
-    list(APPEND remedies "configure once without CUDA_PROVISION_OFFLINE")
+    list(APPEND hints "configure once without CUDA_PROVISION_OFFLINE")
   elseif(NOT CONDA_CLIENT AND NOT conda_is_allowed)
     string(REPLACE ";" "," sources "${SOURCES}")
-    list(APPEND remedies "let conda supply what is missing: set CUDA_PROVISION_SOURCES=${sources},conda")
+    list(APPEND hints "let conda supply what is missing: set CUDA_PROVISION_SOURCES=${sources},conda")
   elseif(NOT CONDA_CLIENT AND mirror)
-    list(APPEND remedies "add a conda client to the mirror with `cuda-provision mirror DIR --micromamba`")
+    list(APPEND hints "add a conda client to the mirror with `cuda-provision mirror DIR --micromamba`")
   endif()
-  list(JOIN remedies "\n     or " hint)
+  list(JOIN hints "\n     or " hint)
   if(BUILD_LOG)
     message(NOTICE "${BUILD_LOG}")
   endif()

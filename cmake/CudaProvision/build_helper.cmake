@@ -8,7 +8,14 @@ endforeach()
 function(_cuda_provision_find_program result)
   unset(_cuda_provision_found)
   if(NOT "${ARGN}" STREQUAL "")
-    find_program(_cuda_provision_found NAMES ${ARGN} NO_CACHE NO_DEFAULT_PATH NO_CMAKE_FIND_ROOT_PATH PATHS ENV PATH)
+    find_program(
+      _cuda_provision_found
+      NAMES ${ARGN} NO_CACHE
+      NO_DEFAULT_PATH
+      NO_CMAKE_FIND_ROOT_PATH
+      PATHS
+      ENV PATH
+    )
   endif()
   if(NOT _cuda_provision_found)
     set(_cuda_provision_found "")
@@ -16,20 +23,30 @@ function(_cuda_provision_find_program result)
   set(${result} "${_cuda_provision_found}" PARENT_SCOPE)
 endfunction()
 
+# Lets everyone read and run the file.
 function(_cuda_provision_make_executable file)
-  file(CHMOD "${file}" PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE WORLD_READ WORLD_EXECUTE)
+  file(
+    CHMOD "${file}"
+    PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE WORLD_READ WORLD_EXECUTE
+  )
 endfunction()
 
+# Sets `result` to a hash of the helper's source in `home` and of this machine's distribution.
 function(_cuda_provision_source_key home result)
   _cuda_provision_glob_literal("${home}" pattern)
-  file(GLOB_RECURSE files RELATIVE "${home}" "${pattern}/provider/*" "${pattern}/toolchains/pin/*"
-    "${pattern}/toolchains/templates/*")
-  cmake_host_system_information(RESULT facts QUERY OS_PLATFORM DISTRIB_ID DISTRIB_VERSION_ID)
+  file(
+    GLOB_RECURSE files
+    RELATIVE "${home}"
+    "${pattern}/provider/*"
+    "${pattern}/toolchains/pin/*"
+    "${pattern}/toolchains/templates/*"
+  )
+  cmake_host_system_information(RESULT inputs QUERY OS_PLATFORM DISTRIB_ID DISTRIB_VERSION_ID)
   foreach(file IN LISTS files ITEMS VERSION CMakeLists.txt)
     file(SHA256 "${home}/${file}" hash)
-    string(APPEND facts " ${file} ${hash}")
+    string(APPEND inputs " ${file} ${hash}")
   endforeach()
-  string(SHA256 key "${facts}")
+  string(SHA256 key "${inputs}")
   string(SUBSTRING "${key}" 0 16 key)
   set(${result} "${key}" PARENT_SCOPE)
 endfunction()
@@ -43,10 +60,29 @@ function(_cuda_provision_try_build home work way built)
     list(APPEND options -G Ninja "-DCMAKE_MAKE_PROGRAM=${ninja}")
   endif()
   file(REMOVE_RECURSE "${work}/build")
-  _cuda_provision_run_plainly(status log "${CMAKE_COMMAND}" -S "${home}" -B "${work}/build" ${options})
+  _cuda_provision_run_in_clean_environment(
+    status
+    log
+    "${CMAKE_COMMAND}"
+    -S
+    "${home}"
+    -B
+    "${work}/build"
+    ${options}
+  )
   if(status EQUAL 0)
     cmake_host_system_information(RESULT cores QUERY NUMBER_OF_LOGICAL_CORES)
-    _cuda_provision_run_plainly(status log "${CMAKE_COMMAND}" --build "${work}/build" --config Release --parallel ${cores})
+    _cuda_provision_run_in_clean_environment(
+      status
+      log
+      "${CMAKE_COMMAND}"
+      --build
+      "${work}/build"
+      --config
+      Release
+      --parallel
+      ${cores}
+    )
   endif()
   set(${built} OFF PARENT_SCOPE)
   if(status EQUAL 0)
@@ -62,9 +98,13 @@ endfunction()
 # own.
 function(_cuda_provision_find_vcpkg result)
   execute_process(
-    COMMAND "$ENV{ProgramFiles\(x86\)}/Microsoft Visual Studio/Installer/vswhere.exe"
-      -all -prerelease -products * -sort -utf8 -property installationPath
-    OUTPUT_VARIABLE instances ERROR_QUIET ENCODING UTF-8)
+    COMMAND
+      "$ENV{ProgramFiles\(x86\)}/Microsoft Visual Studio/Installer/vswhere.exe" -all -prerelease -products *
+      -sort -utf8 -property installationPath
+    OUTPUT_VARIABLE instances
+    ERROR_QUIET
+    ENCODING UTF-8
+  )
   string(REGEX REPLACE "[\r\n]+" "/VC/vcpkg;" roots "${instances}")
   cmake_path(CONVERT "$ENV{VCPKG_ROOT};$ENV{VCPKG_INSTALLATION_ROOT};${roots}" TO_CMAKE_PATH_LIST roots)
   set(${result} "" PARENT_SCOPE)
@@ -76,14 +116,25 @@ function(_cuda_provision_find_vcpkg result)
   endforeach()
 endfunction()
 
+# Builds the helper with vcpkg, or fails.
 function(_cuda_provision_compile_on_windows home work)
   _cuda_provision_find_vcpkg(vcpkg)
   set(built OFF)
   if(vcpkg)
-    message(STATUS "cuda-provision: vcpkg first builds its libraries, which takes many minutes; a released helper needs no build")
-    _cuda_provision_facts(SHOWS_BUILD ON)
-    _cuda_provision_try_build("${home}" "${work}" "with ${vcpkg}" built
-      --toolchain "${vcpkg}" -DVCPKG_TARGET_TRIPLET=x64-windows-static-md)
+    message(
+      STATUS
+      "cuda-provision: vcpkg first builds its libraries, which takes many minutes; a released helper needs no build"
+    )
+    _cuda_provision_set(SHOWS_BUILD ON)
+    _cuda_provision_try_build(
+      "${home}"
+      "${work}"
+      "with ${vcpkg}"
+      built
+      --toolchain
+      "${vcpkg}"
+      -DVCPKG_TARGET_TRIPLET=x64-windows-static-md
+    )
   else()
     _cuda_provision_note_failure("there is no vcpkg in VCPKG_ROOT or in a Visual Studio")
   endif()
@@ -115,15 +166,35 @@ function(_cuda_provision_compile_on_linux home store work)
 
   set(libraries "")
   if(NOT built)
-    _cuda_provision_libraries_from_conda("${home}" "${store}" "${work}" "${store}/v1/helpers/conda-${system}" libraries)
+    _cuda_provision_libraries_from_conda(
+      "${home}"
+      "${store}"
+      "${work}"
+      "${store}/v1/helpers/conda-${system}"
+      libraries
+    )
   endif()
   if(libraries AND compiler)
-    _cuda_provision_try_build("${home}" "${work}" "with conda's libraries" built ${with_compiler} ${libraries})
+    _cuda_provision_try_build(
+      "${home}"
+      "${work}"
+      "with conda's libraries"
+      built
+      ${with_compiler}
+      ${libraries}
+    )
   endif()
   if(libraries AND NOT built AND NOT named)
     _cuda_provision_compiler_from_conda("${home}" "${store}" "${work}" with_compiler)
     if(with_compiler)
-      _cuda_provision_try_build("${home}" "${work}" "with conda's compiler" built ${with_compiler} ${libraries})
+      _cuda_provision_try_build(
+        "${home}"
+        "${work}"
+        "with conda's compiler"
+        built
+        ${with_compiler}
+        ${libraries}
+      )
     endif()
   endif()
   if(NOT built)
@@ -132,6 +203,42 @@ function(_cuda_provision_compile_on_linux home store work)
   endif()
 endfunction()
 
+# Removes a helper in the store that no longer runs. A CI cache may have lost the execute bit, which
+# is restored, and a system upgrade may have removed a library that it needs.
+function(_cuda_provision_discard_unusable_helper home program)
+  if(NOT EXISTS "${program}")
+    return()
+  endif()
+  file(STRINGS "${home}/VERSION" version)
+  _cuda_provision_is_own_helper("${program}" ${version} runs)
+  if(NOT runs)
+    _cuda_provision_make_executable("${program}")
+    _cuda_provision_is_own_helper("${program}" ${version} runs)
+  endif()
+  if(NOT runs)
+    file(REMOVE "${program}")
+  endif()
+endfunction()
+
+# Compiles the source in `home` to the program `name` in `folder`.
+function(_cuda_provision_compile_helper home store folder name)
+  set(work "${folder}/work")
+  file(REMOVE_RECURSE "${work}")
+  file(MAKE_DIRECTORY "${work}")
+  if(CMAKE_HOST_WIN32)
+    _cuda_provision_compile_on_windows("${home}" "${work}")
+  else()
+    _cuda_provision_compile_on_linux("${home}" "${store}" "${work}")
+  endif()
+  if(EXISTS "${work}/build/bin/Release/${name}")
+    file(RENAME "${work}/build/bin/Release/${name}" "${folder}/${name}")
+  else()
+    file(RENAME "${work}/build/bin/${name}" "${folder}/${name}")
+  endif()
+  file(REMOVE_RECURSE "${work}")
+endfunction()
+
+# Sets `result` to the helper in the store, and builds it first if it is not there.
 function(_cuda_provision_build_helper home result)
   _cuda_provision_store(store)
   _cuda_provision_source_key("${home}" key)
@@ -141,25 +248,18 @@ function(_cuda_provision_build_helper home result)
     set(name cuda-provision.exe)
   endif()
   set(${result} "${folder}/${name}" PARENT_SCOPE)
+  _cuda_provision_discard_unusable_helper("${home}" "${folder}/${name}")
   if(EXISTS "${folder}/${name}")
-    # A CI cache may have lost the execute bit, and a system upgrade may have removed a library that
-    # it needs.
-    file(STRINGS "${home}/VERSION" version)
-    _cuda_provision_is_own_helper("${folder}/${name}" ${version} runs)
-    if(NOT runs)
-      _cuda_provision_make_executable("${folder}/${name}")
-      _cuda_provision_is_own_helper("${folder}/${name}" ${version} runs)
-    endif()
-    if(runs)
-      return()
-    endif()
-    file(REMOVE "${folder}/${name}")
+    return()
   endif()
 
   execute_process(COMMAND "${CMAKE_COMMAND}" -E make_directory "${folder}" RESULT_VARIABLE status ERROR_QUIET)
   if(NOT status EQUAL 0)
-    _cuda_provision_fail("cannot write to the store ${store}" "it is read-only, and lacks the helper"
-      "set CUDA_PROVISION_CACHE to a folder that you can write to")
+    _cuda_provision_fail(
+      "cannot write to the store ${store}"
+      "it is read-only, and lacks the helper"
+      "set CUDA_PROVISION_CACHE to a folder that you can write to"
+    )
   endif()
   set(duration " (about a minute)")
   if(CMAKE_HOST_WIN32)
@@ -168,19 +268,6 @@ function(_cuda_provision_build_helper home result)
   message(STATUS "cuda-provision: building its helper, once for this user${duration}")
   file(LOCK "${store}/v1/helpers/lock" GUARD FUNCTION)
   if(NOT EXISTS "${folder}/${name}")
-    set(work "${folder}/work")
-    file(REMOVE_RECURSE "${work}")
-    file(MAKE_DIRECTORY "${work}")
-    if(CMAKE_HOST_WIN32)
-      _cuda_provision_compile_on_windows("${home}" "${work}")
-    else()
-      _cuda_provision_compile_on_linux("${home}" "${store}" "${work}")
-    endif()
-    if(EXISTS "${work}/build/bin/Release/${name}")
-      file(RENAME "${work}/build/bin/Release/${name}" "${folder}/${name}")
-    else()
-      file(RENAME "${work}/build/bin/${name}" "${folder}/${name}")
-    endif()
-    file(REMOVE_RECURSE "${work}")
+    _cuda_provision_compile_helper("${home}" "${store}" "${folder}" ${name})
   endif()
 endfunction()

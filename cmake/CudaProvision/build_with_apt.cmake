@@ -1,14 +1,36 @@
 # Gets the helper's development packages from apt into the store, without root.
 
-set(_cuda_provision_debian_packages
-  libcurl4-openssl-dev libarchive-dev liblzma-dev libssl-dev nlohmann-json3-dev libcli11-dev libfmt-dev)
+set(
+  _cuda_provision_debian_packages
+  libcurl4-openssl-dev
+  libarchive-dev
+  liblzma-dev
+  libssl-dev
+  nlohmann-json3-dev
+  libcli11-dev
+  libfmt-dev
+)
 
 # apt works out what is missing and downloads it; dpkg-deb unpacks it. No package's script runs.
 function(_cuda_provision_unpack_from_apt folder result)
   file(MAKE_DIRECTORY "${folder}/work/archives/partial" "${folder}/work/lists/partial")
   file(WRITE "${folder}/work/apt.conf" "#clear APT::Update;\n#clear DPkg;\n")
-  set(apt apt-get -qq -y -c "${folder}/work/apt.conf" -o Debug::NoLocking=1 -o APT::Sandbox::User=root
-    -o "Dir::Cache=${folder}/work" -o "Dir::State::extended_states=${folder}/work/states")
+  set(
+    apt
+    apt-get
+    -qq
+    -y
+    -c
+    "${folder}/work/apt.conf"
+    -o
+    Debug::NoLocking=1
+    -o
+    APT::Sandbox::User=root
+    -o
+    "Dir::Cache=${folder}/work"
+    -o
+    "Dir::State::extended_states=${folder}/work/states"
+  )
   set(download install --download-only --no-install-recommends ${_cuda_provision_debian_packages})
   execute_process(COMMAND ${apt} ${download} RESULT_VARIABLE status OUTPUT_QUIET ERROR_QUIET)
   if(NOT status EQUAL 0)
@@ -45,8 +67,11 @@ function(_cuda_provision_unpack_from_apt folder result)
   endforeach()
   set(flags "-DCMAKE_PREFIX_PATH=${folder}/usr" -DCURL_NO_CURL_CMAKE=ON)
   if(links)
-    list(APPEND flags "-DCMAKE_CXX_FLAGS=-isystem \"${folder}/usr/include/${triplet}\""
-      "-DCMAKE_EXE_LINKER_FLAGS=-L\"${libraries}\" \"-Wl,-rpath,${libraries}:${folder}/lib/${triplet}\"")
+    list(
+      APPEND flags
+      "-DCMAKE_CXX_FLAGS=-isystem \"${folder}/usr/include/${triplet}\""
+      "-DCMAKE_EXE_LINKER_FLAGS=-L\"${libraries}\" \"-Wl,-rpath,${libraries}:${folder}/lib/${triplet}\""
+    )
   endif()
   set(${result} "${flags}" PARENT_SCOPE)
 endfunction()

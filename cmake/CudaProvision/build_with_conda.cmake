@@ -1,6 +1,7 @@
 # Gets the helper's libraries, and a compiler for it, from conda-forge, without root. On a machine
 # without a conda client, it first fetches the micromamba that the catalog pins.
 
+# Sets `result` to conda's name for this machine's platform, such as linux-64.
 function(_cuda_provision_conda_subdir result)
   cmake_host_system_information(RESULT processor QUERY OS_PLATFORM)
   string(REPLACE "x86_64" "64" subdir "linux-${processor}")
@@ -23,10 +24,22 @@ function(_cuda_provision_download url mirror_path file problem)
   endif()
 
   if(mirror MATCHES "^https?://.*[ #/?@].*@")
-    set(${problem} "CMake cannot read the mirror's URL: write each / # ? and @ of its password as %2F %23 %3F and %40" PARENT_SCOPE)
+    set(
+      ${problem}
+      "CMake cannot read the mirror's URL: write each / # ? and @ of its password as %2F %23 %3F and %40"
+      PARENT_SCOPE
+    )
     return()
   endif()
-  set(options TLS_VERIFY ON NETRC OPTIONAL INACTIVITY_TIMEOUT 30)
+  set(
+    options
+    TLS_VERIFY
+    ON
+    NETRC
+    OPTIONAL
+    INACTIVITY_TIMEOUT
+    30
+  )
   if(NOT "$ENV{NETRC}" STREQUAL "")
     list(APPEND options NETRC_FILE "$ENV{NETRC}")
   endif()
@@ -70,8 +83,12 @@ function(_cuda_provision_fetch_micromamba home store work result)
     string(JSON version GET "${release}" version)
     string(JSON folder GET "${release}" folder)
     message(STATUS "cuda-provision: there is no conda client here: fetching micromamba ${version}")
-    _cuda_provision_download("${folder}/micromamba-${subdir}"
-      "cuda-provision/archives/${sha256}/micromamba-${subdir}" "${work}/micromamba" problem)
+    _cuda_provision_download(
+      "${folder}/micromamba-${subdir}"
+      "cuda-provision/archives/${sha256}/micromamba-${subdir}"
+      "${work}/micromamba"
+      problem
+    )
     if(problem)
       _cuda_provision_note_failure("there is no conda client, and ${problem}")
       return()
@@ -79,9 +96,11 @@ function(_cuda_provision_fetch_micromamba home store work result)
     file(SHA256 "${work}/micromamba" received)
     if(NOT received STREQUAL sha256)
       file(REMOVE "${work}/micromamba")
-      _cuda_provision_fail("micromamba-${subdir} does not have the expected hash"
+      _cuda_provision_fail(
+        "micromamba-${subdir} does not have the expected hash"
         "expected sha256 ${sha256}, received ${received}"
-        "try again; if it comes from a mirror, run `cuda-provision mirror DIR --micromamba` on that again")
+        "try again; if it comes from a mirror, run `cuda-provision mirror DIR --micromamba` on that again"
+      )
     endif()
     file(MAKE_DIRECTORY "${store}/v1/clients/${sha256}")
     file(RENAME "${work}/micromamba" "${program}")
@@ -90,8 +109,9 @@ function(_cuda_provision_fetch_micromamba home store work result)
   set(${result} "${program}" PARENT_SCOPE)
 endfunction()
 
+# Sets `result` to whether SOURCES allows conda.
 function(_cuda_provision_conda_is_allowed result)
-  _cuda_provision_load(SOURCES)
+  _cuda_provision_get(SOURCES)
   string(TOLOWER "${SOURCES}" sources)
   if(sources STREQUAL "" OR sources MATCHES "conda")
     set(${result} ON PARENT_SCOPE)
@@ -100,20 +120,35 @@ function(_cuda_provision_conda_is_allowed result)
   endif()
 endfunction()
 
+# Sets `result` to the machine's conda client, or else a fetched micromamba, or else nothing.
 function(_cuda_provision_find_conda_client home store work result)
-  _cuda_provision_find_program(client micromamba mamba conda "$ENV{MAMBA_EXE}" "$ENV{CONDA_EXE}")
+  _cuda_provision_find_program(
+    client
+    micromamba
+    mamba
+    conda
+    "$ENV{MAMBA_EXE}"
+    "$ENV{CONDA_EXE}"
+  )
   _cuda_provision_conda_is_allowed(allowed)
   if(NOT client AND allowed)
     _cuda_provision_fetch_micromamba("${home}" "${store}" "${work}" client)
   elseif(NOT client)
     _cuda_provision_note_failure("there is no conda client, and SOURCES leaves out conda, so none is fetched")
   endif()
-  _cuda_provision_facts(CONDA_CLIENT "${client}")
+  _cuda_provision_set(CONDA_CLIENT "${client}")
   set(${result} "${client}" PARENT_SCOPE)
 endfunction()
 
 # Installs the packages that follow into the folder `environment`. Sets `succeeded`.
-function(_cuda_provision_create_conda_environment home store work environment succeeded)
+function(
+  _cuda_provision_create_conda_environment
+  home
+  store
+  work
+  environment
+  succeeded
+)
   set(${succeeded} OFF PARENT_SCOPE)
   _cuda_provision_setting(OFFLINE OFF offline)
   if(offline)
@@ -131,14 +166,33 @@ function(_cuda_provision_create_conda_environment home store work environment su
   # only links to the user's settings and credentials.
   set(state "${work}/conda")
   file(MAKE_DIRECTORY "${state}/.conda" "${state}/.mamba")
-  foreach(settings IN ITEMS .condarc .mambarc .netrc .config .conda/.condarc .conda/condarc .conda/condarc.d .mamba/auth)
+  foreach(
+    settings
+    IN
+    ITEMS .condarc .mambarc .netrc .config .conda/.condarc .conda/condarc .conda/condarc.d .mamba/auth
+  )
     if(EXISTS "$ENV{HOME}/${settings}")
       file(CREATE_LINK "$ENV{HOME}/${settings}" "${state}/${settings}" SYMBOLIC)
     endif()
   endforeach()
   file(REMOVE_RECURSE "${environment}")
-  _cuda_provision_run_plainly(status log "HOME=${state}" "XDG_CACHE_HOME=${state}" "CONDA_PKGS_DIRS=${state}/pkgs"
-    "${client}" create --yes --quiet --override-channels -c conda-forge --prefix "${environment}" ${ARGN})
+  _cuda_provision_run_in_clean_environment(
+    status
+    log
+    "HOME=${state}"
+    "XDG_CACHE_HOME=${state}"
+    "CONDA_PKGS_DIRS=${state}/pkgs"
+    "${client}"
+    create
+    --yes
+    --quiet
+    --override-channels
+    -c
+    conda-forge
+    --prefix
+    "${environment}"
+    ${ARGN}
+  )
   if(status EQUAL 0)
     set(${succeeded} ON PARENT_SCOPE)
   else()
@@ -148,11 +202,30 @@ endfunction()
 
 # Sets `result` to the options with which the helper's build finds the libraries, or to nothing.
 # They stay in `folder`, as the helper loads them from there.
-function(_cuda_provision_libraries_from_conda home store work folder result)
+function(
+  _cuda_provision_libraries_from_conda
+  home
+  store
+  work
+  folder
+  result
+)
   set(succeeded ON)
   if(NOT EXISTS "${folder}/complete")
-    _cuda_provision_create_conda_environment("${home}" "${store}" "${work}" "${folder}" succeeded
-      libcurl libarchive liblzma-devel openssl nlohmann_json cli11 fmt)
+    _cuda_provision_create_conda_environment(
+      "${home}"
+      "${store}"
+      "${work}"
+      "${folder}"
+      succeeded
+      libcurl
+      libarchive
+      liblzma-devel
+      openssl
+      nlohmann_json
+      cli11
+      fmt
+    )
   endif()
   set(${result} "" PARENT_SCOPE)
   if(succeeded)
@@ -166,14 +239,28 @@ endfunction()
 function(_cuda_provision_compiler_from_conda home store work result)
   _cuda_provision_conda_subdir(subdir)
   set(tools "${work}/compiler")
-  _cuda_provision_create_conda_environment("${home}" "${store}" "${work}" "${tools}" succeeded
-    "gxx_impl_${subdir}=14" "sysroot_${subdir}=2.17" ninja)
+  _cuda_provision_create_conda_environment(
+    "${home}"
+    "${store}"
+    "${work}"
+    "${tools}"
+    succeeded
+    "gxx_impl_${subdir}=14"
+    "sysroot_${subdir}=2.17"
+    ninja
+  )
   cmake_host_system_information(RESULT processor QUERY OS_PLATFORM)
   string(REPLACE "ppc64le" "powerpc64le" processor "${processor}")
   set(${result} "" PARENT_SCOPE)
   if(succeeded)
-    set(${result} "-DCMAKE_CXX_COMPILER=${tools}/bin/${processor}-conda-linux-gnu-g++"
+    set(
+      ${result}
+      "-DCMAKE_CXX_COMPILER=${tools}/bin/${processor}-conda-linux-gnu-g++"
       "-DCUDA_PROVISION_LINK_FLAGS=-static-libstdc++ -static-libgcc"
-      -G Ninja "-DCMAKE_MAKE_PROGRAM=${tools}/bin/ninja" PARENT_SCOPE)
+      -G
+      Ninja
+      "-DCMAKE_MAKE_PROGRAM=${tools}/bin/ninja"
+      PARENT_SCOPE
+    )
   endif()
 endfunction()

@@ -1,12 +1,17 @@
 # Finds the helper program, and builds it if there is none.
-#
+
 # Sets `result` to whether the program is a helper of this module's version. A positive answer is
 # cached.
 function(_cuda_provision_is_own_helper program version result)
   file(TIMESTAMP "${program}" time "%s")
   set(${result} ON PARENT_SCOPE)
   if(NOT "$CACHE{_CUDA_PROVISION_CHECKED_HELPER}" STREQUAL "${version} ${time} ${program}")
-    execute_process(COMMAND "${program}" --version OUTPUT_VARIABLE said ERROR_QUIET OUTPUT_STRIP_TRAILING_WHITESPACE)
+    execute_process(
+      COMMAND "${program}" --version
+      OUTPUT_VARIABLE said
+      ERROR_QUIET
+      OUTPUT_STRIP_TRAILING_WHITESPACE
+    )
     if(said STREQUAL "cuda-provision ${version}")
       set(_CUDA_PROVISION_CHECKED_HELPER "${version} ${time} ${program}" CACHE INTERNAL "")
     else()
@@ -26,8 +31,11 @@ function(_cuda_provision_find_helper sources result)
   if(named)
     _cuda_provision_is_own_helper("${named}" ${version} fits)
     if(NOT fits)
-      _cuda_provision_fail("cannot use the helper ${named}" "it does not run, or is not version ${version}"
-        "correct or unset CUDA_PROVISION_EXECUTABLE")
+      _cuda_provision_fail(
+        "cannot use the helper ${named}"
+        "it does not run, or is not version ${version}"
+        "correct or unset CUDA_PROVISION_EXECUTABLE"
+      )
     endif()
     set(${result} "${named}" PARENT_SCOPE)
     return()
@@ -52,11 +60,14 @@ function(_cuda_provision_find_helper sources result)
   endforeach()
 
   if(NOT EXISTS "${home}/provider")
-    _cuda_provision_fail("found no helper of version ${version}" "there is none in ${beside} or on PATH"
-      "install cuda-provision again, or name the helper in CUDA_PROVISION_EXECUTABLE")
+    _cuda_provision_fail(
+      "found no helper of version ${version}"
+      "there is none in ${beside} or on PATH"
+      "install cuda-provision again, or name the helper in CUDA_PROVISION_EXECUTABLE"
+    )
   endif()
   _cuda_provision_setting(SOURCES "${sources}" sources)
-  _cuda_provision_facts(SOURCES "${sources}")
+  _cuda_provision_set(SOURCES "${sources}")
   include("${CMAKE_CURRENT_FUNCTION_LIST_DIR}/build_helper.cmake")
   _cuda_provision_build_helper("${home}" program)
   set(${result} "${program}" PARENT_SCOPE)

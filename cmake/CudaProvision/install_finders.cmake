@@ -4,11 +4,13 @@
 # uses them, so that those who import it need neither a pin nor cuda-provision.
 function(cuda_provision_install_finders)
   cmake_parse_arguments(arg "" "DESTINATION;COMPONENT" "" ${ARGN})
-  _cuda_provision_load(FOLDER PRODUCTS)
+  _cuda_provision_get(FOLDER PRODUCTS)
   if(NOT FOLDER OR NOT arg_DESTINATION OR arg_UNPARSED_ARGUMENTS)
-    _cuda_provision_fail("wrong use of cuda_provision_install_finders()"
+    _cuda_provision_fail(
+      "wrong use of cuda_provision_install_finders()"
       "it comes after cuda_provision(), and takes DESTINATION, and perhaps COMPONENT"
-      "write it as in cuda_provision_install_finders(DESTINATION lib/cmake/mylib)")
+      "write it as in cuda_provision_install_finders(DESTINATION lib/cmake/mylib)"
+    )
   endif()
   set(component "")
   if(arg_COMPONENT)
@@ -16,6 +18,10 @@ function(cuda_provision_install_finders)
   endif()
   foreach(product IN LISTS PRODUCTS)
     string(TOUPPER "${product}" package)
-    install(FILES "${FOLDER}/share/cuda-provision/Find${package}.cmake" DESTINATION "${arg_DESTINATION}" ${component})
+    install(
+      FILES "${FOLDER}/share/cuda-provision/Find${package}.cmake"
+      DESTINATION "${arg_DESTINATION}"
+      ${component}
+    )
   endforeach()
 endfunction()

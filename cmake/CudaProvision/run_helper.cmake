@@ -1,11 +1,19 @@
 # Runs the helper's `install` with the properties HELPER_FLAGS, HELPER_SMOKE and HELPER_SOURCES, and
 # sets `result` to its JSON. Progress and errors go straight to the user.
 function(_cuda_provision_run_helper result)
-  _cuda_provision_load(HELPER_FLAGS HELPER_SMOKE HELPER_SOURCES READS_PROJECT)
+  _cuda_provision_get(HELPER_FLAGS HELPER_SMOKE HELPER_SOURCES READS_PROJECT)
   _cuda_provision_find_helper("${HELPER_SOURCES}" helper)
-  _cuda_provision_facts(HELPER "${helper}")
+  _cuda_provision_set(HELPER "${helper}")
   # Pass the settings in the environment, which other users of the machine cannot read.
-  set(settings CACHE MIRROR SOURCES OFFLINE LOCKED SMOKE USE)
+  set(
+    settings
+    CACHE MIRROR
+    SOURCES
+    OFFLINE
+    LOCKED
+    SMOKE
+    USE
+  )
   set(default_SMOKE "${HELPER_SMOKE}")
   set(default_SOURCES "${HELPER_SOURCES}")
   foreach(name IN LISTS settings)
@@ -23,8 +31,13 @@ function(_cuda_provision_run_helper result)
   if(READS_PROJECT)
     list(APPEND flags --tell-unpinned)
   endif()
-  execute_process(COMMAND "${helper}" install --json --caller=cmake "--definitions=${options}" ${HELPER_FLAGS} ${flags}
-    WORKING_DIRECTORY "${CMAKE_BINARY_DIR}" RESULT_VARIABLE status OUTPUT_VARIABLE answer ENCODING UTF-8)
+  execute_process(
+    COMMAND "${helper}" install --json --caller=cmake "--definitions=${options}" ${HELPER_FLAGS} ${flags}
+    WORKING_DIRECTORY "${CMAKE_BINARY_DIR}"
+    RESULT_VARIABLE status
+    OUTPUT_VARIABLE answer
+    ENCODING UTF-8
+  )
   file(REMOVE "${options}")
   foreach(name IN LISTS settings)
     set(ENV{CUDA_PROVISION_${name}} "${saved_${name}}")
@@ -41,7 +54,7 @@ function(_cuda_provision_run_helper result)
     message(FATAL_ERROR " cuda-provision: ${what}\n   The cause and a hint are above.")
   endif()
   _cuda_provision_json_list("${answer}" unpinned unpinned)
-  _cuda_provision_facts(UNPINNED "${unpinned}")
+  _cuda_provision_set(UNPINNED "${unpinned}")
   set(${result} "${answer}" PARENT_SCOPE)
 endfunction()
 

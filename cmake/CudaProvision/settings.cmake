@@ -1,5 +1,5 @@
 # Reads the CUDA_PROVISION_* settings.
-#
+
 # Sets `result` to the folder from which CMake was started.
 function(_cuda_provision_launch_folder result)
   # When an untyped cache entry becomes a PATH, CMake makes it absolute, relative to that folder.
@@ -41,8 +41,14 @@ function(_cuda_provision_setting name default result)
   endif()
   if(value STREQUAL "")
     set(value "${default}")
-  elseif(NOT value MATCHES "^(/|[A-Za-z]:[/\\\\]|\\\\)|://|:.*@"
-         AND (name MATCHES "^(CACHE|MIRROR|USE)$" OR (name MATCHES "^(EXECUTABLE|HELPER_CXX)$" AND value MATCHES "/")))
+  elseif(
+    NOT value MATCHES "^(/|[A-Za-z]:[/\\\\]|\\\\)|://|:.*@"
+    AND
+      (
+        name MATCHES "^(CACHE|MIRROR|USE)$"
+        OR (name MATCHES "^(EXECUTABLE|HELPER_CXX)$" AND value MATCHES "/")
+      )
+  )
     _cuda_provision_absolute_setting(${name} "${value}" value)
   endif()
   set(${result} "${value}" PARENT_SCOPE)

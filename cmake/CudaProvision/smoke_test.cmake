@@ -4,10 +4,13 @@
 # GPU. With no GPU it is reported as skipped.
 function(cuda_provision_add_smoke_test)
   cmake_parse_arguments(arg "" "NAME" "" ${ARGN})
-  _cuda_provision_load(FOLDER HELPER)
+  _cuda_provision_get(FOLDER HELPER)
   if(NOT FOLDER OR arg_UNPARSED_ARGUMENTS)
-    _cuda_provision_fail("wrong use of cuda_provision_add_smoke_test()"
-      "it comes after cuda_provision(), and takes only NAME" "write cuda_provision_add_smoke_test()")
+    _cuda_provision_fail(
+      "wrong use of cuda_provision_add_smoke_test()"
+      "it comes after cuda_provision(), and takes only NAME"
+      "write cuda_provision_add_smoke_test()"
+    )
   endif()
   if(NOT HELPER)
     _cuda_provision_find_helper("" HELPER)
@@ -21,6 +24,9 @@ function(cuda_provision_add_smoke_test)
     set(store "--cache=${folder}")
   endif()
   cmake_path(GET FOLDER PARENT_PATH prefixes)
-  add_test(NAME "${arg_NAME}" COMMAND "${HELPER}" smoke "--root=${FOLDER}" "--prefix=${prefixes}" --skip-status=77 ${store})
+  add_test(
+    NAME "${arg_NAME}"
+    COMMAND "${HELPER}" smoke "--root=${FOLDER}" "--prefix=${prefixes}" --skip-status=77 ${store}
+  )
   set_tests_properties("${arg_NAME}" PROPERTIES SKIP_RETURN_CODE 77)
 endfunction()

@@ -1,5 +1,5 @@
 # Finds out which platform and C++ compiler the build is for.
-#
+
 # Before project(), CMake has not read the toolchain file yet. So a small project reads it, with the
 # same -D options. The answer is kept until the file changes.
 function(_cuda_provision_probe_toolchain result)
@@ -8,7 +8,11 @@ function(_cuda_provision_probe_toolchain result)
     get_filename_component(toolchain "${CMAKE_TOOLCHAIN_FILE}" ABSOLUTE BASE_DIR "${CMAKE_SOURCE_DIR}")
   endif()
   if(NOT EXISTS "${toolchain}")
-    _cuda_provision_fail("cannot read the toolchain file" "there is no ${toolchain}" "correct CMAKE_TOOLCHAIN_FILE")
+    _cuda_provision_fail(
+      "cannot read the toolchain file"
+      "there is no ${toolchain}"
+      "correct CMAKE_TOOLCHAIN_FILE"
+    )
   endif()
   file(SHA256 "${toolchain}" hash)
   set(folder "${CMAKE_BINARY_DIR}/CMakeFiles/cuda-provision-probe-${hash}")
@@ -18,8 +22,10 @@ function(_cuda_provision_probe_toolchain result)
     foreach(name IN LISTS names)
       get_property(help CACHE "${name}" PROPERTY HELPSTRING)
       # Leave out our own settings, because a mirror's address may hold a password.
-      if((help MATCHES "command line" OR name MATCHES "^(VCPKG_|CMAKE_(C|CXX)_COMPILER$|CMAKE_MAKE_PROGRAM$)")
-         AND NOT name MATCHES "^(CUDA_PROVISION_|CMAKE_TOOLCHAIN_FILE$|VCPKG_MANIFEST_)")
+      if(
+        (help MATCHES "command line" OR name MATCHES "^(VCPKG_|CMAKE_(C|CXX)_COMPILER$|CMAKE_MAKE_PROGRAM$)")
+        AND NOT name MATCHES "^(CUDA_PROVISION_|CMAKE_TOOLCHAIN_FILE$|VCPKG_MANIFEST_)"
+      )
         string(REGEX REPLACE "([\\\"$])" "\\\\\\1" value "${${name}}")
         string(APPEND options "set([==[${name}]==] \"${value}\" CACHE STRING \"\")\n")
       endif()
@@ -27,14 +33,22 @@ function(_cuda_provision_probe_toolchain result)
     file(REMOVE_RECURSE "${folder}")
     file(WRITE "${folder}/options.cmake" "${options}")
     set(ENV{_CUDA_PROVISION_PROBING} ON)
-    execute_process(RESULT_VARIABLE status OUTPUT_VARIABLE log ERROR_VARIABLE log
-      COMMAND "${CMAKE_COMMAND}" -G "${CMAKE_GENERATOR}" -C "${folder}/options.cmake" --toolchain "${toolchain}"
-        -S "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/probe" -B "${folder}")
+    execute_process(
+      RESULT_VARIABLE status
+      OUTPUT_VARIABLE log
+      ERROR_VARIABLE log
+      COMMAND
+        "${CMAKE_COMMAND}" -G "${CMAKE_GENERATOR}" -C "${folder}/options.cmake" --toolchain "${toolchain}" -S
+        "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/probe" -B "${folder}"
+    )
     unset(ENV{_CUDA_PROVISION_PROBING})
     if(NOT status EQUAL 0)
       message(NOTICE "${log}")
-      _cuda_provision_fail("cannot learn the target from ${toolchain}" "a small project fails with it; see above"
-        "call cuda_provision() after project(... LANGUAGES CXX), then enable_language(CUDA)")
+      _cuda_provision_fail(
+        "cannot learn the target from ${toolchain}"
+        "a small project fails with it; see above"
+        "call cuda_provision() after project(... LANGUAGES CXX), then enable_language(CUDA)"
+      )
     endif()
     set(_CUDA_PROVISION_PROBED "${hash}" CACHE INTERNAL "")
   endif()
@@ -51,14 +65,14 @@ function(_cuda_provision_target target_variable compiler_variable)
   if(NOT DEFINED CMAKE_TOOLCHAIN_FILE)
     set(CMAKE_TOOLCHAIN_FILE "$ENV{CMAKE_TOOLCHAIN_FILE}")
   endif()
-  _cuda_provision_load(IN_TOOLCHAIN)
+  _cuda_provision_get(IN_TOOLCHAIN)
   if(IN_TOOLCHAIN)
-    set(CMAKE_TOOLCHAIN_FILE "${CUDA_PROVISION_CHAIN_TOOLCHAIN}")  # which is read after the pin is known
+    set(CMAKE_TOOLCHAIN_FILE "${CUDA_PROVISION_CHAIN_TOOLCHAIN}") # which is read after the pin is known
   endif()
   if(CMAKE_TOOLCHAIN_FILE AND (IN_TOOLCHAIN OR NOT DEFINED PROJECT_NAME))
     _cuda_provision_probe_toolchain(answer)
     list(POP_FRONT answer system processor compiler)
-    _cuda_provision_facts(PROBED_COMPILER "${compiler}")
+    _cuda_provision_set(PROBED_COMPILER "${compiler}")
   endif()
 
   set(target "")

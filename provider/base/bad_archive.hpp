@@ -1,4 +1,5 @@
 // The error type for a damaged or unsafe archive.
+
 #pragma once
 
 #include "base/error.hpp"

@@ -1,4 +1,5 @@
 // Blob is random access to bytes that may be in a file, in memory, or still downloading.
+
 #pragma once
 
 #include <cstdint>

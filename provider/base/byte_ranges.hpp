@@ -1,7 +1,7 @@
-#pragma once
-
 // Byte ranges of a file, for partial downloads. The downloaded ranges are stored back to back, and
 // these classes convert between that joined form and the original file.
+
+#pragma once
 
 #include <vector>
 

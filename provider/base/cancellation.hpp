@@ -1,7 +1,7 @@
-#pragma once
-
 // Lets a command that has failed stop its background work. Every long wait and every long loop
 // checks for a cancellation.
+
+#pragma once
 
 #include <atomic>
 

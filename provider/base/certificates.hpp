@@ -1,6 +1,6 @@
-#pragma once
-
 // Finds the certificate authorities that HTTPS downloads trust.
+
+#pragma once
 
 #include <vector>
 

@@ -11,8 +11,8 @@ struct DownloadList {
   std::vector<Download> all;
 
   Download* find(const std::string& key) {
-    const auto found = std::find_if(all.begin(), all.end(),
-                                    [&](const Download& download) { return download.key == key; });
+    const auto found =
+        std::ranges::find_if(all, [&](const Download& download) { return download.key == key; });
     return found == all.end() ? nullptr : &*found;
   }
 };
@@ -25,14 +25,14 @@ DownloadList& download_list() {
 }  // namespace
 
 bool expect_download(const Download& download) {
-  const std::lock_guard guard(download_list().mutex);
+  const std::lock_guard held(download_list().mutex);
   if (download_list().find(download.key) != nullptr) return false;
   download_list().all.push_back(download);
   return true;
 }
 
 void note_download_progress(const std::string& key, uint64_t arrived) {
-  const std::lock_guard guard(download_list().mutex);
+  const std::lock_guard held(download_list().mutex);
   Download* download = download_list().find(key);
   if (download == nullptr || download->stage == Download::Stage::done) return;
   download->stage = Download::Stage::running;
@@ -41,12 +41,12 @@ void note_download_progress(const std::string& key, uint64_t arrived) {
 }
 
 void note_download_size(const std::string& key, uint64_t size) {
-  const std::lock_guard guard(download_list().mutex);
+  const std::lock_guard held(download_list().mutex);
   if (Download* download = download_list().find(key)) download->size = size;
 }
 
 void note_download_done(const std::string& key) {
-  const std::lock_guard guard(download_list().mutex);
+  const std::lock_guard held(download_list().mutex);
   if (Download* download = download_list().find(key)) {
     download->stage = Download::Stage::done;
     download->arrived = std::max(download->arrived, download->size);
@@ -54,7 +54,7 @@ void note_download_done(const std::string& key) {
 }
 
 std::vector<Download> downloads() {
-  const std::lock_guard guard(download_list().mutex);
+  const std::lock_guard held(download_list().mutex);
   return download_list().all;
 }
 

@@ -1,6 +1,6 @@
-#pragma once
-
 // Tracks the progress of this command's downloads. cli/progress.hpp displays it.
+
+#pragma once
 
 #include <cstdint>
 #include <string>

@@ -10,47 +10,39 @@ constexpr size_t max_elf_table_bytes = size_t{16} << 20;
 // A file as the loader sees it: segments and the dynamic table.
 class ElfImage {
  public:
-  explicit ElfImage(Blob& file) : file_(file), header_(file.read(0, 64)) {
+  explicit ElfImage(Blob& file) : file_(file), header_(file.read(0, elf::header_size)) {
     if (!valid()) return;
-    constexpr size_t entry_size = 56;
     const std::string table =
-        at_offset(little_endian(header_, 32, 8), little_endian(header_, 56, 2) * entry_size);
-    for (size_t at = 0; at + entry_size <= table.size(); at += entry_size) {
-      const Segment segment{little_endian(table, at + 8, 8), little_endian(table, at + 16, 8),
-                            little_endian(table, at + 32, 8)};
-      const uint64_t type = little_endian(table, at, 4);
-      if (type == 1) loads_.push_back(segment);
-      if (type == 2 && dynamic_.empty()) dynamic_ = at_offset(segment.offset, segment.size);
+        at_offset(elf_field(header_, elf::e_phoff),
+                  elf_field(header_, elf::e_phnum) * elf::segment_header_size);
+    for (size_t at = 0; at + elf::segment_header_size <= table.size();
+         at += elf::segment_header_size) {
+      const Segment segment{elf_field(table, elf::p_offset, at), elf_field(table, elf::p_vaddr, at),
+                            elf_field(table, elf::p_filesz, at)};
+      const uint64_t type = elf_field(table, elf::p_type, at);
+      if (type == elf::pt_load) loads_.push_back(segment);
+      if (type == elf::pt_dynamic && dynamic_.empty())
+        dynamic_ = at_offset(segment.offset, segment.size);
     }
   }
 
-  enum Tag {
-    needed = 1,
-    strings = 5,
-    symbols = 6,
-    strings_size = 10,
-    soname = 14,
-    rpath = 15,
-    runpath = 29,
-    versions = 0x6FFFFFFC,
-    version_count = 0x6FFFFFFD
-  };
-
   [[nodiscard]] bool valid() const {
-    return header_.size() == 64 && header_.starts_with("\177ELF\2\1");
+    return header_.size() == elf::header_size && header_.starts_with("\177ELF\2\1");
   }
-  [[nodiscard]] int machine() const { return static_cast<int>(little_endian(header_, 18, 2)); }
+  [[nodiscard]] int machine() const { return static_cast<int>(elf_field(header_, elf::e_machine)); }
 
-  [[nodiscard]] std::vector<uint64_t> values(Tag tag) const {
+  [[nodiscard]] std::vector<uint64_t> values(elf::DynamicTag tag) const {
     constexpr size_t most_entries = 4096;
     std::vector<uint64_t> found;
-    for (size_t at = 0; at < most_entries * 16 && little_endian(dynamic_, at, 8) != 0; at += 16) {
-      if (little_endian(dynamic_, at, 8) == tag)
-        found.push_back(little_endian(dynamic_, at + 8, 8));
+    for (size_t index = 0; index < most_entries; ++index) {
+      const size_t at = index * elf::dynamic_entry_size;
+      const uint64_t entry_tag = elf_field(dynamic_, elf::d_tag, at);
+      if (entry_tag == elf::dt_null) break;
+      if (entry_tag == tag) found.push_back(elf_field(dynamic_, elf::d_val, at));
     }
     return found;
   }
-  [[nodiscard]] uint64_t value(Tag tag) const {
+  [[nodiscard]] uint64_t value(elf::DynamicTag tag) const {
     const std::vector<uint64_t> found = values(tag);
     return found.empty() ? 0 : found.front();
   }
@@ -67,7 +59,7 @@ class ElfImage {
 
   // Reads a string from the dynamic string table.
   [[nodiscard]] std::string text(uint64_t offset) const {
-    const std::string bytes = at_address(value(strings) + offset, size_t{64} << 10);
+    const std::string bytes = at_address(value(elf::dt_strtab) + offset, size_t{64} << 10);
     return bytes.substr(0, bytes.find('\0'));
   }
 
@@ -103,11 +95,10 @@ uint64_t little_endian(std::string_view bytes, size_t offset, size_t width) {
 ElfNeeds read_elf_needs(Blob& file) {
   const ElfImage image(file);
   ElfNeeds needs;
-  for (const uint64_t offset : image.values(ElfImage::needed))
+  for (const uint64_t offset : image.values(elf::dt_needed))
     needs.libraries.push_back(image.text(offset));
-  needs.yields_to_environment = !image.values(ElfImage::runpath).empty();
-  for (const uint64_t offset :
-       image.values(needs.yields_to_environment ? ElfImage::runpath : ElfImage::rpath))
+  needs.has_dt_runpath = !image.values(elf::dt_runpath).empty();
+  for (const uint64_t offset : image.values(needs.has_dt_runpath ? elf::dt_runpath : elf::dt_rpath))
     needs.run_path = image.text(offset);
   return needs;
 }
@@ -116,8 +107,8 @@ std::optional<ElfInfo> read_elf(Blob& file) {
   const ElfImage image(file);
   if (!image.valid()) return std::nullopt;
   ElfInfo info{image.machine(), {}};
-  if (const uint64_t offset = image.value(ElfImage::soname)) {
-    const std::string text = image.at_address(image.value(ElfImage::strings) + offset, 256);
+  if (const uint64_t offset = image.value(elf::dt_soname)) {
+    const std::string text = image.at_address(image.value(elf::dt_strtab) + offset, 256);
     const size_t end = text.find('\0');
     const std::string name = end == std::string::npos ? "" : text.substr(0, end);
     if (is_safe_relative(name) && !has_text(name, "/")) info.soname = name;
@@ -133,13 +124,15 @@ std::optional<ElfInfo> read_elf(const Path& file) {
 std::optional<uint32_t> elf_constant_function(Blob& file, std::string_view name) {
   const ElfImage image(file);
   const std::string strings =
-      image.at_address(image.value(ElfImage::strings), image.value(ElfImage::strings_size));
+      image.at_address(image.value(elf::dt_strtab), image.value(elf::dt_strsz));
   const size_t name_offset = strings.find(std::string(name) + '\0');
   if (name_offset == std::string::npos) return std::nullopt;
-  const std::string symbols = image.at_address(image.value(ElfImage::symbols), max_elf_table_bytes);
-  for (size_t at = 24; at + 24 <= symbols.size(); at += 24) {
-    if (little_endian(symbols, at, 4) != name_offset) continue;
-    const std::string code = image.at_address(little_endian(symbols, at + 8, 8), 6);
+  const std::string symbols = image.at_address(image.value(elf::dt_symtab), max_elf_table_bytes);
+  for (size_t at = elf::symbol_size; at + elf::symbol_size <= symbols.size();
+       at += elf::symbol_size) {
+    if (elf_field(symbols, elf::st_name, at) != name_offset) continue;
+    const std::string code = image.at_address(elf_field(symbols, elf::st_value, at), 6);
+    // mov eax, <constant>; ret
     const bool move_and_return = code.size() == 6 && code[0] == '\xB8' && code[5] == '\xC3';
     if (move_and_return) return static_cast<uint32_t>(little_endian(code, 1, 4));
     break;
@@ -150,13 +143,14 @@ std::optional<uint32_t> elf_constant_function(Blob& file, std::string_view name)
 Strings read_elf_versions(Blob& file) {
   constexpr size_t most_versions = 1024;
   const ElfImage image(file);
-  const std::string table = image.at_address(image.value(ElfImage::versions), size_t{64} << 10);
+  const std::string table = image.at_address(image.value(elf::dt_verdef), size_t{64} << 10);
   Strings names;
-  for (size_t at = 0, left = std::min<size_t>(image.value(ElfImage::version_count), most_versions);
-       left > 0; --left, at += little_endian(table, at + 16, 4)) {
-    const bool is_the_files_name = (little_endian(table, at + 2, 2) & 1) != 0;
-    if (!is_the_files_name)
-      names.push_back(image.text(little_endian(table, at + little_endian(table, at + 12, 4), 4)));
+  const size_t count = std::min<size_t>(image.value(elf::dt_verdefnum), most_versions);
+  for (size_t index = 0, at = 0; index < count; ++index) {
+    const bool is_the_soname = (elf_field(table, elf::vd_flags, at) & elf::ver_flg_base) != 0;
+    const size_t name_at = at + elf_field(table, elf::vd_aux, at);
+    if (!is_the_soname) names.push_back(image.text(elf_field(table, elf::vda_name, name_at)));
+    at += elf_field(table, elf::vd_next, at);
   }
   return names;
 }

@@ -2,41 +2,12 @@
 
 #include <cstdint>
 
+#include "base/elf_format.hpp"
+
 namespace provision {
 namespace {
 
-// Windows has no <elf.h>. The names are the specification's.
-enum ElfConstant : uint64_t {
-  et_dyn = 3,
-  pt_load = 1,
-  pt_dynamic = 2,
-  pt_gnu_stack = 0x6474E551,
-  pf_read_write = 6,
-  sht_strtab = 3,
-  sht_hash = 5,
-  sht_dynamic = 6,
-  sht_dynsym = 11,
-  sht_gnu_verdef = 0x6FFFFFFD,
-  sht_gnu_versym = 0x6FFFFFFF,
-  shf_alloc = 2,
-  dt_needed = 1,
-  dt_hash = 4,
-  dt_strtab = 5,
-  dt_symtab = 6,
-  dt_strsz = 10,
-  dt_syment = 11,
-  dt_soname = 14,
-  dt_rpath = 15,
-  dt_versym = 0x6FFFFFF0,
-  dt_verdef = 0x6FFFFFFC,
-  dt_verdefnum = 0x6FFFFFFD,
-};
-
-constexpr uint64_t elf_header_size = 64;
-constexpr uint64_t segment_header_size = 56;
-constexpr uint64_t section_header_size = 64;
 constexpr uint64_t segment_count = 3;
-constexpr uint64_t symbol_size = 24;
 
 void put_numbers(std::string& bytes, size_t width, std::initializer_list<uint64_t> values) {
   for (const uint64_t value : values) {
@@ -59,37 +30,40 @@ class LibraryWriter {
 
   std::string write() {
     const uint64_t version_count = library_.versions.size() + 1;
-    const uint64_t symbols =
-        add_section(".dynsym", sht_dynsym, std::string(symbol_size, '\0'), symbol_size, 1);
+    const uint64_t symbols = add_section(".dynsym", elf::sht_dynsym,
+                                         std::string(elf::symbol_size, '\0'), elf::symbol_size, 1);
     // The hash table has no buckets, so the loader skips this file when it looks up a symbol.
     // Otherwise glibc before 2.30 would insist that a versioned symbol is defined in this very
     // file.
     std::string no_buckets;
     put_numbers(no_buckets, 4, {0, 1, 0});
-    const uint64_t hash = add_section(".hash", sht_hash, no_buckets, 4);
+    const uint64_t hash = add_section(".hash", elf::sht_hash, no_buckets, 4);
     const uint64_t symbol_versions =
-        add_section(".gnu.version", sht_gnu_versym, std::string(2, '\0'), 2);
+        add_section(".gnu.version", elf::sht_gnu_versym, std::string(2, '\0'), 2);
     const uint64_t versions =
-        add_section(".gnu.version_d", sht_gnu_verdef, version_table(), 0, version_count);
+        add_section(".gnu.version_d", elf::sht_gnu_verdef, version_table(), 0, version_count);
 
     std::string dynamic;
     for (const std::string& name : library_.needed)
-      put_numbers(dynamic, 8, {dt_needed, add_text(name)});
-    put_numbers(dynamic, 8,
-                {dt_soname, add_text(library_.soname), dt_rpath, add_text(library_.run_path)});
-    const uint64_t strings = add_section(".dynstr", sht_strtab, strings_, 0);
-    put_numbers(dynamic, 8,
-                {dt_strtab, strings, dt_strsz, strings_.size(), dt_symtab, symbols, dt_syment,
-                 symbol_size, dt_hash, hash, dt_versym, symbol_versions, dt_verdef, versions,
-                 dt_verdefnum, version_count, 0, 0});
-    const uint64_t dynamic_at = add_section(".dynamic", sht_dynamic, dynamic, 16);
+      put_numbers(dynamic, 8, {elf::dt_needed, add_text(name)});
+    put_numbers(
+        dynamic, 8,
+        {elf::dt_soname, add_text(library_.soname), elf::dt_rpath, add_text(library_.run_path)});
+    const uint64_t strings = add_section(".dynstr", elf::sht_strtab, strings_, 0);
+    put_numbers(
+        dynamic, 8,
+        {elf::dt_strtab, strings, elf::dt_strsz, strings_.size(), elf::dt_symtab, symbols,
+         elf::dt_syment, elf::symbol_size, elf::dt_hash, hash, elf::dt_versym, symbol_versions,
+         elf::dt_verdef, versions, elf::dt_verdefnum, version_count, 0, 0});
+    const uint64_t dynamic_at = add_section(".dynamic", elf::sht_dynamic, dynamic, 16);
     // Section names get a table of their own, because strip would empty a shared one.
-    add_section(".shstrtab", sht_strtab, section_names_ + ".shstrtab" + '\0', 0);
+    add_section(".shstrtab", elf::sht_strtab, section_names_ + ".shstrtab" + '\0', 0);
     return headers(dynamic_at, dynamic.size()) + contents_ + section_headers_;
   }
 
  private:
-  static constexpr uint64_t contents_at = elf_header_size + segment_count * segment_header_size;
+  static constexpr uint64_t contents_at =
+      elf::header_size + segment_count * elf::segment_header_size;
   static constexpr uint64_t symbols_section = 1;
   static constexpr uint64_t strings_section = 5;
   static constexpr uint64_t names_section = 7;
@@ -103,14 +77,14 @@ class LibraryWriter {
   uint64_t add_section(const std::string& name, uint64_t type, const std::string& bytes,
                        uint64_t entry_size, uint64_t info = 0) {
     const uint64_t at = contents_at + contents_.size();
-    const uint64_t linked = type == sht_hash || type == sht_gnu_versym ? symbols_section
-                            : type == sht_strtab                       ? 0
-                                                                       : strings_section;
+    const uint64_t linked = type == elf::sht_hash || type == elf::sht_gnu_versym ? symbols_section
+                            : type == elf::sht_strtab                            ? 0
+                                                                                 : strings_section;
     put_numbers(section_headers_, 4, {section_names_.size(), type});
     section_names_ += name + '\0';
     const bool is_loaded = name != ".shstrtab";
     put_numbers(section_headers_, 8,
-                {is_loaded ? uint64_t{shf_alloc} : 0, is_loaded ? at : 0, at, bytes.size()});
+                {is_loaded ? uint64_t{elf::shf_alloc} : 0, is_loaded ? at : 0, at, bytes.size()});
     put_numbers(section_headers_, 4, {linked, info});
     put_numbers(section_headers_, 8, {8, entry_size});
     contents_ += bytes + std::string((8 - bytes.size() % 8) % 8, '\0');
@@ -137,18 +111,19 @@ class LibraryWriter {
     constexpr uint64_t largest_page = 64 << 10;
     const uint64_t end = contents_at + contents_.size();
     std::string bytes("\177ELF\2\1\1\0\0\0\0\0\0\0\0\0", 16);
-    put_numbers(bytes, 2, {et_dyn, static_cast<uint64_t>(library_.machine), 1, 0});
-    put_numbers(bytes, 8, {0, elf_header_size, end});
-    put_numbers(bytes, 2,
-                {0, 0, elf_header_size, segment_header_size, segment_count, section_header_size,
-                 section_headers_.size() / section_header_size, names_section});
+    put_numbers(bytes, 2, {elf::et_dyn, static_cast<uint64_t>(library_.machine), 1, 0});
+    put_numbers(bytes, 8, {0, elf::header_size, end});
+    put_numbers(
+        bytes, 2,
+        {0, 0, elf::header_size, elf::segment_header_size, segment_count, elf::section_header_size,
+         section_headers_.size() / elf::section_header_size, names_section});
     const auto segment = [&](uint64_t type, uint64_t at, uint64_t size, uint64_t alignment) {
-      put_numbers(bytes, 4, {type, pf_read_write});
+      put_numbers(bytes, 4, {type, elf::pf_read_write});
       put_numbers(bytes, 8, {at, at, at, size, size, alignment});
     };
-    segment(pt_load, 0, dynamic_at + dynamic_size, largest_page);
-    segment(pt_dynamic, dynamic_at, dynamic_size, 8);
-    segment(pt_gnu_stack, 0, 0, 16);  // without it, the loader makes the stack executable
+    segment(elf::pt_load, 0, dynamic_at + dynamic_size, largest_page);
+    segment(elf::pt_dynamic, dynamic_at, dynamic_size, 8);
+    segment(elf::pt_gnu_stack, 0, 0, 16);  // without it, the loader makes the stack executable
     return bytes;
   }
 
@@ -156,7 +131,7 @@ class LibraryWriter {
   std::string strings_ = std::string(1, '\0');
   std::string section_names_ = std::string(1, '\0');
   std::string contents_;
-  std::string section_headers_ = std::string(section_header_size, '\0');
+  std::string section_headers_ = std::string(elf::section_header_size, '\0');
 };
 
 }  // namespace

@@ -1,6 +1,6 @@
-#pragma once
-
 // Writes a shared library that has no code and no symbols, and only makes the loader load others.
+
+#pragma once
 
 #include "base/text.hpp"
 
@@ -11,7 +11,7 @@ struct ForwardingLibrary {
   int machine = 0;
   Strings needed;
   std::string run_path;  // a DT_RPATH, which comes before LD_LIBRARY_PATH
-  Strings versions; // the symbol versions that programs will require of this soname
+  Strings versions;      // the symbol versions that programs will require of this soname
 
   [[nodiscard]] std::string bytes() const;
 };

@@ -1,4 +1,5 @@
 // The one exception type that the program throws for failures that a user should see.
+
 #pragma once
 
 #include <stdexcept>
@@ -13,8 +14,8 @@ class Error : public std::runtime_error {
   enum class Kind {
     failed,
     usage,        // exit status 2
-    unavailable, // a source is absent or unreachable, so the next one may be tried
-    lacking, // a source answered and does not have it, so the next one may be tried
+    unavailable,  // a source is absent or unreachable, so the next one may be tried
+    not_found,    // a source answered and does not have it, so the next one may be tried
   };
 
   // How the server or mirror folder answered the request for a file. `none` if there was no answer.
@@ -31,7 +32,7 @@ class Error : public std::runtime_error {
       : Error(Kind::failed, what, std::move(why), std::move(advice)) {}
 
   [[nodiscard]] bool allows_next_source() const {
-    return kind == Kind::unavailable || kind == Kind::lacking;
+    return kind == Kind::unavailable || kind == Kind::not_found;
   }
 
   // The message and its cause on one line, for a list of failed attempts.

@@ -1,4 +1,5 @@
 // An exclusive lock between processes.
+
 #pragma once
 
 #include <memory>
@@ -35,8 +36,8 @@ class FileLock {
   Path path_;
   std::optional<os::File> file_;
   bool removes_file_ = false;
-  Path marker_; // the marker folder, where there are no file locks
-  Path mark_; // our own entry in the marker folder
+  Path marker_;  // the marker folder, where there are no file locks
+  Path mark_;    // our own entry in the marker folder
   std::unique_ptr<Ticker> heartbeat_;
 };
 

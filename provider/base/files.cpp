@@ -18,7 +18,7 @@ void replace_file(const Path& file, std::string_view text, bool executable, bool
     return;
   }
   make_folders(os::long_path(file.parent_path()));
-  const Path draft = file.parent_path() / (draft_mark + random_id());
+  const Path draft = file.parent_path() / (draft_prefix + random_id());
   try {
     {
       const os::File out(draft, os::File::Mode::replace);
@@ -97,7 +97,7 @@ void make_folders(const Path& folder) {
 
 std::vector<Path> list_folder(const Path& folder) {
   std::vector<Path> paths = os::names_in(folder);
-  std::sort(paths.begin(), paths.end());
+  std::ranges::sort(paths);
   for (Path& path : paths) path = folder / path;
   return paths;
 }
@@ -132,7 +132,7 @@ void remove_tree(const Path& path) {
 
 bool is_safe_relative(std::string_view name) {
   if (name.empty() || name.size() > 1024) return false;
-  if (std::any_of(name.begin(), name.end(), [](unsigned char c) { return c < ' ' || c == '\\'; })) {
+  if (std::ranges::any_of(name, [](unsigned char c) { return c < ' ' || c == '\\'; })) {
     return false;
   }
   const bool has_drive = name.size() > 1 && name[1] == ':';

@@ -1,4 +1,5 @@
 // File and folder operations on top of std::filesystem: atomic writes, sorted listings, safe paths.
+
 #pragma once
 
 #include <string>

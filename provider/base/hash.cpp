@@ -1,14 +1,11 @@
 #include "base/hash.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace provision {
 
-std::string Digest::finish() {
-  std::string hex;
-  for (const unsigned char byte : finish_as_bytes()) hex += fmt::format("{:02x}", byte);
-  return hex;
-}
+std::string Digest::finish() { return fmt::format("{:02x}", fmt::join(finish_as_bytes(), "")); }
 
 std::string sha256_of(std::string_view bytes) {
   Digest digest;
@@ -31,8 +28,8 @@ bool is_sha256(std::string_view text) {
   return text.size() == 64 && text.find_first_not_of("0123456789abcdef") == std::string_view::npos;
 }
 
-std::string short_id(const Strings& facts) {
-  return sha256_of(join(facts, std::string_view("\0", 1))).substr(0, short_id_length);
+std::string short_id(const Strings& parts) {
+  return sha256_of(join(parts, std::string_view("\0", 1))).substr(0, short_id_length);
 }
 
 bool is_short_id(std::string_view text) {

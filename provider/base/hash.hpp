@@ -1,4 +1,5 @@
 // SHA-256 and MD5 of text, files and blobs. Hashes are lower-case hexadecimal strings.
+
 #pragma once
 
 #include <memory>
@@ -34,7 +35,7 @@ bool is_sha256(std::string_view text);
 constexpr size_t short_id_length = 12;
 
 // A short hash of some strings, for use in a file or folder name.
-std::string short_id(const Strings& facts);
+std::string short_id(const Strings& parts);
 bool is_short_id(std::string_view text);
 
 }  // namespace provision

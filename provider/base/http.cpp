@@ -20,13 +20,16 @@ constexpr int brief_attempts = 3;
 // rate.
 constexpr long stall_rate = 1024;
 
+using CurlText = std::unique_ptr<char, void (*)(void*)>;
+
+// The state of one request, which libcurl's callbacks share.
 struct Exchange {
   CURL* curl;
   const Get& request;
   bool decodes;
   std::string content_range{};
   std::string retry_after{};
-  std::string encoding{}; // the reply's Content-Encoding, if any
+  std::string encoding{};  // the reply's Content-Encoding, if any
   bool announced = false;
   std::exception_ptr thrown{};
 };
@@ -121,7 +124,7 @@ bool is_untrusted(CURLcode code) {
 Failure status_failure(const Exchange& exchange, long status) {
   const std::string cause = fmt::format("the server answered HTTP {}", status);
   if (status == 404 || status == 410) {
-    return {.kind = Error::Kind::lacking,
+    return {.kind = Error::Kind::not_found,
             .cause = cause,
             .hint = "check CUDA_PROVISION_MIRROR, if it is set",
             .reply = Error::Reply::no_such_file};
@@ -188,6 +191,27 @@ Failure transport_failure(CURL* curl, CURLcode code, const std::string& message)
   }
 }
 
+// Nothing if the redirect may be followed. It must not go from HTTPS to anything else.
+std::optional<Failure> check_redirect(const std::string& from, const std::string& to) {
+  const auto is_plain = [](const std::string& url) { return lower(url).starts_with("http://"); };
+  if (lower(to).starts_with("https://") || (is_plain(from) && is_plain(to))) return std::nullopt;
+  return Failure{Error::Kind::failed, fmt::format("it redirects to {}, which is not HTTPS", to),
+                 "ask the server's owner to keep its redirects on HTTPS"};
+}
+
+void set_request_options(Exchange& exchange, const std::string& url, bool may_ask_for_range) {
+  CURL* curl = exchange.curl;
+  const Get& request = exchange.request;
+  const std::string range =
+      fmt::format("{}-{}", request.from, request.until ? std::to_string(*request.until - 1) : "");
+  SET_OPTION(curl, CURLOPT_URL, url.c_str());
+  SET_OPTION(curl, CURLOPT_RANGE, range != "0-" && may_ask_for_range ? range.c_str() : nullptr);
+  SET_OPTION(curl, CURLOPT_ACCEPT_ENCODING, exchange.decodes ? "identity" : nullptr);
+  SET_OPTION(curl, CURLOPT_HEADERDATA, &exchange);
+  SET_OPTION(curl, CURLOPT_WRITEDATA, &exchange);
+  SET_OPTION(curl, CURLOPT_XFERINFODATA, &exchange);
+}
+
 void* new_curl_handle() {
   static const CURLcode initialised = curl_global_init(CURL_GLOBAL_DEFAULT);
   void* handle = initialised == CURLE_OK ? curl_easy_init() : nullptr;
@@ -197,6 +221,16 @@ void* new_curl_handle() {
 }
 
 }  // namespace
+
+std::string escape(std::string_view text) {
+  const CurlText escaped(curl_escape(std::string(text).c_str(), 0), curl_free);
+  return escaped.get();
+}
+
+std::string unescape(std::string_view text) {
+  const CurlText plain(curl_unescape(std::string(text).c_str(), 0), curl_free);
+  return plain.get();
+}
 
 Connection::Connection()
     : handle_(new_curl_handle(), curl_easy_cleanup), bundles_(certificate_bundles()) {
@@ -244,9 +278,6 @@ bool Connection::adapt_to_encoding(const std::string& encoding) {
 
 std::optional<Failure> Connection::get(const Get& request) {
   CURL* curl = handle_.get();
-  const std::string range =
-      fmt::format("{}-{}", request.from, request.until ? std::to_string(*request.until - 1) : "");
-
   // We follow redirects ourselves, because libcurl cannot forbid just the step from HTTPS to HTTP.
   std::string url = request.url;
   for (int hops = 0; hops <= max_redirects; ++hops) {
@@ -254,14 +285,9 @@ std::optional<Failure> Connection::get(const Get& request) {
     // a .gz file as "gzip-encoded" and send it unchanged, and then libcurl must not.
     Exchange exchange{curl, request,
                       heeds_encoding_ && !glob_match_any({"*.gz", "*.tgz"}, request.url)};
-    SET_OPTION(curl, CURLOPT_ACCEPT_ENCODING, exchange.decodes ? "identity" : nullptr);
-    SET_OPTION(curl, CURLOPT_RANGE, range == "0-" || compresses_ ? nullptr : range.c_str());
+    set_request_options(exchange, url, !compresses_);
     std::array<char, CURL_ERROR_SIZE> message{};
-    SET_OPTION(curl, CURLOPT_URL, url.c_str());
     SET_OPTION(curl, CURLOPT_ERRORBUFFER, message.data());
-    SET_OPTION(curl, CURLOPT_HEADERDATA, &exchange);
-    SET_OPTION(curl, CURLOPT_WRITEDATA, &exchange);
-    SET_OPTION(curl, CURLOPT_XFERINFODATA, &exchange);
     const auto code = static_cast<CURLcode>(perform());
     SET_OPTION(curl, CURLOPT_ERRORBUFFER, nullptr);
     if (exchange.thrown) std::rethrow_exception(exchange.thrown);
@@ -270,13 +296,7 @@ std::optional<Failure> Connection::get(const Get& request) {
     const auto status = curl_info<long>(curl, CURLINFO_RESPONSE_CODE);
     const char* location = curl_info<char*>(curl, CURLINFO_REDIRECT_URL);
     if (status / 100 == 3 && location != nullptr) {
-      const bool secure = lower(location).starts_with("https://");
-      if (!secure &&
-          !(lower(url).starts_with("http://") && lower(location).starts_with("http://"))) {
-        return Failure{Error::Kind::failed,
-                       fmt::format("it redirects to {}, which is not HTTPS", location),
-                       "ask the server's owner to keep its redirects on HTTPS"};
-      }
+      if (auto refusal = check_redirect(url, location)) return refusal;
       url = location;
     } else if (status >= 300) {
       return status_failure(exchange, status);

@@ -1,6 +1,6 @@
-#pragma once
-
 // HTTP downloads. This is the only interface to libcurl.
+
+#pragma once
 
 #include <chrono>
 #include <cstdint>
@@ -35,7 +35,7 @@ struct Failure {
   Error::Kind kind;
   std::string cause;
   std::string hint;
-  int attempts = 1; // how many attempts in a row may fail without progress
+  int attempts = 1;  // how many attempts in a row may fail without progress
   std::chrono::seconds retry_after{0};
   bool range_refused = false;
   // an attempt that received no more than this counts as no progress
@@ -60,7 +60,7 @@ class Connection {
   bool adapt_to_encoding(const std::string& encoding);
 
   std::unique_ptr<void, void (*)(void*)> handle_;
-  std::vector<Path> bundles_; // certificate files; the first is the one in use
+  std::vector<Path> bundles_;  // certificate files; the first is the one in use
   // if so, the server's ranges refer to compressed bytes and are of no use
   bool compresses_ = false;
   // false once the server has sent an encoding that is not a compression
@@ -78,8 +78,12 @@ class Retry {
 
  private:
   std::string url_;
-  int fruitless_ = 0;
+  int attempts_without_progress_ = 0;
 };
+
+// Percent-encodes every character that is not allowed in all parts of a URL, and undoes that.
+std::string escape(std::string_view text);
+std::string unescape(std::string_view text);
 
 // Downloads a small document, with retries. Stops a little after `limit` bytes.
 std::string get_text(const std::string& url, size_t limit);

@@ -23,16 +23,17 @@ Failure short_reply(uint64_t bytes) {
 void Retry::after(const Failure& failure, uint64_t new_bytes,
                   const std::function<bool()>& cancelled) {
   const bool progressed = new_bytes > failure.negligible_bytes;
-  fruitless_ = progressed ? 0 : fruitless_ + 1;
+  attempts_without_progress_ = progressed ? 0 : attempts_without_progress_ + 1;
   const bool asks_too_much = failure.retry_after > longest_pause;
-  if (failure.attempts == 1 || fruitless_ >= failure.attempts || asks_too_much) {
+  if (failure.attempts == 1 || attempts_without_progress_ >= failure.attempts || asks_too_much) {
     const std::string wait =
         fmt::format(", and asks for a wait of {} s", failure.retry_after.count());
     throw Error(failure.kind, "cannot download " + url_,
                 failure.cause + (asks_too_much ? wait : ""), failure.hint, failure.reply);
   }
   const std::chrono::milliseconds pause = std::max<std::chrono::milliseconds>(
-      failure.retry_after, progressed ? first_pause * 0 : first_pause * (1 << (fruitless_ - 1)));
+      failure.retry_after,
+      progressed ? first_pause * 0 : first_pause * (1 << (attempts_without_progress_ - 1)));
   const std::string line = fmt::format("{}: {}; trying again in {:.1f} s", url_, failure.cause,
                                        std::chrono::duration<double>(pause).count());
   (pause >= std::chrono::seconds(1) ? report::say : report::detail)(line);

@@ -29,17 +29,19 @@ bool nests_too_deeply(std::string_view text) {
 }
 
 // Without an `indent`, everything goes on one line.
-std::string laid_out(const Json& value, const std::optional<std::string>& indent) {
+std::string format_compactly(const Json& value, const std::optional<std::string>& indent) {
   if (!value.is_structured() || value.empty())
     return value.dump(-1, ' ', false, Json::error_handler_t::replace);
   constexpr size_t short_line = 100;
   if (indent && !indent->empty()) {
-    if (std::string line = laid_out(value, std::nullopt); line.size() <= short_line) return line;
+    if (std::string line = format_compactly(value, std::nullopt); line.size() <= short_line)
+      return line;
   }
   const auto inner = indent ? std::optional(*indent + "  ") : std::nullopt;
   Strings items;
   for (const auto& [key, item] : value.items())
-    items.push_back((value.is_object() ? Json(key).dump() + ": " : "") + laid_out(item, inner));
+    items.push_back((value.is_object() ? Json(key).dump() + ": " : "") +
+                    format_compactly(item, inner));
   const std::string body =
       indent ? "\n" + *inner + join(items, ",\n" + *inner) + "\n" + *indent : join(items);
   return value.is_object() ? "{" + body + "}" : "[" + body + "]";
@@ -77,7 +79,7 @@ std::string dump_json(const Json& value) {
   return value.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
 }
 
-std::string dump_json_in_few_lines(const Json& value) { return laid_out(value, "") + "\n"; }
+std::string dump_json_in_few_lines(const Json& value) { return format_compactly(value, "") + "\n"; }
 
 std::string text_at(const Json& object, const std::string& key) {
   const auto found = object.find(key);

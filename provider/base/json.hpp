@@ -1,4 +1,5 @@
 // Parses JSON within size limits, and writes it in a stable form.
+
 #pragma once
 
 #include <nlohmann/json.hpp>

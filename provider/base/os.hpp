@@ -1,7 +1,7 @@
-#pragma once
-
 // The operations that differ between operating systems. os_posix.cpp and os_windows.cpp each
 // implement all of them.
+
+#pragma once
 
 #include <cstdint>
 #include <filesystem>
@@ -17,7 +17,7 @@ namespace fs = std::filesystem;
 using Path = fs::path;
 
 // The name prefix of a temporary file or folder that is about to be renamed into place.
-constexpr const char* draft_mark = ".cuda-provision-draft-";
+constexpr const char* draft_prefix = ".cuda-provision-draft-";
 
 namespace os {
 

@@ -66,7 +66,7 @@ class Sharing {
 
 // A shared file is created under a temporary name and renamed once its owner is right. A kill in
 // between therefore cannot leave a file that locks the others out.
-Path draft_beside(const Path& path) { return path.parent_path() / (draft_mark + random_id()); }
+Path draft_beside(const Path& path) { return path.parent_path() / (draft_prefix + random_id()); }
 
 // A plain rename would replace an empty folder, in which another thread may be about to create a
 // file.

@@ -159,7 +159,7 @@ void File::flush() const {
   if (FlushFileBuffers(as_handle(handle_)) == 0) throw_last_error("cannot flush", path_);
 }
 
-void File::start_flush() const {} // Windows starts writing within seconds by itself
+void File::start_flush() const {}  // Windows starts writing within seconds by itself
 
 File::Lock File::try_lock() const {
   OVERLAPPED place{};
@@ -173,10 +173,10 @@ File::Lock File::try_lock() const {
 std::string File::lock_holder() const { return {}; }
 
 bool File::is_unlinked() const {
-  FILE_STANDARD_INFO facts{};
-  return GetFileInformationByHandleEx(as_handle(handle_), FileStandardInfo, &facts, sizeof facts) ==
-             0 ||
-         facts.DeletePending != 0 || facts.NumberOfLinks == 0;
+  FILE_STANDARD_INFO standard{};
+  return GetFileInformationByHandleEx(as_handle(handle_), FileStandardInfo, &standard,
+                                      sizeof standard) == 0 ||
+         standard.DeletePending != 0 || standard.NumberOfLinks == 0;
 }
 
 FileInfo info(const Path& path) {
@@ -274,8 +274,7 @@ Path ascii_path(const Path& path) {
   Path result;
   for (const Path& name : path) {
     result /= name;
-    if (std::all_of(name.native().begin(), name.native().end(), [](wchar_t c) { return c < 128; }))
-      continue;
+    if (std::ranges::all_of(name.native(), [](wchar_t c) { return c < 128; })) continue;
     std::wstring shortened(32768, L'\0');
     shortened.resize(
         GetShortPathNameW(result.c_str(), shortened.data(), static_cast<DWORD>(shortened.size())));

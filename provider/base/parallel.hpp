@@ -1,4 +1,5 @@
 // Runs a numbered list of jobs on several threads.
+
 #pragma once
 
 #include <atomic>

@@ -36,8 +36,9 @@ class PeImage {
         little_endian(headers_, directories_offset + 8 * table.directory_index, 4);
     const std::string rows = read_at_address(address, most_dlls * table.row_size);
     Strings names;
-    for (size_t row = 0; const uint64_t name = little_endian(rows, row + table.name_field, 4);
-         row += table.row_size) {
+    for (size_t row = 0; row < rows.size(); row += table.row_size) {
+      const uint64_t name = little_endian(rows, row + table.name_field, 4);
+      if (name == 0) break;
       const std::string bytes = read_at_address(name, 256);
       names.push_back(bytes.substr(0, bytes.find('\0')));
     }

@@ -1,5 +1,6 @@
 #include "base/platform.hpp"
 
+#include "base/elf_format.hpp"
 #include "base/error.hpp"
 #include "base/files.hpp"
 
@@ -7,28 +8,34 @@ namespace provision {
 
 const std::vector<Platform>& Platform::all() {
   static const std::vector<Platform> platforms{
-      {"linux-x86_64", "x86_64", "linux-64", "amd64", "x86_64-linux-gnu", {"x86_64-linux"}, 62},
+      {"linux-x86_64",
+       "x86_64",
+       "linux-64",
+       "amd64",
+       "x86_64-linux-gnu",
+       {"x86_64-linux"},
+       elf::em_x86_64},
       {"linux-sbsa",
        "aarch64",
        "linux-aarch64",
        "arm64",
        "aarch64-linux-gnu",
        {"sbsa-linux", "aarch64-linux"},
-       183},
+       elf::em_aarch64},
       {"linux-aarch64",
        "aarch64",
        "",
        "",
        "aarch64-linux-gnu",
        {"aarch64-linux", "sbsa-linux"},
-       183},
+       elf::em_aarch64},
       {"linux-ppc64le",
        "ppc64le",
        "linux-ppc64le",
        "ppc64el",
        "powerpc64le-linux-gnu",
        {"ppc64le-linux"},
-       21},
+       elf::em_ppc64},
       {"windows-x86_64", "x86_64", "win-64", "", "", {}, 0},
       {"windows-arm64", "aarch64", "win-arm64", "", "", {}, 0},
   };

@@ -1,5 +1,6 @@
 // The platforms that CUDA exists for, with each ecosystem's name for them, and this machine's Linux
 // distribution.
+
 #pragma once
 
 #include <string>
@@ -46,9 +47,9 @@ struct Platform {
 struct Distribution {
   std::string id;
   std::string version;
-  std::string codename; // for a derivative of Debian or Ubuntu, the codename of its base
+  std::string codename;  // for a derivative of Debian or Ubuntu, the codename of its base
   bool ubuntu_family = false;
-  Strings relatives{}; // ID_LIKE in os-release
+  Strings relatives{};  // ID_LIKE in os-release
 
   [[nodiscard]] std::string name() const {
     return id + "-" + (version.empty() ? codename : version);

@@ -34,25 +34,25 @@ Path required_program_of(const Command& command) {
 
 }  // namespace
 
-std::string Outcome::complaint() const {
+std::string ProcessResult::error_text() const {
   if (timed_out) return "it did not finish in time";
   const std::string said = redact(last_lines(trim(err).empty() ? out : err, 8));
   if (crashed) return trim(fmt::format("it crashed ({})\n{}", status, said));
   return said.empty() ? fmt::format("it exited with status {}", status) : said;
 }
 
-Outcome run(const Command& command) {
+ProcessResult run(const Command& command) {
   report::detail("running " + join(command.words, " "));
   const Path program = program_of(command);
   if (program.empty()) {
     return {.status = 127, .out = {}, .err = command.words[0] + ": no such program"};
   }
-  Outcome outcome = os::spawn(program, command, child_environment(command));
+  ProcessResult outcome = os::spawn(program, command, child_environment(command));
   Cancellation::throw_if_asked_for();
   return outcome;
 }
 
-int hand_over(const Command& command) {
+int exec_process(const Command& command) {
   return os::replace_process(required_program_of(command), command, child_environment(command));
 }
 

@@ -1,4 +1,5 @@
 // Finds and runs other programs.
+
 #pragma once
 
 #include <chrono>
@@ -13,10 +14,10 @@ struct Command {
   Strings words;
   StringMap env{};  // changes to our environment; an empty value unsets
   Path folder{};
-  std::chrono::seconds limit{0}; // no time limit when zero
+  std::chrono::seconds limit{0};  // no time limit when zero
 };
 
-struct Outcome {
+struct ProcessResult {
   int status = 0;
   bool crashed = false;
   bool timed_out = false;
@@ -25,15 +26,15 @@ struct Outcome {
 
   [[nodiscard]] bool ok() const { return status == 0 && !crashed && !timed_out; }
   // The last lines that it printed, with passwords removed, for use as the cause of an error.
-  [[nodiscard]] std::string complaint() const;
+  [[nodiscard]] std::string error_text() const;
 };
 
 // Runs the command and captures its output. A program that cannot be started gives status 127.
-Outcome run(const Command& command);
+ProcessResult run(const Command& command);
 
 // Runs the command with our own stdin, stdout and stderr, and returns its status. On POSIX it
 // replaces this process.
-int hand_over(const Command& command);
+int exec_process(const Command& command);
 
 // Like exec_process, but always returns.
 int run_attached(const Command& command);
@@ -43,7 +44,7 @@ int run_attached(const Command& command);
 Path find_program(const std::string& name, const std::string& search_path = os::env("PATH"));
 
 namespace os {
-Outcome spawn(const Path& program, const Command& command, const StringMap& variables);
+ProcessResult spawn(const Path& program, const Command& command, const StringMap& variables);
 int run_on_terminal(const Path& program, const Command& command, const StringMap& variables);
 int replace_process(const Path& program, const Command& command, const StringMap& variables);
 }  // namespace os

@@ -35,7 +35,8 @@ bool must_end(Clock::time_point deadline) {
 }
 
 // Reads both pipes until they close or the deadline passes.
-void collect_output(std::array<pollfd, 2> pipes, Clock::time_point deadline, Outcome& outcome) {
+void collect_output(std::array<pollfd, 2> pipes, Clock::time_point deadline,
+                    ProcessResult& outcome) {
   std::string buffer(size_t{64} << 10, '\0');
   while ((pipes[0].fd >= 0 || pipes[1].fd >= 0) && !must_end(deadline)) {
     if (::poll(pipes.data(), pipes.size(), 100) <= 0) continue;
@@ -52,7 +53,7 @@ void collect_output(std::array<pollfd, 2> pipes, Clock::time_point deadline, Out
   }
 }
 
-void await_exit(pid_t child, Clock::time_point deadline, Outcome& outcome) {
+void await_exit(pid_t child, Clock::time_point deadline, ProcessResult& outcome) {
   int status = 0;
   while (::waitpid(child, &status, WNOHANG) == 0) {
     if (must_end(deadline)) {
@@ -75,7 +76,7 @@ int start_child(const Path& program, const Command& command, const StringMap& va
   Strings lines = assignments(variables);
   const std::vector<char*> arguments = c_strings(words);
   const std::vector<char*> environment = c_strings(lines);
-  std::array<int, 2> failure{}; // the child writes its errno here if exec fails
+  std::array<int, 2> failure{};  // the child writes its errno here if exec fails
   if (::pipe2(failure.data(), O_CLOEXEC) != 0) return errno;
   child = ::fork();
   if (child == 0) {
@@ -97,7 +98,7 @@ int start_child(const Path& program, const Command& command, const StringMap& va
 
 }  // namespace
 
-Outcome spawn(const Path& program, const Command& command, const StringMap& variables) {
+ProcessResult spawn(const Path& program, const Command& command, const StringMap& variables) {
   std::array<int, 2> out{};
   std::array<int, 2> err{};
   if (::pipe2(out.data(), O_CLOEXEC) != 0 || ::pipe2(err.data(), O_CLOEXEC) != 0) {
@@ -108,7 +109,7 @@ Outcome spawn(const Path& program, const Command& command, const StringMap& vari
   ::close(out[1]);
   ::close(err[1]);
 
-  Outcome outcome;
+  ProcessResult outcome;
   if (problem == 0) {
     const auto deadline =
         command.limit.count() == 0 ? Clock::time_point::max() : Clock::now() + command.limit;

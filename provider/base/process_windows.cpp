@@ -70,7 +70,7 @@ DWORD take_exit_code(HANDLE process) {
 
 }  // namespace
 
-Outcome spawn(const Path& program, const Command& command, const StringMap& variables) {
+ProcessResult spawn(const Path& program, const Command& command, const StringMap& variables) {
   // A child inherits every inheritable handle, so no other child may start while these pipes are
   // open.
   static std::mutex starting;
@@ -98,7 +98,7 @@ Outcome spawn(const Path& program, const Command& command, const StringMap& vari
     return {.status = 127,
             .out = {},
             .err = program.string() + ": " + std::system_category().message(problem)};
-  Outcome outcome;
+  ProcessResult outcome;
   const auto deadline = std::chrono::steady_clock::now() + command.limit;
   for (bool is_running = true; is_running && !outcome.timed_out;) {
     is_running = WaitForSingleObject(process, 10) == WAIT_TIMEOUT;

@@ -1,6 +1,6 @@
-#pragma once
-
 // Messages and timed tasks that any part of the program can report. cli/console.hpp displays them.
+
+#pragma once
 
 #include <chrono>
 #include <cstdint>

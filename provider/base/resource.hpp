@@ -1,4 +1,5 @@
 // Access to the files that are compiled into the helper.
+
 #pragma once
 
 #include <map>

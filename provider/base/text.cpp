@@ -1,6 +1,7 @@
 #include "base/text.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <cctype>
 #include <numeric>
@@ -20,12 +21,7 @@ Strings split(std::string_view text, std::string_view separators) {
 }
 
 std::string join(const Strings& pieces, std::string_view separator) {
-  std::string text;
-  for (size_t i = 0; i < pieces.size(); ++i) {
-    if (i != 0) text += separator;
-    text += pieces[i];
-  }
-  return text;
+  return fmt::format("{}", fmt::join(pieces, separator));
 }
 
 std::string trim(std::string_view text) {
@@ -96,8 +92,8 @@ bool glob_match(std::string_view pattern, std::string_view text) {
 }
 
 bool glob_match_any(const Strings& patterns, std::string_view text) {
-  return std::any_of(patterns.begin(), patterns.end(),
-                     [&](const std::string& pattern) { return glob_match(pattern, text); });
+  return std::ranges::any_of(patterns,
+                             [&](const std::string& pattern) { return glob_match(pattern, text); });
 }
 
 size_t edit_distance(std::string_view left, std::string_view right) {
@@ -115,7 +111,7 @@ size_t edit_distance(std::string_view left, std::string_view right) {
 }
 
 std::string nearest(std::string_view word, const Strings& known) {
-  const auto best = std::min_element(known.begin(), known.end(), [&](const auto& a, const auto& b) {
+  const auto best = std::ranges::min_element(known, [&](const auto& a, const auto& b) {
     // On a tie, prefer the longer word: a dropped letter is a likelier typo than a wrong one.
     return std::pair(edit_distance(word, a), b.size()) <
            std::pair(edit_distance(word, b), a.size());
@@ -154,7 +150,7 @@ std::string redact(std::string_view text) {
 }
 
 std::string random_id() {
-  thread_local std::random_device device; // creating one is slow in a virtual machine
+  thread_local std::random_device device;  // creating one is slow in a virtual machine
   return fmt::format("{:08x}{:08x}", device(), device());
 }
 
@@ -168,7 +164,7 @@ std::string cmake_quote(std::string_view text) {
 }
 
 std::string shell_quote(std::string_view word) {
-  const bool plain = !word.empty() && std::all_of(word.begin(), word.end(), [](unsigned char c) {
+  const bool plain = !word.empty() && std::ranges::all_of(word, [](unsigned char c) {
     return std::isalnum(c) != 0 ||
            std::string_view("_-+./:,=").find(static_cast<char>(c)) != std::string_view::npos;
   });

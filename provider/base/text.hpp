@@ -1,4 +1,5 @@
 // Small string and container helpers.
+
 #pragma once
 
 #include <algorithm>

@@ -1,4 +1,5 @@
 // A periodic callback on a background thread.
+
 #pragma once
 
 #include <chrono>

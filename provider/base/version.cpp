@@ -1,5 +1,7 @@
 #include "base/version.hpp"
 
+#include <fmt/ranges.h>
+
 #include <charconv>
 #include <cstdlib>
 #include <functional>
@@ -44,10 +46,7 @@ Version Version::first(size_t count) const {
 }
 
 std::string Version::str() const {
-  if (!spelling_.empty()) return spelling_;
-  Strings pieces;
-  for (const int number : parts_) pieces.push_back(std::to_string(number));
-  return join(pieces, ".");
+  return spelling_.empty() ? fmt::format("{}", fmt::join(parts_, ".")) : spelling_;
 }
 
 bool Version::covers(const Version& other) const {
@@ -55,7 +54,7 @@ bool Version::covers(const Version& other) const {
 }
 
 Versions newest_first(Versions versions) {
-  std::sort(versions.begin(), versions.end(), std::greater<>());
+  std::ranges::sort(versions, std::greater<>());
   versions.erase(std::unique(versions.begin(), versions.end()), versions.end());
   return versions;
 }

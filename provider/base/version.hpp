@@ -1,6 +1,8 @@
 // Dotted version numbers such as 12.9.1, and ranges of them.
+
 #pragma once
 
+#include <compare>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -32,16 +34,13 @@ class Version {
   }
 
   bool operator==(const Version& other) const { return parts_ == other.parts_; }
-  bool operator<(const Version& other) const { return parts_ < other.parts_; }
-  bool operator>(const Version& other) const { return other < *this; }
-  bool operator<=(const Version& other) const { return !(other < *this); }
-  bool operator>=(const Version& other) const { return !(*this < other); }
+  std::strong_ordering operator<=>(const Version& other) const { return parts_ <=> other.parts_; }
 
  private:
   static Version take(std::string_view& text);
 
   std::vector<int> parts_;
-  std::string spelling_; // keeps leading zeros, as in the driver version 580.65.06
+  std::string spelling_;  // keeps leading zeros, as in the driver version 580.65.06
 };
 
 // Includes both ends, and every version that they cover. An empty end is unbounded.

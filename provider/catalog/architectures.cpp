@@ -1,6 +1,7 @@
 #include "catalog/architectures.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "base/error.hpp"
 #include "catalog/series.hpp"
@@ -50,7 +51,7 @@ Architectures native_architectures(std::vector<int> gpus, const Series& series) 
         "cannot build for ARCHITECTURES native", "no GPU is visible on this machine",
         "name the architectures, as in ARCHITECTURES 80 90, or leave them out for the default");
   }
-  std::sort(gpus.begin(), gpus.end());
+  std::ranges::sort(gpus);
   Architectures list;
   for (const int gpu : gpus) {
     Architecture best{gpu, "", true, false};
@@ -81,12 +82,10 @@ void require_supported(const Architecture& architecture, const Version& cuda) {
   for (const Series& candidate : all_series()) {
     if (offers(candidate)) able.push_back(candidate.version);
   }
-  Strings offered;
-  for (const int number : series.architectures) offered.push_back(std::to_string(number));
   throw Error(
       fmt::format("CUDA {} cannot build for sm_{}{}", cuda.first(2).str(), architecture.number,
                   architecture.suffix),
-      "it builds for " + join(offered),
+      fmt::format("it builds for {}", fmt::join(series.architectures, ", ")),
       "choose among those" + (able.empty() ? ""
                                            : fmt::format(", or use a VERSION from {} to {}",
                                                          able.front().str(), able.back().str())));

@@ -1,5 +1,6 @@
 // Parses GPU architecture lists, checks them against a CUDA release, and turns them into nvcc
 // flags.
+
 #pragma once
 
 #include <string>

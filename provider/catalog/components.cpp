@@ -124,15 +124,15 @@ std::string product_title(const std::string& product) {
   return product == "cuda" ? "CUDA" : find_component(product)->title;
 }
 
-Strings toolkit_signs() {
+Strings toolkit_marker_files() {
   std::vector<const Component*> telling = keyword_products();
   telling.push_back(find_component("cudart"));
-  Strings signs;
+  Strings markers;
   for (const Component* component : telling) {
-    signs.push_back(text_after(component->required.front(), "include/", ""));
-    signs.push_back("lib" + component->library + ".so");
+    markers.push_back(text_after(component->required.front(), "include/", ""));
+    markers.push_back("lib" + component->library + ".so");
   }
-  return signs;
+  return markers;
 }
 
 const Component* find_component(std::string_view name) {
@@ -215,7 +215,7 @@ Strings with_dependencies(const Strings& names, const Version& cuda, const Platf
       if (cuda >= since) add_once(all, needed + std::string(wants_static ? static_suffix : ""));
     }
   }
-  std::sort(all.begin(), all.end());
+  std::ranges::sort(all);
   return all;
 }
 

@@ -1,4 +1,5 @@
 // The components that a toolkit can be made of, with their dependencies and files.
+
 #pragma once
 
 #include <map>
@@ -103,7 +104,7 @@ bool is_product(const std::string& name);
 std::string product_title(const std::string& product);
 
 // File names whose presence shows that a folder holds a toolkit's headers or libraries.
-Strings toolkit_signs();
+Strings toolkit_marker_files();
 
 // Looks a component up by our name or NVIDIA's. Returns null if there is none.
 const Component* find_component(std::string_view name);

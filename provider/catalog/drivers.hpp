@@ -1,4 +1,5 @@
 // Which NVIDIA driver and GPU each CUDA release and product needs.
+
 #pragma once
 
 #include "base/platform.hpp"

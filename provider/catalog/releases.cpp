@@ -67,15 +67,15 @@ Versions cuda_series_of(const std::string& product, const Version& version) {
                              Version::leading(ends[1].get<std::string>())};
     if (range.has(version)) all.push_back(Version::leading(series));
   }
-  std::sort(all.begin(), all.end());
+  std::ranges::sort(all);
   return all;
 }
 
 bool may_have_build(const std::string& product, const Version& version, const Version& cuda) {
   const Versions built_for = cuda_series_of(product, version);
   return cuda.part(0) > known_labels("cuda").front().part(0) ||
-         std::any_of(built_for.begin(), built_for.end(),
-                     [&](const Version& series) { return series.overlaps(cuda); });
+         std::ranges::any_of(built_for,
+                             [&](const Version& series) { return series.overlaps(cuda); });
 }
 
 Strings label_spellings(const std::string& product) {
@@ -84,8 +84,9 @@ Strings label_spellings(const std::string& product) {
 
 bool predates_manifests(const std::string& product, const Version& release) {
   const Versions labels = known_labels(product);
-  return std::any_of(installers().begin(), installers().end(),
-                     [&](const Installer& installer) { return installer.product == product; }) &&
+  return std::ranges::any_of(
+             installers(),
+             [&](const Installer& installer) { return installer.product == product; }) &&
          (labels.empty() || release < labels.back());
 }
 
@@ -110,9 +111,9 @@ std::string path_on_portal(const std::string& path) {
         path.starts_with(text_at(product, "plain_files_below") + "/"))
       return text_at(product, "portal_folder") + "/" + path;
   }
-  const bool is_there = std::any_of(
-      installers().begin(), installers().end(),
-      [&](const Installer& installer) { return installer.on_portal && installer.path == path; });
+  const bool is_there = std::ranges::any_of(installers(), [&](const Installer& installer) {
+    return installer.on_portal && installer.path == path;
+  });
   return is_there ? path : "";
 }
 

@@ -1,4 +1,5 @@
 // The known releases of CUDA and of each product, and which of them go together.
+
 #pragma once
 
 #include <cstdint>

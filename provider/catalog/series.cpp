@@ -41,8 +41,7 @@ const std::vector<Series>& all_series() {
       series.glibc_breaks_on_arm = Version::leading(text_at(row, "glibc_breaks_on_arm"));
       rows.push_back(series);
     }
-    std::sort(rows.begin(), rows.end(),
-              [](const auto& a, const auto& b) { return a.version < b.version; });
+    std::ranges::sort(rows, [](const auto& a, const auto& b) { return a.version < b.version; });
     return rows;
   }();
   return all;

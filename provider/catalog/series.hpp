@@ -1,4 +1,5 @@
 // The GPUs, host compilers and glibc versions that each CUDA X.Y supports.
+
 #pragma once
 
 #include <map>
@@ -23,7 +24,7 @@ struct Series {
   std::vector<int> architectures;
   std::map<CompilerFamily, std::pair<int, int>> compilers;  // lowest and highest accepted
   int preferred_gcc = 0;
-  int oldest_cuda_clang = 0; // the oldest Clang that can compile CUDA code with it
+  int oldest_cuda_clang = 0;  // the oldest Clang that can compile CUDA code with it
   // The first glibc whose headers clash with this CUDA's. Empty if none is known.
   Version glibc_breaks;
   Version glibc_breaks_on_arm;

@@ -1,7 +1,7 @@
-#pragma once
-
 // The stable releases of Debian and Ubuntu, which apt calls suites. A mirror serves several of
 // them, so a machine can get a package from an older suite when its own has dropped it.
+
+#pragma once
 
 #include <optional>
 #include <vector>

@@ -19,7 +19,7 @@ Installation installation_for(Arguments arguments, const Path& path) {
   if (!names_a_pin && arguments.root.empty() && arguments.settings.paths.project.empty()) {
     Settings around_the_path = arguments.settings;
     around_the_path.paths.project = is_folder(path) ? path : path.parent_path();
-    if (!Workspace(around_the_path).pins.requests_for_bare_command(Asker::shell).empty())
+    if (!Workspace(around_the_path).pins.default_requests(Requester::shell).empty())
       arguments.settings = around_the_path;
   }
   Workspace workspace(arguments.settings);
@@ -37,7 +37,7 @@ Json audit_json(const Audit& audit) {
     foreign.push_back({{"kind", kind_name(finding.kind)},
                        {"what", finding.what},
                        {"used_by", used_by.generic_string()},
-                       {"cure", finding.cure}});
+                       {"cure", finding.hint}});
   return {{"foreign", foreign},
           {"from_pin",
            {{"headers", audit.pins_headers.size()},
@@ -66,15 +66,15 @@ std::string audit_text(const Audit& audit) {
         fmt::format("  Foreign {} in {}\n    {}{}\n    hint: {}\n", kind_name(key.second),
                     key.first.string(), findings.front()->what,
                     findings.size() > 1 ? fmt::format(", and {} more", findings.size() - 1) : "",
-                    findings.front()->cure);
+                    findings.front()->hint);
   }
   return text;
 }
 
 }  // namespace
 
-Answer audit_command(const Arguments& arguments) {
-  Answer answer{{{"paths", Json::array()}}, ""};
+CommandOutput audit_command(const Arguments& arguments) {
+  CommandOutput answer{{{"paths", Json::array()}}, ""};
   for (const std::string& typed : arguments.paths) {
     const Path path = normal_path(typed);
     if (!is_folder(path) && !is_file(path))
@@ -83,7 +83,7 @@ Answer audit_command(const Arguments& arguments) {
     const Installation installation = installation_for(arguments, path);
     const PinRules rules = pin_rules_of(installation, {});
     Audit audit;
-    add_to_audit(audit, Ownership(rules, allowed_paths()), path);
+    add_to_audit(audit, FileClassifier(rules, allowed_paths()), path);
     if (audit.binaries == 0)
       throw Error("cannot audit " + typed, "it holds no object, library or program",
                   "build it first");

@@ -1,4 +1,5 @@
 // Declares the commands. Each has a file of its own in this folder.
+
 #pragma once
 
 #include <string>
@@ -57,28 +58,28 @@ struct Arguments {
 };
 
 // A command's output for stdout, both as JSON and as text, and its exit status.
-struct Answer {
+struct CommandOutput {
   Json json;
   std::string text;
   int status = 0;
 };
 
-Answer install_command(const Arguments& arguments);
-Answer lock_command(const Arguments& arguments);
-Answer smoke_command(const Arguments& arguments);
-Answer doctor_command(const Arguments& arguments);
-Answer list_command(const Arguments& arguments);
-Answer env_command(const Arguments& arguments);
-Answer exec_command(const Arguments& arguments);
-Answer verify_command(const Arguments& arguments);
-Answer audit_command(const Arguments& arguments);
-Answer repair_command(const Arguments& arguments);
-Answer mirror_command(const Arguments& arguments);
-Answer gc_command(const Arguments& arguments);
-Answer init_command(const Arguments& arguments);
+CommandOutput install_command(const Arguments& arguments);
+CommandOutput lock_command(const Arguments& arguments);
+CommandOutput smoke_command(const Arguments& arguments);
+CommandOutput doctor_command(const Arguments& arguments);
+CommandOutput list_command(const Arguments& arguments);
+CommandOutput env_command(const Arguments& arguments);
+CommandOutput exec_command(const Arguments& arguments);
+CommandOutput verify_command(const Arguments& arguments);
+CommandOutput audit_command(const Arguments& arguments);
+CommandOutput repair_command(const Arguments& arguments);
+CommandOutput mirror_command(const Arguments& arguments);
+CommandOutput gc_command(const Arguments& arguments);
+CommandOutput init_command(const Arguments& arguments);
 
 // Each command's name and flags, for completions.
 using CommandFlags = std::map<std::string, Strings>;
-Answer completions_command(const std::string& shell, const CommandFlags& commands);
+CommandOutput completions_command(const std::string& shell, const CommandFlags& commands);
 
 }  // namespace provision

@@ -5,7 +5,7 @@
 
 namespace provision {
 
-Answer completions_command(const std::string& shell, const CommandFlags& commands) {
+CommandOutput completions_command(const std::string& shell, const CommandFlags& commands) {
   Strings names;
   std::string cases;
   for (const auto& [name, flags] : commands) {

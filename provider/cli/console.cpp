@@ -32,7 +32,7 @@ std::string Console::label(const char* word, const char* colour) const {
 }
 
 void Console::print(const std::string& text, const Strings& progress_lines) {
-  const std::lock_guard guard(mutex_);
+  const std::lock_guard held(mutex_);
   if (text.empty() && progress_lines == progress_lines_) return;
   // Move up to the first progress line, and clear the screen from there.
   std::string output =
@@ -61,8 +61,7 @@ void Console::print_error(const Error& error) {
 
 void Console::print_timings() {
   std::vector<report::Task::State> tasks = report::finished_tasks();
-  std::sort(tasks.begin(), tasks.end(),
-            [](const auto& a, const auto& b) { return a.started < b.started; });
+  std::ranges::sort(tasks, [](const auto& a, const auto& b) { return a.started < b.started; });
   std::string text = "   start     took\n";
   for (const report::Task::State& task : tasks) {
     text += fmt::format("{:7.3f}s {:7.3f}s  {}{}\n", task.started, task.seconds, task.name,

@@ -1,4 +1,5 @@
 // Prints everything that goes to stderr: messages, progress and errors.
+
 #pragma once
 
 #include <mutex>

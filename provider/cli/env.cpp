@@ -9,7 +9,7 @@
 #include "flow/compat_switch.hpp"
 #include "flow/torch_environment.hpp"
 #include "gpu/compat.hpp"
-#include "guard/ownership.hpp"
+#include "guard/classifier.hpp"
 
 namespace provision {
 namespace {
@@ -42,7 +42,7 @@ ShellSelection shell_selection(const Arguments& arguments) {
 }
 
 // No environment variable can override a path that is written out in a build file.
-void tell_of_fixed_paths(const PinRules& rules) {
+void warn_about_fixed_paths(const PinRules& rules) {
   constexpr const char* usual_place = "/usr/local/cuda";
   if (!is_folder(usual_place) || real_path(usual_place) == real_path(rules.root)) return;
   for (const char* name : {"Makefile", "makefile", "GNUmakefile", "build.rs", "setup.py"}) {
@@ -57,7 +57,7 @@ void tell_of_fixed_paths(const PinRules& rules) {
 
 StringMap changes_for(const Arguments& arguments) {
   const auto [rules, further_variables] = shell_selection(arguments);
-  if (rules && !rules->gcc_hooks.empty()) tell_of_fixed_paths(*rules);
+  if (rules && !rules->gcc_hooks.empty()) warn_about_fixed_paths(*rules);
   return environment_changes(os::environment(), rules, further_variables);
 }
 
@@ -68,7 +68,7 @@ std::string default_shell() {
 
 }  // namespace
 
-Answer env_command(const Arguments& arguments) {
+CommandOutput env_command(const Arguments& arguments) {
   const StringMap changes = changes_for(arguments);
   Json variables = Json::object();
   for (const auto& [name, value] : changes) variables[name] = text_or_null(value);
@@ -76,8 +76,8 @@ Answer env_command(const Arguments& arguments) {
           shell_script(changes, arguments.shell.empty() ? default_shell() : arguments.shell)};
 }
 
-Answer exec_command(const Arguments& arguments) {
-  return {{}, "", hand_over({arguments.command, changes_for(arguments)})};
+CommandOutput exec_command(const Arguments& arguments) {
+  return {{}, "", exec_process({arguments.command, changes_for(arguments)})};
 }
 
 }  // namespace provision

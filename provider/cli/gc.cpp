@@ -5,12 +5,12 @@
 
 namespace provision {
 
-Answer gc_command(const Arguments& arguments) {
+CommandOutput gc_command(const Arguments& arguments) {
   Workspace workspace(arguments.settings);
-  Answer answer{{{"removed", Json::array()}, {"dry_run", arguments.dry_run}}, ""};
+  CommandOutput answer{{{"removed", Json::array()}, {"dry_run", arguments.dry_run}}, ""};
   uint64_t bytes = 0;
-  for (const Freed& freed :
-       collect_garbage(workspace.store, workspace.facts, workspace.project,
+  for (const FreedFolder& freed :
+       collect_garbage(workspace.store, workspace.saved_results, workspace.project,
                        {arguments.dry_run, arguments.prefixes, arguments.user_files})) {
     bytes += freed.bytes;
     answer.json["removed"].push_back(freed.path.generic_string());

@@ -41,18 +41,19 @@ void require_no_other_clangd_file(const Path& file) {
 
 }  // namespace
 
-Answer init_command(const Arguments& arguments) {
+CommandOutput init_command(const Arguments& arguments) {
   Workspace workspace(arguments.settings);
   Arguments asked = arguments;
-  const bool chooses_version = asked.cuda.empty() && workspace.pins.entries(Asker::project).empty();
+  const bool chooses_version =
+      asked.cuda.empty() && workspace.pins.entries(Requester::project).empty();
   if (chooses_version)
     asked.cuda = workspace.driver.get().state == Driver::State::ok ? "auto" : "latest";
-  Request wanted = one_request(asked, workspace.pins, Asker::project);
+  Request wanted = one_request(asked, workspace.pins, Requester::project);
   const BuildSystem build_system = workspace.needs.build_system();
   if (arguments.components.empty() && build_system != BuildSystem::other) wanted.add({"auto"});
   const Path clangd_file = workspace.project.folder / ".clangd";
   if (arguments.clangd) require_no_other_clangd_file(clangd_file);
-  Pinned pinned = workspace.pinner.pin(wanted, {}, Pinning::for_lock);
+  PinResult pinned = workspace.pinner.pin(wanted, {}, PinMode::for_lock);
   // The printed lines should name the chosen version, not `auto` or `latest`.
   Request& request = pinned.entry.request;
   if (chooses_version) request.cuda = WantedVersion::of(pinned.entry.pin.cuda.first(2));

@@ -19,7 +19,7 @@ std::string source_summary(const Installation& installation) {
   return sources.empty() ? "CUDA_PROVISION_USE" : join(sources);
 }
 
-std::string install_summary(const Installed& installed, bool project_may_choose) {
+std::string install_summary(const InstallResult& installed, bool project_may_choose) {
   const Installation& installation = installed.installation;
   std::string text =
       fmt::format("{} for {}\n", installation.pin().title(), installation.platform().name);
@@ -33,7 +33,7 @@ std::string install_summary(const Installed& installed, bool project_may_choose)
   line("host compiler", installation.compiler.description());
   line("architectures", join(architecture_names(installation.architectures), " ") +
                             (project_may_choose ? ", unless the project chooses" : ""));
-  if (installed.verdict.support != Verdict::Support::unknown)
+  if (installed.verdict.support != DriverVerdict::Support::unknown)
     line("driver", installed.verdict.name());
   line(
       "smoke test",
@@ -53,17 +53,17 @@ Strings found_components(const Request& asked, const Request& completed) {
 
 // The scan of a project can be wrong, so this is only a message. It returns the components that the
 // project certainly uses, which a module lists in its error if something really is missing.
-Strings tell_of_unpinned_components(Workspace& workspace, const Installed& installed) {
+Strings report_unpinned_components(Workspace& workspace, const InstallResult& installed) {
   const LockEntry& entry = installed.installation.entry;
   Strings sure;
   Strings told;
   const Uses uses = workspace.needs.uses_of_project(entry.request);
   for (const auto& [name, use] : uses.all()) {
-    if (use.certainty == Truth::no || entry.pin.has(name) ||
+    if (use.certainty == Tristate::no || entry.pin.has(name) ||
         find_component(without_static(name))->may_be_users_own)
       continue;
-    if (use.certainty == Truth::yes) sure.push_back(name);
-    if (use.certainty == Truth::yes || installed.is_new) told.push_back(name);
+    if (use.certainty == Tristate::yes) sure.push_back(name);
+    if (use.certainty == Tristate::yes || installed.is_new) told.push_back(name);
   }
   if (!told.empty()) {
     report::say(
@@ -74,50 +74,60 @@ Strings tell_of_unpinned_components(Workspace& workspace, const Installed& insta
   return sure;
 }
 
+Json install_json(const Request& request, const InstallResult& installed,
+                  const std::string& summary) {
+  const Installation& installation = installed.installation;
+  Json json{{"prefix", installation.toolkit.root.generic_string()},
+            {"folder", installation.folder.generic_string()},
+            {"platform", installation.platform().name},
+            {"components", installation.pin().components},
+            {"source", source_summary(installation)},
+            {"nvcc", installation.toolkit.nvcc.generic_string()},
+            {"found_components", found_components(request, installation.entry.request)},
+            {"flags", installation.entry.request.flags()},
+            {"cuda_compiler", (installation.uses_clang() ? installation.cuda_compiler.path
+                                                         : installation.toolkit.nvcc)
+                                  .generic_string()},
+            {"host_compiler", text_or_null(installation.compiler.path.generic_string())},
+            {"architectures", architecture_names(installation.architectures)},
+            {"cmake_toolchain", cmake_toolchain_file(installation).generic_string()},
+            {"meson_native_file", meson_machine_file(installation).generic_string()},
+            {"lock_file", installed.lock_file.generic_string()},
+            {"verdict", installed.verdict.json()},
+            {"smoke", installed.smoke.json()},
+            {"summary", trim(summary)}};
+  json.update(version_keys(installation.pin()));
+  return json;
+}
+
+Json json_for_meson(const InstallResult& installed, const Strings& unpinned) {
+  const Installation& installation = installed.installation;
+  Json values = meson_values(installation);
+  values["unpinned"] = unpinned;
+  values["clangd"] = Strings{clangd_folder(installation).generic_string()};
+  values["smoke"] = Strings{installed.smoke.result_name()};
+  values["machine_file"] = Strings{meson_machine_file(installation).generic_string()};
+  values["stable_machine_file"] = Strings{stable_name(installation, ".ini").generic_string()};
+  return values;
+}
+
 }  // namespace
 
-Answer install_command(const Arguments& arguments) {
+CommandOutput install_command(const Arguments& arguments) {
   Workspace workspace(arguments.settings);
-  const Request request = one_request(arguments, workspace.pins, Asker::project);
+  const Request request = one_request(arguments, workspace.pins, Requester::project);
   const InstallOptions options = install_options(arguments, request);
-  const Installed installed = install(workspace, options);
+  const InstallResult installed = install(workspace, options);
   const Installation& installation = installed.installation;
 
   const std::string summary =
       install_summary(installed, arguments.caller == "cmake" && options.architectures.empty());
-  Answer answer{{{"prefix", installation.toolkit.root.generic_string()},
-                 {"folder", installation.folder.generic_string()},
-                 {"platform", installation.platform().name},
-                 {"components", installation.pin().components},
-                 {"source", source_summary(installation)},
-                 {"nvcc", installation.toolkit.nvcc.generic_string()},
-                 {"found_components", found_components(request, installation.entry.request)},
-                 {"flags", installation.entry.request.flags()},
-                 {"cuda_compiler", (installation.uses_clang() ? installation.cuda_compiler.path
-                                                              : installation.toolkit.nvcc)
-                                       .generic_string()},
-                 {"host_compiler", text_or_null(installation.compiler.path.generic_string())},
-                 {"architectures", architecture_names(installation.architectures)},
-                 {"cmake_toolchain", cmake_toolchain_file(installation).generic_string()},
-                 {"meson_native_file", meson_machine_file(installation).generic_string()},
-                 {"lock_file", installed.lock_file.generic_string()},
-                 {"verdict", installed.verdict.json()},
-                 {"smoke", installed.smoke.json()},
-                 {"summary", trim(summary)}},
-                summary};
-  answer.json.update(version_keys(installation.pin()));
+  CommandOutput answer{install_json(request, installed, summary), summary};
   Strings unpinned;
   if (arguments.tells_unpinned && !request.wants_auto() && !installation.is_external())
-    unpinned = tell_of_unpinned_components(workspace, installed);
+    unpinned = report_unpinned_components(workspace, installed);
   answer.json["unpinned"] = unpinned;
-  if (arguments.caller == "meson") {
-    Json& facts = answer.json["meson"] = meson_facts(installation);
-    facts["unpinned"] = unpinned;
-    facts["clangd"] = Strings{clangd_folder(installation).generic_string()};
-    facts["smoke"] = Strings{installed.smoke.result_name()};
-    facts["machine_file"] = Strings{meson_machine_file(installation).generic_string()};
-    facts["stable_machine_file"] = Strings{stable_name(installation, ".ini").generic_string()};
-  }
+  if (arguments.caller == "meson") answer.json["meson"] = json_for_meson(installed, unpinned);
   return answer;
 }
 

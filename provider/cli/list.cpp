@@ -5,16 +5,18 @@
 #include "base/report.hpp"
 #include "catalog/releases.hpp"
 #include "cli/commands.hpp"
+#include "external/discovery.hpp"
 #include "flow/remembered_pins.hpp"
 #include "prefix/installation.hpp"
-#include "store/intake.hpp"
+#include "store/add_archives.hpp"
 
 namespace provision {
 namespace {
 
 // Lists one source's CUDA releases, each with the matching releases of the products that have a
 // keyword.
-void list_source(Answer& answer, Source& source, const Version& wanted, const Platform& platform) {
+void list_source(CommandOutput& answer, Source& source, const Version& wanted,
+                 const Platform& platform) {
   std::map<std::pair<std::string, int>, Versions> by_product_and_major;
   for (const Version& cuda : source.releases("cuda", {}, {}, platform)) {
     if (!wanted.covers(cuda)) continue;
@@ -39,10 +41,10 @@ void list_source(Answer& answer, Source& source, const Version& wanted, const Pl
   }
 }
 
-Answer list_available(const Arguments& arguments, Sources& sources) {
+CommandOutput list_available(const Arguments& arguments, Sources& sources) {
   const Platform& platform =
       arguments.platforms.empty() ? Platform::host() : Platform::named(arguments.platforms.front());
-  Answer answer{{{"available", Json::array()}}, ""};
+  CommandOutput answer{{{"available", Json::array()}}, ""};
   for (Source* source : sources.in_order()) {
     if (sources.is_default_order() && source->kind() != SourceKind::nvidia) break;
     try {
@@ -56,7 +58,8 @@ Answer list_available(const Arguments& arguments, Sources& sources) {
 }
 
 // Adds to the last row everything that may differ between two prefixes of the same version.
-void describe_prefix(Answer& answer, const Installation& installation, const Project& project) {
+void describe_prefix(CommandOutput& answer, const Installation& installation,
+                     const Project& project) {
   const Pin& pin = installation.pin();
   std::error_code none;
   const bool is_current =
@@ -92,13 +95,13 @@ void describe_prefix(Answer& answer, const Installation& installation, const Pro
 
 }  // namespace
 
-Answer list_command(const Arguments& arguments) {
+CommandOutput list_command(const Arguments& arguments) {
   Workspace workspace(arguments.settings);
   if (arguments.available) return list_available(arguments, workspace.sources);
 
   std::error_code none_on_path;
   const Path active = fs::canonical(find_program("nvcc"), none_on_path);
-  Answer answer{{{"toolkits", Json::array()}}, ""};
+  CommandOutput answer{{{"toolkits", Json::array()}}, ""};
   const auto add = [&](const char* where, const Pin& pin, const Toolkit* toolkit,
                        const std::string& flags) {
     // The nvcc on PATH may be a script that runs a toolkit's own.
@@ -120,7 +123,7 @@ Answer list_command(const Arguments& arguments) {
         "--root " + shell_quote(installation.folder.string()));
     describe_prefix(answer, installation, workspace.project);
   }
-  for (const LockEntry& entry : remembered_pins(workspace.facts)) {
+  for (const LockEntry& entry : remembered_pins(workspace.saved_results)) {
     if (missing_from(workspace.store, entry.pin.archives).empty())
       add("store", entry.pin, nullptr, entry.request.flags());
   }

@@ -10,7 +10,7 @@ std::vector<Request> requests_to_lock(const Arguments& arguments, ProjectPins& p
   if (!arguments.prune || !arguments.cuda.empty()) return all_requests(arguments, pins);
   Arguments without_platforms = arguments;
   without_platforms.platforms.clear();
-  const Request typed = one_request(without_platforms, pins, Asker::project);
+  const Request typed = one_request(without_platforms, pins, Requester::project);
   Request kept = typed;
   std::vector<Request> requests;
   for (const std::string& name : split(join(arguments.platforms, ","), ",; ")) {
@@ -24,7 +24,7 @@ std::vector<Request> requests_to_lock(const Arguments& arguments, ProjectPins& p
   return requests.empty() ? std::vector{typed} : requests;
 }
 
-void describe_entry(Answer& answer, const LockEntry& entry, const LockEntry* before) {
+void describe_entry(CommandOutput& answer, const LockEntry& entry, const LockEntry* before) {
   const Strings changes = before == nullptr ? Strings() : describe_changes(before->pin, entry.pin);
   Json json = to_json(entry);
   json.update(version_keys(entry.pin));
@@ -41,25 +41,25 @@ void describe_entry(Answer& answer, const LockEntry& entry, const LockEntry* bef
 
 }  // namespace
 
-Answer lock_command(const Arguments& arguments) {
+CommandOutput lock_command(const Arguments& arguments) {
   Workspace workspace(arguments.settings);
   Lock before;
-  for (const LockEntry& entry : workspace.pins.entries(Asker::project)) before.put(entry);
+  for (const LockEntry& entry : workspace.pins.entries(Requester::project)) before.put(entry);
   std::vector<Request> requests = requests_to_lock(arguments, workspace.pins);
   // Resolve all requests before writing any, so that an error leaves the lock unchanged.
-  std::vector<Pinned> pins;
+  std::vector<PinResult> pins;
   pins.reserve(requests.size());
   for (Request& request : requests) {
     pins.push_back(workspace.pinner.pin(request,
                                         {arguments.archives.begin(), arguments.archives.end()},
-                                        arguments.update ? Pinning::update : Pinning::for_lock));
+                                        arguments.update ? PinMode::update : PinMode::for_lock));
     request = pins.back().entry.request;
   }
   workspace.pinner.save(pins);
 
   const Path lock_file = workspace.pins.file_of(pins.front().origin);
-  Answer answer{{{"lock_file", lock_file.generic_string()}, {"entries", Json::array()}}, ""};
-  for (const Pinned& pinned : pins)
+  CommandOutput answer{{{"lock_file", lock_file.generic_string()}, {"entries", Json::array()}}, ""};
+  for (const PinResult& pinned : pins)
     describe_entry(answer, pinned.entry, before.find(pinned.entry.request));
   if (pins.size() == 1) answer.json.update(version_keys(pins.front().entry.pin));
   if (!arguments.prune) return answer;

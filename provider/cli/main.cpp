@@ -28,7 +28,7 @@ Error current_error() {
   }
 }
 
-Answer failure_answer(Console& console) {
+CommandOutput failure_output(Console& console) {
   const Error error = current_error();
   console.print_error(error);
   return {{{"error",
@@ -39,24 +39,24 @@ Answer failure_answer(Console& console) {
           error.kind == Error::Kind::usage ? 2 : 1};
 }
 
-Answer answer_to(const Strings& words, Arguments& arguments) {
-  std::function<Answer()> command;
+CommandOutput run_command_line(const Strings& words, Arguments& arguments) {
+  std::function<CommandOutput()> command;
   try {
     command = parse_command_line(words, arguments);
   } catch (...) {
     arguments.json = contains(words, "--json");
     Console console(report::Level::warning);
-    return failure_answer(console);
+    return failure_output(console);
   }
   Console console(arguments.verbose ? report::Level::detail
                   : arguments.quiet ? report::Level::warning
                                     : report::Level::status);
   try {
-    Answer answer = command();
+    CommandOutput answer = command();
     if (arguments.timings) console.print_timings();
     return answer;
   } catch (...) {
-    return failure_answer(console);
+    return failure_output(console);
   }
 }
 
@@ -73,7 +73,7 @@ int main(int argc, char** argv) try {
   if (words == Strings{print_environment_command})
     return std::fputs(dump_json(os::environment()).c_str(), stdout) < 0 ? 1 : 0;
   Arguments arguments;
-  const Answer answer = answer_to(words, arguments);
+  const CommandOutput answer = run_command_line(words, arguments);
   const std::string output =
       arguments.json && !answer.json.is_null() ? dump_json(answer.json) : answer.text;
   const bool written = std::fputs(output.c_str(), stdout) >= 0 && std::fflush(stdout) == 0;

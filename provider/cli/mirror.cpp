@@ -7,22 +7,23 @@
 
 namespace provision {
 
-Answer mirror_command(const Arguments& arguments) {
+CommandOutput mirror_command(const Arguments& arguments) {
   Workspace workspace(arguments.settings);
   const std::vector<Path> user_files(arguments.archives.begin(), arguments.archives.end());
-  std::vector<Pinned> pins;
+  std::vector<PinResult> pins;
   std::vector<LockEntry> entries;
   const bool only_micromamba = arguments.micromamba && arguments.cuda.empty() &&
-                               user_files.empty() && workspace.pins.entries(Asker::project).empty();
+                               user_files.empty() &&
+                               workspace.pins.entries(Requester::project).empty();
   for (const Request& request :
        only_micromamba ? std::vector<Request>() : all_requests(arguments, workspace.pins)) {
-    pins.push_back(workspace.pinner.pin(request, user_files, Pinning::for_lock));
+    pins.push_back(workspace.pinner.pin(request, user_files, PinMode::for_lock));
     entries.push_back(pins.back().entry);
   }
   workspace.pinner.save(pins);
   const Path folder = normal_path(arguments.folder);
   const Strings files =
-      fill_mirror(workspace.supplies(), workspace.project, entries, folder, arguments.micromamba);
+      fill_mirror(workspace.services(), workspace.project, entries, folder, arguments.micromamba);
   return {
       {{"mirror", folder.generic_string()}, {"files", files}},
       fmt::format(

@@ -91,7 +91,7 @@ class CommandLine {
   }
 
   CLI::App& add(const char* name, const char* summary, const char* examples,
-                std::function<Answer(const Arguments&)> action) {
+                std::function<CommandOutput(const Arguments&)> action) {
     command_ = app.add_subcommand(name, summary);
     command_->footer("Examples:\n  cuda-provision " +
                      replace_all(examples, "\n", "\n  cuda-provision "));
@@ -183,7 +183,7 @@ class CommandLine {
 
   CLI::App app{"Gives a project exactly the CUDA and cuDNN that it names, with no root.",
                "cuda-provision"};
-  std::function<Answer()> chosen;
+  std::function<CommandOutput()> chosen;
 
  private:
   void add_output_flags(CLI::App& command) {
@@ -204,7 +204,19 @@ CLI::Validator one_of(const Strings& words) {
           ""};
 }
 
-void define_commands(CommandLine& line, Arguments& arguments) {
+// Only our CMake and Meson modules pass these, so --help hides them.
+void add_flags_for_modules(CommandLine& line, Arguments& arguments) {
+  line.text("--caller", arguments.caller, "", "")->group("");
+  line.text("--definitions", arguments.definitions_file, "", "")->group("");
+  line.list("--seen", arguments.settings.build.components_seen, "", "")->group("");
+  line.flag("--tell-unpinned", arguments.tells_unpinned, "")->group("");
+  line.text("--target", arguments.target, "", "")->group("");
+  line.text("--vs-version", arguments.msvc_limits.visual_studio, "", "")->group("");
+  line.text("--vs-instance", arguments.msvc_limits.instance, "", "")->group("");
+  line.text("--vs-toolset", arguments.msvc_limits.toolset, "", "")->group("");
+}
+
+void define_pinning_commands(CommandLine& line, Arguments& arguments) {
   line.add("install", "Fetch, check and install a toolkit, and write its toolchain files",
            "install --cuda 11.8 --cudnn 8.9\ninstall --cuda auto --components "
            "cublas,cufft\ninstall --archive cuda_10.2.89_440.33.01_linux.run",
@@ -214,14 +226,7 @@ void define_commands(CommandLine& line, Arguments& arguments) {
             "The project's C++ compiler, tried first (default: CXX)");
   line.text("--build-dir", arguments.settings.paths.build_folder, "DIR",
             "Takes the prefixes if the project is read-only");
-  line.text("--caller", arguments.caller, "", "")->group("");
-  line.text("--definitions", arguments.definitions_file, "", "")->group("");
-  line.list("--seen", arguments.settings.build.components_seen, "", "")->group("");
-  line.flag("--tell-unpinned", arguments.tells_unpinned, "")->group("");
-  line.text("--target", arguments.target, "", "")->group("");
-  line.text("--vs-version", arguments.msvc_limits.visual_studio, "", "")->group("");
-  line.text("--vs-instance", arguments.msvc_limits.instance, "", "")->group("");
-  line.text("--vs-toolset", arguments.msvc_limits.toolset, "", "")->group("");
+  add_flags_for_modules(line, arguments);
 
   line.add("lock", "Resolve the request and write the lock; install nothing",
            "lock --cuda 12.9 --platform linux-x86_64,linux-sbsa,windows-x86_64\nlock --update",
@@ -231,6 +236,16 @@ void define_commands(CommandLine& line, Arguments& arguments) {
             "Drop the entries of all other requests than this, or the one last used");
   line.add_request_flags();
 
+  line.add("init", "Write a first lock, and print the lines for the project",
+           "init --cuda 12.9 --cudnn 9\ninit --build-system meson", init_command);
+  line.text("--build-system", arguments.build_system, "NAME",
+            "cmake or meson (default: what the project has)")
+      ->check(one_of({"cmake", "meson"}));
+  line.flag("--clangd", arguments.clangd, "Also write .clangd, so that editors read the pin");
+  line.add_request_flags();
+}
+
+void define_reporting_commands(CommandLine& line, Arguments& arguments) {
   line.add("smoke", "Run the smoke test on every GPU",
            "smoke\nsmoke --cuda 12.9 --smoke required --json", smoke_command)
       .add_option("--skip-status", arguments.skip_status,
@@ -245,7 +260,9 @@ void define_commands(CommandLine& line, Arguments& arguments) {
            "list\nlist --available --cuda 12", list_command);
   line.flag("--available", arguments.available, "Show those on offer instead");
   line.add_request_flags();
+}
 
+void define_shell_commands(CommandLine& line, Arguments& arguments) {
   line.add("env", "Print the commands that select a toolkit in a shell; eval them",
            "env --cuda 12.9\nenv --shell fish --use /usr/local/cuda\nenv --unset", env_command);
   line.text("--shell", arguments.shell, "NAME", "bash, zsh, sh, fish, powershell or cmd")
@@ -260,7 +277,9 @@ void define_commands(CommandLine& line, Arguments& arguments) {
       ->required()
       ->allow_extra_args(true);
   line.add_selection_flags();
+}
 
+void define_maintenance_commands(CommandLine& line, Arguments& arguments) {
   line.add("verify", "Check the store and the prefixes against their hashes", "verify --repair",
            verify_command);
   line.flag("--repair", arguments.repair, "Fetch and link again what is damaged");
@@ -273,7 +292,7 @@ void define_commands(CommandLine& line, Arguments& arguments) {
       ->allow_extra_args(true);
   line.add_selection_flags();
 
-  line.add("repair", "Mend the library links of a toolkit that was installed by hand",
+  line.add("repair", "Repair the library links of a toolkit that was installed by hand",
            "repair /usr/local/cuda --dry-run", repair_command);
   line.text("folder", arguments.folder, "DIR", "The toolkit")->required();
   line.flag("--dry-run", arguments.dry_run, "Only print the changes");
@@ -292,20 +311,12 @@ void define_commands(CommandLine& line, Arguments& arguments) {
             "Also this project's prefixes that its lock no longer pins");
   line.flag("--archives", arguments.user_files, "Also unused copies of ARCHIVES");
   line.add_project_flags();
-
-  line.add("init", "Write a first lock, and print the lines for the project",
-           "init --cuda 12.9 --cudnn 9\ninit --build-system meson", init_command);
-  line.text("--build-system", arguments.build_system, "NAME",
-            "cmake or meson (default: what the project has)")
-      ->check(one_of({"cmake", "meson"}));
-  line.flag("--clangd", arguments.clangd, "Also write .clangd, so that editors read the pin");
-  line.add_request_flags();
 }
 
-Error usage_error(const CommandLine& line, const Strings& words, const std::string& complaint) {
+Error usage_error(const CommandLine& line, const Strings& words, const std::string& error_text) {
   const CommandFlags commands = line.flags();
-  const auto named = std::find_if(words.begin(), words.end(),
-                                  [](const std::string& word) { return !word.starts_with('-'); });
+  const auto named =
+      std::ranges::find_if(words, [](const std::string& word) { return !word.starts_with('-'); });
   Strings names;
   for (const auto& command : commands) names.push_back(command.first);
   if (named == words.end())
@@ -317,22 +328,25 @@ Error usage_error(const CommandLine& line, const Strings& words, const std::stri
   }
   for (const std::string& word : words) {
     const std::string flag = word.substr(0, word.find('='));
-    if (flag.size() > 2 && flag.starts_with("--") && has_text(complaint, "not expected") &&
-        has_text(complaint, flag)) {
+    if (flag.size() > 2 && flag.starts_with("--") && has_text(error_text, "not expected") &&
+        has_text(error_text, flag)) {
       return {Error::Kind::usage, "unknown flag " + flag, *named + " does not take it",
               "did you mean " + nearest(flag, commands.at(*named)) + "?"};
     }
   }
-  return {Error::Kind::usage, "wrong use of " + *named, complaint,
+  return {Error::Kind::usage, "wrong use of " + *named, error_text,
           "run `cuda-provision " + *named + " --help`"};
 }
 
 }  // namespace
 
-std::function<Answer()> parse_command_line(const Strings& words, Arguments& arguments) {
+std::function<CommandOutput()> parse_command_line(const Strings& words, Arguments& arguments) {
   read_environment(arguments);
   CommandLine line(arguments);
-  define_commands(line, arguments);
+  define_pinning_commands(line, arguments);
+  define_reporting_commands(line, arguments);
+  define_shell_commands(line, arguments);
+  define_maintenance_commands(line, arguments);
   line.add("completions", "Print the completion script for a shell",
            "completions bash > ~/.local/share/bash-completion/completions/cuda-provision", {});
   line.text("shell", arguments.shell, "NAME", "bash, zsh, fish or powershell")
@@ -341,7 +355,7 @@ std::function<Answer()> parse_command_line(const Strings& words, Arguments& argu
   line.app.require_subcommand(1);
 
   const auto printer = [](const std::string& text) {
-    return [text] { return Answer{{{"text", text}}, text}; };
+    return [text] { return CommandOutput{{{"text", text}}, text}; };
   };
   try {
     Strings reversed(words.rbegin(), words.rend());

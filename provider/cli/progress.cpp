@@ -55,10 +55,9 @@ void Progress::update(std::vector<report::Download> downloads,
                         all_done ? 100 : std::min(99, static_cast<int>(arrived_ * 100 / total_)));
 
   // Restart the rate after a pause, such as for the trial compile.
-  const bool is_running =
-      std::any_of(downloads_.begin(), downloads_.end(), [](const auto& download) {
-        return download.counts_in_total && download.stage == DownloadStage::running;
-      });
+  const bool is_running = std::ranges::any_of(downloads_, [](const auto& download) {
+    return download.counts_in_total && download.stage == DownloadStage::running;
+  });
   if (!is_running) recent_.clear();
   recent_.emplace_back(now, arrived_);
   while (recent_.size() > 2 && now - recent_.front().first > seconds_of_rate) recent_.pop_front();

@@ -1,6 +1,6 @@
-#pragma once
-
 // Formats the running downloads and steps, for a terminal or for a log.
+
+#pragma once
 
 #include <deque>
 

@@ -1,10 +1,10 @@
-#include "prefix/repair.hpp"
+#include "external/repair.hpp"
 
 #include "cli/commands.hpp"
 
 namespace provision {
 
-Answer repair_command(const Arguments& arguments) {
+CommandOutput repair_command(const Arguments& arguments) {
   const Repairs repairs = repair_toolkit(arguments.folder, arguments.dry_run);
   std::string text;
   for (const std::string& change : repairs.changes)

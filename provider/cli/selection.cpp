@@ -61,11 +61,11 @@ std::vector<Request> fitting_requests(const Arguments& arguments,
   return requests;
 }
 
-std::vector<Request> requests_for(const Arguments& arguments, ProjectPins& pins, Asker asker,
-                                  const Strings& platforms) {
+std::vector<Request> requests_for(const Arguments& arguments, ProjectPins& pins,
+                                  Requester requester, const Strings& platforms) {
   std::vector<Request> requests;
   if (arguments.cuda.empty()) {
-    requests = fitting_requests(arguments, pins.requests_for_bare_command(asker), platforms);
+    requests = fitting_requests(arguments, pins.default_requests(requester), platforms);
     if (!requests.empty()) return requests;
     if (arguments.archives.empty() && arguments.use.empty()) {
       throw Error(Error::Kind::usage, "no CUDA version was given",
@@ -91,10 +91,10 @@ SmokeMode smoke_mode(const std::string& typed) {
 }  // namespace
 
 std::vector<Request> all_requests(const Arguments& arguments, ProjectPins& pins) {
-  return requests_for(arguments, pins, Asker::project, platforms_of(arguments));
+  return requests_for(arguments, pins, Requester::project, platforms_of(arguments));
 }
 
-Request one_request(const Arguments& arguments, ProjectPins& pins, Asker asker) {
+Request one_request(const Arguments& arguments, ProjectPins& pins, Requester requester) {
   const Strings platforms = platforms_of(arguments);
   std::vector<Request> requests;
   // A module's result must not depend on which command ran last.
@@ -102,7 +102,7 @@ Request one_request(const Arguments& arguments, ProjectPins& pins, Asker asker) 
           arguments.cuda.empty() && arguments.caller.empty() ? pins.last_used() : std::nullopt)
     requests = fitting_requests(arguments, {*last}, platforms);
   if (requests.empty())
-    requests = requests_for(arguments, pins, asker,
+    requests = requests_for(arguments, pins, requester,
                             platforms.empty() ? Strings{Platform::host().name} : platforms);
   if (requests.size() == 1) return requests.front();
   Strings choices;
@@ -118,7 +118,7 @@ InstallOptions install_options(const Arguments& arguments, const Request& reques
           .user_files = {arguments.archives.begin(), arguments.archives.end()},
           .architectures = split(lower(join(arguments.architectures, ",")), ",; "),
           .compiler = {.named = arguments.host_compiler == "auto" ? "" : arguments.host_compiler,
-                       .projects = arguments.project_compiler,
+                       .project_compiler = arguments.project_compiler,
                        .for_cuda = arguments.cuda_compiler,
                        .only_unpacks = smoke == SmokeMode::off,
                        .msvc_limits = arguments.msvc_limits},
@@ -136,9 +136,9 @@ Installation selected_installation(const Arguments& arguments, Workspace& worksp
     throw Error("cannot use " + arguments.root, "it is not a prefix of cuda-provision",
                 "configure the project again; for another toolkit, use --use");
   }
-  Request request = one_request(arguments, workspace.pins, Asker::shell);
+  Request request = one_request(arguments, workspace.pins, Requester::shell);
   if (!arguments.cuda.empty() && arguments.use.empty())
-    request = workspace.pins.meant_by_version(request);
+    request = workspace.pins.request_for_version(request);
   InstallOptions options = install_options(arguments, request);
   options.as_last_time = arguments.use.empty();
   options.compiler.only_unpacks = true;

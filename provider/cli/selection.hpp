@@ -1,6 +1,6 @@
-#pragma once
-
 // Turns the flags that name a toolkit into requests, or into a prefix.
+
+#pragma once
 
 #include "cli/commands.hpp"
 #include "flow/install.hpp"
@@ -12,7 +12,7 @@ namespace provision {
 std::vector<Request> all_requests(const Arguments& arguments, ProjectPins& pins);
 
 // The request that the flags name. Without --cuda, the one last used, or the only one in the lock.
-Request one_request(const Arguments& arguments, ProjectPins& pins, Asker asker);
+Request one_request(const Arguments& arguments, ProjectPins& pins, Requester requester);
 
 InstallOptions install_options(const Arguments& arguments, const Request& request);
 

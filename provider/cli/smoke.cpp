@@ -7,12 +7,12 @@
 
 namespace provision {
 
-Answer smoke_command(const Arguments& arguments) {
+CommandOutput smoke_command(const Arguments& arguments) {
   Workspace workspace(arguments.settings);
   const Installation installation = selected_installation(arguments, workspace);
   const Driver driver = fit_prefix_to_driver(workspace, installation);
   const SmokeReport report =
-      run_smoke_test(installation, driver, SmokeDepth::full, workspace.facts);
+      run_smoke_test(installation, driver, SmokeDepth::full, workspace.saved_results);
 
   Json json = report.json();
   json["smoke"] = {{"result", report.result_name()}};

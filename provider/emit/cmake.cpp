@@ -5,7 +5,6 @@
 #include "base/files.hpp"
 #include "emit/editor.hpp"
 #include "emit/template.hpp"
-#include "emit/usage.hpp"
 #include "host/msvc.hpp"
 #include "lock/coverage.hpp"
 #include "prefix/generated.hpp"
@@ -60,48 +59,63 @@ Strings static_patterns(const Installation& installation, const Component& produ
   return patterns;
 }
 
-std::string product_link_facts(const Installation& installation, const Component& product) {
-  return fmt::format("  _cuda_provision_facts(LINKS_OF_{0} {1} STATIC_OF_{0} {2})\n", product.name,
-                     cmake_quote(join(libraries_to_link(installation, product), ";")),
+std::string product_link_properties(const Installation& installation, const Component& product) {
+  return fmt::format("  _cuda_provision_set(LINKS_OF_{0} {1} STATIC_OF_{0} {2})\n", product.name,
+                     cmake_quote(join(installation.toolkit.libraries_to_link(product), ";")),
                      cmake_quote(join(static_patterns(installation, product), ";")));
+}
+
+bool has_retired_library(const Installation& installation, const Component& component) {
+  const Component::Retired& retired = component.retired;
+  return !retired.library.empty() && installation.pin().cuda >= retired.from &&
+         installation.toolkit.shared_libraries(retired.library).empty();
+}
+
+// The component's libraries that the toolkit lacks, by their names in FindCUDAToolkit.
+Strings absent_libraries(const Installation& installation, const Component& component) {
+  const bool has_retired = has_retired_library(installation, component);
+  Strings absent;
+  for (const std::string& name : component.cmake) {
+    if ((has_retired && name == component.retired.library) ||
+        (!installation.is_external() && !has_cmake_library(installation, component, name)))
+      absent.push_back(name);
+  }
+  if (component.cmake.empty() && component.is_product() && !installation.is_external() &&
+      !installation.pin().has(component.name + std::string(static_suffix)))
+    absent.push_back(component.library + std::string(static_suffix));
+  return absent;
+}
+
+// The CMake code that describes one component of the catalog, whether or not the pin has it.
+std::string lines_for_component(const Installation& installation, const Component& component) {
+  const bool present = installation.pin().has(component.name);
+  if (component.may_be_users_own && !present) {
+    return fmt::format("  _cuda_provision_set(OWNER_OF_TARGET_{0}::{1} {1})\n",
+                       upper(component.name), component.name);
+  }
+  std::string lines;
+  if (has_retired_library(installation, component))
+    lines += fmt::format("  _cuda_provision_set(ADVICE_{} {})\n", component.retired.library,
+                         cmake_quote(component.retired.advice));
+  if (component.library.empty() && component.cmake.empty()) return lines;
+  const bool has_target = present && component.is_product();
+  if (has_target) lines += product_link_properties(installation, component);
+  // CMake 3.31 and later warn about a keyword with an empty value.
+  const std::string library = component.library.empty() ? "" : "LIBRARY " + component.library;
+  return lines + fmt::format(
+                     "  _cuda_provision_component({} {} {} {} HOW_TO_ADD {}\n    HEADERS {} "
+                     "PACKAGES {} ABSENT {})\n",
+                     component.name, present || installation.is_external() ? "PRESENT" : "",
+                     library, has_target ? "PRODUCT" : "", cmake_quote(component.how_to_ask()),
+                     join(header_names(component), " "), join(package_names(component), " "),
+                     join(absent_libraries(installation, component), " "));
 }
 
 std::string component_lines(const Installation& installation) {
   std::string lines;
   for (const Component& component : components()) {
-    if (component.role == Component::Role::core || component.stems.empty()) continue;
-    if (component.may_be_users_own && !installation.pin().has(component.name)) {
-      lines += fmt::format("  _cuda_provision_facts(OWNER_OF_TARGET_{0}::{1} {1})\n",
-                           upper(component.name), component.name);
-      continue;
-    }
-    const Component::Retired& retired = component.retired;
-    const bool has_retired = !retired.library.empty() && installation.pin().cuda >= retired.from &&
-                             installation.toolkit.shared_libraries(retired.library).empty();
-    Strings absent;
-    for (const std::string& name : component.cmake) {
-      if ((has_retired && name == retired.library) ||
-          (!installation.is_external() && !has_cmake_library(installation, component, name)))
-        absent.push_back(name);
-    }
-    if (component.cmake.empty() && component.is_product() && !installation.is_external() &&
-        !installation.pin().has(component.name + std::string(static_suffix)))
-      absent.push_back(component.library + std::string(static_suffix));
-    if (has_retired)
-      lines += fmt::format("  _cuda_provision_facts(ADVICE_{} {})\n", retired.library,
-                           cmake_quote(retired.advice));
-    const bool present = installation.pin().has(component.name);
-    const bool has_target = present && component.role == Component::Role::product;
-    if (component.library.empty() && component.cmake.empty()) continue;
-    if (has_target) lines += product_link_facts(installation, component);
-    // CMake 3.31 and later warn about a keyword with an empty value.
-    const std::string library = component.library.empty() ? "" : "LIBRARY " + component.library;
-    lines += fmt::format(
-        "  _cuda_provision_component({} {} {} {} REMEDY {}\n    HEADERS {} PACKAGES {} ABSENT "
-        "{})\n",
-        component.name, present || installation.is_external() ? "PRESENT" : "", library,
-        has_target ? "PRODUCT" : "", cmake_quote(component.how_to_ask()),
-        join(header_names(component), " "), join(package_names(component), " "), join(absent, " "));
+    if (component.role != Component::Role::core && !component.stems.empty())
+      lines += lines_for_component(installation, component);
   }
   return lines;
 }
@@ -154,20 +168,20 @@ Strings versioned_names(const Installation& installation) {
 }
 
 // The properties that describe products to the files of toolchains/pin/, as name and value pairs.
-std::string product_facts(const Pin& pin) {
-  std::map<std::string, Strings> facts{{"ROOT_VARIABLES", {}}, {"CLEARED_VARIABLES", {}}};
+std::string product_properties(const Pin& pin) {
+  std::map<std::string, Strings> properties{{"ROOT_VARIABLES", {}}, {"CLEARED_VARIABLES", {}}};
   for (const Component* product : products()) {
     if (product->may_be_users_own && !pin.has(product->name)) continue;
-    facts["NAMESPACES"].push_back(upper(product->name));
-    append(facts[pin.has(product->name) ? "ROOT_VARIABLES" : "CLEARED_VARIABLES"],
+    properties["NAMESPACES"].push_back(upper(product->name));
+    append(properties[pin.has(product->name) ? "ROOT_VARIABLES" : "CLEARED_VARIABLES"],
            product->root_variables);
-    append(facts["CLEARED_VARIABLES"], product->part_variables);
+    append(properties["CLEARED_VARIABLES"], product->part_variables);
     if (product->keyword.empty()) continue;
-    facts["KEYWORDS"].push_back(product->keyword);
-    facts["VERSION_" + product->keyword] = {pin.product_version(product->name).str()};
+    properties["KEYWORDS"].push_back(product->keyword);
+    properties["VERSION_" + product->keyword] = {pin.product_version(product->name).str()};
   }
   std::string lines;
-  for (const auto& [name, values] : facts)
+  for (const auto& [name, values] : properties)
     lines += fmt::format("    {} {}\n", name, cmake_list(values));
   return lines;
 }
@@ -191,9 +205,9 @@ std::string cmake_toolchain_text(const Installation& installation) {
        {"RUNTIME_FILES",
         cmake_quote(installation.is_external() ? "" : join(toolkit.shared_libraries("*"), ";"))},
        {"PROVIDED", cmake_list(provided_words(installation.entry))},
-       {"TOOLKIT_SIGNS", cmake_list(toolkit_signs())},
+       {"TOOLKIT_MARKERS", cmake_list(toolkit_marker_files())},
        {"PROCESSOR_SPELLINGS", cmake_list(platform.processor_spellings())},
-       {"PRODUCT_FACTS", product_facts(installation.pin())},
+       {"PRODUCT_PROPERTIES", product_properties(installation.pin())},
        {"TRIPLET", cmake_quote(platform.triplet)},
        {"NVCC", path(nvcc)},
        {"CUDA_COMPILER", path(installation.uses_clang() ? installation.cuda_compiler.path : nvcc)},

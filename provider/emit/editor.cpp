@@ -32,7 +32,7 @@ Path read_link(const Path& link) {
 // Failure is not an error: few Windows users may create links, and no build needs these.
 void try_to_point_link(const Path& link, const Path& target) {
   if (read_link(link) == target) return;
-  const Path draft = link.parent_path() / (draft_mark + random_id());
+  const Path draft = link.parent_path() / (draft_prefix + random_id());
   std::error_code problem;
   fs::create_directory_symlink(target, draft, problem);
   if (!problem) fs::rename(draft, link, problem);
@@ -47,7 +47,7 @@ Path clangd_folder(const Installation& installation) {
          installation.folder.filename();
 }
 
-void write_clangd_folder(const Installation& installation, const Path& header_guards) {
+void write_clangd_folder(const Installation& installation, const Path& blocking_headers) {
   const Path folder = clangd_folder(installation);
   // Clang includes these in all CUDA code. This folder is searched last, so the pin's real headers
   // win.
@@ -58,7 +58,7 @@ void write_clangd_folder(const Installation& installation, const Path& header_gu
                fill_template("nvcc_macros.h.in", {{"MAJOR", std::to_string(cuda.part(0))},
                                                   {"MINOR", std::to_string(cuda.part(1))}}));
   for (const auto& [name, target] : std::map<std::string, Path>{
-           {"toolkit", installation.toolkit.root}, {"absent", header_guards}}) {
+           {"toolkit", installation.toolkit.root}, {"absent", blocking_headers}}) {
     if (!target.empty())
       try_to_point_link(folder / name,
                         link_target(folder / name, target, installation.folder.parent_path()));

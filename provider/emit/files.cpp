@@ -4,6 +4,7 @@
 
 #include "base/files.hpp"
 #include "base/resource.hpp"
+#include "emit/blocking_headers.hpp"
 #include "emit/cmake.hpp"
 #include "emit/editor.hpp"
 #include "emit/finders.hpp"
@@ -11,12 +12,27 @@
 #include "emit/meson.hpp"
 #include "emit/preload.hpp"
 #include "emit/template.hpp"
-#include "emit/usage.hpp"
 #include "prefix/generated.hpp"
 #include "prefix/profile.hpp"
 
 namespace provision {
 namespace {
+
+void write_cmake_files(const Installation& installation, const Path& into) {
+  refresh_file(into / "toolchain.cmake", cmake_toolchain_text(installation));
+  constexpr std::string_view logic_folder = "toolchains/pin/";
+  for (const auto& [name, text] : resources()) {
+    if (name.starts_with(logic_folder))
+      refresh_file(into / "share" / "cuda-provision" / name.substr(logic_folder.size()), text);
+  }
+}
+
+void write_meson_files(const Installation& installation, const Path& into) {
+  refresh_file(into / meson_machine_file(installation).filename(),
+               meson_machine_text(installation));
+  for (const auto& [name, script] : meson_compiler_scripts(installation))
+    refresh_file(guard_program(into).parent_path() / name, script, true);
+}
 
 void write_pkg_config_files(const Installation& installation, const Path& into) {
   if (installation.is_external() || installation.platform().windows()) return;
@@ -30,7 +46,7 @@ void write_pkg_config_files(const Installation& installation, const Path& into) 
   for (const Component& component : components()) {
     if (pin.has(component.name) && !component.library.empty())
       write(component.name, pin.version_of(component.name).str(),
-            "-l" + join(libraries_to_link(installation, component), " -l"));
+            "-l" + join(installation.toolkit.libraries_to_link(component), " -l"));
   }
   write("cuda", pin.cuda.str(), "-lcuda");
 }
@@ -54,7 +70,7 @@ Path meson_machine_file(const Installation& installation) {
 
 void write_generated_files(const Installation& installation, const Path& into) {
   set_aside_edited_files(into);
-  const Path guards = write_header_guards(installation);
+  const Path blocking_headers = write_blocking_headers(installation);
   const HostCompiler& compiler = installation.compiler;
   if (!installation.is_external()) {
     write_profile(into, installation.platform(),
@@ -64,18 +80,10 @@ void write_generated_files(const Installation& installation, const Path& into) {
   }
   if (installation.uses_clang() && !installation.is_external() && !installation.pin().has("curand"))
     refresh_file(into / "include" / header_that_clang_includes, filler_for_clang);
-  write_clangd_folder(installation, guards);
-  write_guard(pin_rules_of(installation, guards), into);
-  refresh_file(into / "toolchain.cmake", cmake_toolchain_text(installation));
-  constexpr std::string_view logic_folder = "toolchains/pin/";
-  for (const auto& [name, text] : resources()) {
-    if (name.starts_with(logic_folder))
-      refresh_file(into / "share" / "cuda-provision" / name.substr(logic_folder.size()), text);
-  }
-  refresh_file(into / meson_machine_file(installation).filename(),
-               meson_machine_text(installation));
-  for (const auto& [name, script] : meson_compiler_scripts(installation))
-    refresh_file(guard_program(into).parent_path() / name, script, true);
+  write_clangd_folder(installation, blocking_headers);
+  write_guard(pin_rules_of(installation, blocking_headers), into);
+  write_cmake_files(installation, into);
+  write_meson_files(installation, into);
   write_pkg_config_files(installation, into);
   write_preload_folder(installation, into, preloads_compat(into));
   write_product_finders(installation, into);

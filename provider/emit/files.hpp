@@ -1,4 +1,5 @@
 // Writes all the generated files of a prefix.
+
 #pragma once
 
 #include "prefix/installation.hpp"

@@ -1,7 +1,7 @@
-#pragma once
-
 // Writes two CMake files for each product of the pin: a Find module that works with any toolkit,
 // and a package file through which find_package() finds it in the prefix.
+
+#pragma once
 
 #include "prefix/installation.hpp"
 

@@ -5,7 +5,6 @@
 #include "base/hash.hpp"
 #include "base/resource.hpp"
 #include "emit/template.hpp"
-#include "emit/usage.hpp"
 #include "guard/command_line.hpp"
 #include "guard/environment.hpp"
 #include "host/candidates.hpp"
@@ -14,13 +13,13 @@
 namespace provision {
 namespace {
 
-KnownPart known_part(const Component& component, bool is_present) {
-  KnownPart part{component.name, is_present ? "" : component.how_to_ask(), component.is_product(),
-                 component.stems};
+KnownComponent known_component(const Component& component, bool is_present) {
+  KnownComponent part{component.name, is_present ? "" : component.how_to_ask(),
+                      component.is_product(), component.stems};
   for (const std::string& file : component.required) {
-    if (file.starts_with("include/")) part.sign_headers.push_back(text_after(file, "/", ""));
+    if (file.starts_with("include/")) part.marker_headers.push_back(text_after(file, "/", ""));
   }
-  for (const std::string& header : component.version_headers) add_once(part.sign_headers, header);
+  for (const std::string& header : component.version_headers) add_once(part.marker_headers, header);
   if (component.library.empty()) return part;
   part.libraries = {component.library, component.library + "_static*"};
   for (const Strings* names : {&component.companions, &component.other_libraries, &component.cmake})
@@ -41,12 +40,12 @@ PinRules rules_with(const Toolkit& toolkit,
   rules.runtime = toolkit.runtime;
   rules.nvcc = toolkit.nvcc;
   const Component& runtime = *find_component("cudart");
-  rules.parts.push_back(known_part(runtime, true));
+  rules.parts.push_back(known_component(runtime, true));
   for (const Component& component : components()) {
     const bool present = is_present(component);
     if (!present && component.may_be_users_own) continue;
     if (component.role != Component::Role::core && component.role != Component::Role::tool)
-      rules.parts.push_back(known_part(component, present));
+      rules.parts.push_back(known_component(component, present));
     append(present || &component == &runtime ? rules.root_variables : rules.cleared_variables,
            component.root_variables);
     append(rules.cleared_variables, component.part_variables);
@@ -101,7 +100,7 @@ PinRules pin_rules_of(const Toolkit& toolkit) {
   return rules;
 }
 
-PinRules pin_rules_of(const Installation& installation, const Path& header_guards) {
+PinRules pin_rules_of(const Installation& installation, const Path& blocking_headers) {
   const Pin& pin = installation.pin();
   PinRules rules = installation.is_external()
                        ? pin_rules_of(installation.toolkit)
@@ -117,7 +116,7 @@ PinRules pin_rules_of(const Installation& installation, const Path& header_guard
   rules.host_compiler = compiler.path;
   rules.nvcc_host = has_host_scripts ? installation.folder / "host" / "g++" : compiler.path;
   rules.msvc_environment = compiler.environment;
-  rules.header_guards = header_guards;
+  rules.blocking_headers = blocking_headers;
   rules.is_cross = !installation.runs_here();
   if (os::windows) return rules;
   const Path state = state_folder(installation.folder.parent_path());
@@ -144,7 +143,7 @@ void write_guard(const PinRules& rules, const Path& into) {
     refresh_file(rules.clang_shims / name,
                  fill_template("clang-shim.sh", {{"CLANG", shell_quote(clang.string())}}), true);
   write_driver_stubs(rules, rules.is_external() ? rules.libraries : into / "lib64");
-  if (!rules.is_the_systems())
+  if (!rules.is_in_usr())
     write_header_view(rules, rules.is_external() ? rules.include : into / "include");
 }
 

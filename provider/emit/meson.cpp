@@ -61,6 +61,33 @@ std::string compiler_lines(const Installation& installation) {
   return lines;
 }
 
+using MesonValues = std::map<std::string, Strings>;
+
+void add_driver_stubs(MesonValues& values, const Toolkit& toolkit) {
+  for (const Path& stub : list_folder(toolkit.libraries / "stubs")) {
+    if (!is_driver_library(stub.filename().string()) || stub.extension() != ".so") continue;
+    const std::string name = stub.stem().string().substr(std::string_view("lib").size());
+    values["modules"].push_back(name);
+    values["driver_flags"].push_back("-l" + name);
+  }
+}
+
+void add_pinned_component(MesonValues& values, const Installation& installation,
+                          const Component& component) {
+  const bool windows = installation.platform().windows();
+  values[component.is_product() ? "products" : "toolkit_components"].push_back(component.name);
+  values["version." + component.name] = {installation.pin().version_of(component.name).str()};
+  Strings libraries = component.cmake;
+  if (!component.library.empty()) add_once(libraries, component.library);
+  append(libraries, component.linked_too);
+  Strings& links = values["links." + component.name];
+  for (const std::string& library : libraries) {
+    const Strings files = installation.toolkit.shared_libraries(library);
+    append(links, windows && !files.empty() ? Strings{library + ".lib"} : files);
+    if (!files.empty() && !component.is_product()) values["modules"].push_back(library);
+  }
+}
+
 }  // namespace
 
 StringMap meson_compiler_scripts(const Installation& installation) {
@@ -68,7 +95,7 @@ StringMap meson_compiler_scripts(const Installation& installation) {
   const auto script = [](const Strings& words) {
     Strings quoted{"\"$here\"/guard"};
     for (const std::string& word : words) quoted.push_back(shell_quote(word));
-    return Wrapper{join(quoted, " ")}.script();
+    return WrapperScript{join(quoted, " ")}.script();
   };
   const bool is_native = installation.runs_here();
   Strings guarded_nvcc{"run"};
@@ -104,56 +131,39 @@ std::string meson_machine_text(const Installation& installation) {
                                       {"CROSS", installation.runs_here() ? "" : cross}});
 }
 
-Json meson_facts(const Installation& installation) {
+Json meson_values(const Installation& installation) {
   const Toolkit& toolkit = installation.toolkit;
   const Pin& pin = installation.pin();
-  const bool windows = installation.platform().windows();
   const auto one = [](const Path& path) { return Strings{path.generic_string()}; };
-  std::map<std::string, Strings> facts{{"root", one(toolkit.root)},
-                                       {"folder", one(installation.folder)},
-                                       {"prefixes", one(installation.folder.parent_path())},
-                                       {"include", one(toolkit.include)},
-                                       {"libraries", one(toolkit.libraries)},
-                                       {"guard", one(guard_program(installation.folder))},
-                                       {"nvcc", one(toolkit.nvcc_to_run())},
-                                       {"host_compiler", one(installation.compiler.path)},
-                                       {"nvcc_flags", nvcc_compile_flags(installation)},
-                                       {"preload", one(installation.folder / preload_folder)},
-                                       {"platform", {installation.platform().name}},
-                                       {"components", pin.components},
-                                       {"cuda_version", {pin.cuda.str()}},
-                                       {"modules", {"cudart", "cudart_static"}},
-                                       {"driver_flags", {}},
-                                       {"products", {}}};
-  for (const Path& stub : list_folder(toolkit.libraries / "stubs")) {
-    if (!is_driver_library(stub.filename().string()) || stub.extension() != ".so") continue;
-    const std::string name = stub.stem().string().substr(std::string_view("lib").size());
-    facts["modules"].push_back(name);
-    facts["driver_flags"].push_back("-l" + name);
-  }
+  MesonValues values{{"root", one(toolkit.root)},
+                     {"folder", one(installation.folder)},
+                     {"prefixes", one(installation.folder.parent_path())},
+                     {"include", one(toolkit.include)},
+                     {"libraries", one(toolkit.libraries)},
+                     {"guard", one(guard_program(installation.folder))},
+                     {"nvcc", one(toolkit.nvcc_to_run())},
+                     {"host_compiler", one(installation.compiler.path)},
+                     {"nvcc_flags", nvcc_compile_flags(installation)},
+                     {"preload", one(installation.folder / preload_folder)},
+                     {"platform", {installation.platform().name}},
+                     {"components", pin.components},
+                     {"cuda_version", {pin.cuda.str()}},
+                     {"modules", {"cudart", "cudart_static"}},
+                     {"driver_flags", {}},
+                     {"products", {}}};
+  add_driver_stubs(values, toolkit);
   for (const Component* product : products()) {
     if (pin.has(product->name) || !product->may_be_users_own)
-      facts["known_products"].push_back(product->name);
+      values["known_products"].push_back(product->name);
   }
   for (const Component& component : components()) {
     for (const Strings* names : {&component.cmake, &component.stems}) {
-      for (const std::string& library : *names) facts["owner." + library] = {component.name};
+      for (const std::string& library : *names) values["owner." + library] = {component.name};
     }
-    if (!pin.has(component.name) || (component.library.empty() && component.cmake.empty()))
-      continue;
-    facts[component.is_product() ? "products" : "toolkit_components"].push_back(component.name);
-    facts["version." + component.name] = {pin.version_of(component.name).str()};
-    Strings libraries = component.cmake;
-    if (!component.library.empty()) add_once(libraries, component.library);
-    append(libraries, component.linked_too);
-    Strings& links = facts["links." + component.name];
-    for (const std::string& library : libraries) {
-      const Strings files = toolkit.shared_libraries(library);
-      append(links, windows && !files.empty() ? Strings{library + ".lib"} : files);
-      if (!files.empty() && !component.is_product()) facts["modules"].push_back(library);
-    }
+    if (pin.has(component.name) && !(component.library.empty() && component.cmake.empty()))
+      add_pinned_component(values, installation, component);
   }
-  return facts;
+  return values;
 }
 
 }  // namespace provision

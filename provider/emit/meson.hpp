@@ -1,4 +1,5 @@
 // Generates what Meson needs to use an installation.
+
 #pragma once
 
 #include "prefix/installation.hpp"
@@ -12,6 +13,6 @@ std::string meson_machine_text(const Installation& installation);
 StringMap meson_compiler_scripts(const Installation& installation);
 
 // The values that our Meson subproject reads. Each is a list of strings.
-Json meson_facts(const Installation& installation);
+Json meson_values(const Installation& installation);
 
 }  // namespace provision

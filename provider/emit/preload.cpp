@@ -11,8 +11,7 @@ namespace provision {
 namespace {
 
 bool loads_plain_nvrtc(const Pin& pin) {
-  return pin.has("nvrtc") &&
-         std::any_of(components().begin(), components().end(), [&](const Component& component) {
+  return pin.has("nvrtc") && std::ranges::any_of(components(), [&](const Component& component) {
            return pin.has(component.name) &&
                   pin.version_of(component.name) < component.loads_plain_nvrtc_before;
          });
@@ -27,8 +26,7 @@ class LibraryGraph {
       if (owner == nullptr || !is_file(folder / soname)) continue;
       FileBlob blob(folder / soname);
       const ElfNeeds needs = read_elf_needs(blob);
-      libraries_[soname] = {owner, needs.libraries, read_elf_versions(blob),
-                            needs.yields_to_environment};
+      libraries_[soname] = {owner, needs.libraries, read_elf_versions(blob), needs.has_dt_runpath};
     }
   }
 
@@ -37,12 +35,11 @@ class LibraryGraph {
     std::vector<ForwardingLibrary> all;
     for (const auto& [soname, library] : libraries_) {
       Strings needed = loaded_with(soname);
-      if (needed.size() == 1 || !may_ask_the_environment(needed, *library.owner)) continue;
+      if (needed.size() == 1 || !searches_environment_first(needed, *library.owner)) continue;
       const auto is_nvrtc = [](const std::string& name) {
         return name.starts_with("libnvrtc.so.");
       };
-      if (loads_plain_nvrtc(installation_.pin()) &&
-          std::any_of(needed.begin(), needed.end(), is_nvrtc))
+      if (loads_plain_nvrtc(installation_.pin()) && std::ranges::any_of(needed, is_nvrtc))
         needed.emplace_back("libnvrtc.so");
       all.push_back({soname, installation_.platform().elf_machine, needed, "", library.versions});
     }
@@ -55,13 +52,14 @@ class LibraryGraph {
     Strings needed;
     Strings versions;
     // without DT_RUNPATH, the program's own run path applies to it too
-    bool yields_to_environment = false;
+    bool has_dt_runpath = false;
   };
 
   // Whether any of these libraries, or another of that component, searches LD_LIBRARY_PATH first.
-  [[nodiscard]] bool may_ask_the_environment(const Strings& sonames, const Component& owner) const {
-    return std::any_of(libraries_.begin(), libraries_.end(), [&](const auto& item) {
-      return item.second.yields_to_environment &&
+  [[nodiscard]] bool searches_environment_first(const Strings& sonames,
+                                                const Component& owner) const {
+    return std::ranges::any_of(libraries_, [&](const auto& item) {
+      return item.second.has_dt_runpath &&
              (item.second.owner == &owner || contains(sonames, item.first));
     });
   }
@@ -97,7 +95,7 @@ class LibraryGraph {
     for (const std::string& opened : opened_by(*libraries_.at(soname).owner)) {
       const Strings linked = linked_by(opened);
       // Skip what needs the driver: a program must still start on a machine without one.
-      if (std::any_of(linked.begin(), linked.end(), is_driver_library)) continue;
+      if (std::ranges::any_of(linked, is_driver_library)) continue;
       for (const std::string& name : linked) add_once(all, name);
     }
     std::erase_if(all, [&](const std::string& name) { return !libraries_.contains(name); });
@@ -163,8 +161,7 @@ std::vector<ForwardingLibrary> forwarders_with_compat(std::vector<ForwardingLibr
     const auto stands_for_it = [&](const ForwardingLibrary& library) {
       return library.soname == soname;
     };
-    if (!is_file(file) || std::any_of(forwarders.begin(), forwarders.end(), stands_for_it))
-      continue;
+    if (!is_file(file) || std::ranges::any_of(forwarders, stands_for_it)) continue;
     FileBlob blob(file);
     forwarders.push_back({soname,
                           installation.platform().elf_machine,

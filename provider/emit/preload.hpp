@@ -1,11 +1,11 @@
-#pragma once
-
 // Writes the prefix's preload/ folder.
 //
 // NVIDIA's libraries search LD_LIBRARY_PATH before their own folder for their dependencies,
 // whatever the program's run path says. So for each such library, preload/ has a tiny forwarding
 // library of the same name, which loads the real one and all its dependencies from the prefix. That
 // folder comes first in the run path of programs in the build tree.
+
+#pragma once
 
 #include "prefix/installation.hpp"
 

@@ -38,7 +38,7 @@ StringMap undone(const StringMap& current) {
 }
 
 bool is_ascii(std::string_view text) {
-  return std::all_of(text.begin(), text.end(), [](unsigned char c) { return c < 0x80; });
+  return std::ranges::all_of(text, [](unsigned char c) { return c < 0x80; });
 }
 
 // Writes only ASCII, because PowerShell reads a program's output in the console's code page.
@@ -86,8 +86,9 @@ StringMap environment_changes(const StringMap& current, const std::optional<PinR
                               const StringMap& further) {
   StringMap wanted = undone(current);
   std::vector<EnvironmentEdit> edits =
-      rules ? environment_edits(Ownership(*rules, allowed_paths()), wanted, Occasion::commands)
-            : std::vector<EnvironmentEdit>();
+      rules
+          ? environment_edits(FileClassifier(*rules, allowed_paths()), wanted, BuildPhase::commands)
+          : std::vector<EnvironmentEdit>();
   for (const auto& [name, value] : further) edits.push_back({name, value});
   for (const auto& [name, value, prepends] : edits) {
     std::string& present = wanted[name];

@@ -1,4 +1,5 @@
 // Generates the shell commands that `env` prints, and the environment that `exec` uses.
+
 #pragma once
 
 #include <optional>

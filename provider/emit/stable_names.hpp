@@ -1,7 +1,7 @@
-#pragma once
-
 // Maintains cuda-X.Y.cmake and cuda-X.Y.ini, fixed names that lead to one prefix. A file of the
 // user's with such a name is left alone, and one of ours that they edited is set aside.
+
+#pragma once
 
 #include "prefix/installation.hpp"
 

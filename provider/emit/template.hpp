@@ -1,4 +1,5 @@
 // Fills in the templates of toolchains/templates/, and quotes values for Meson.
+
 #pragma once
 
 #include "base/os.hpp"

@@ -14,16 +14,16 @@ constexpr int download_connections = 4;
 
 }  // namespace
 
-Download::Download(Order order)
-    : url_(std::move(order.url)),
-      folder_(std::move(order.folder)),
+Download::Download(Options options)
+    : url_(std::move(options.url)),
+      folder_(std::move(options.folder)),
       // Leave room to read a replaced file to its end, so that the error can show its hash.
-      size_limit_(order.expected_size ? *order.expected_size * 2 + parallel_download_from
-                                      : largest_download),
-      ranges_(std::move(order.ranges)),
-      must_yield_(std::move(order.must_yield)),
-      in_parallel_(!order.expected_size || *order.expected_size > parallel_download_from),
-      total_(ranges_.empty() ? order.expected_size : bytes_in_all(ranges_)) {
+      size_limit_(options.expected_size ? *options.expected_size * 2 + parallel_download_from
+                                        : largest_download),
+      ranges_(std::move(options.ranges)),
+      must_yield_(std::move(options.must_yield)),
+      in_parallel_(!options.expected_size || *options.expected_size > parallel_download_from),
+      total_(ranges_.empty() ? options.expected_size : bytes_in_all(ranges_)) {
   make_folders(folder_);
   for (uint64_t piece = 0, left = list_folder(folder_).size();
        left > 0 && piece * piece_size < size_limit_; ++piece) {
@@ -56,7 +56,7 @@ uint64_t Download::first_missing_byte(uint64_t piece) const {
 }
 
 std::optional<uint64_t> Download::claim_piece() {
-  const std::lock_guard guard(mutex_);
+  const std::lock_guard held(mutex_);
   for (uint64_t piece = 0; !stopping_ && (!total_ || piece * piece_size < *total_); ++piece) {
     if (!piece_is_whole(piece) && claimed_.insert(piece).second) return piece;
   }
@@ -76,7 +76,7 @@ void Download::work(bool leads) {
       Cancellation::throw_if_asked_for();
     }
   } catch (...) {
-    const std::lock_guard guard(mutex_);
+    const std::lock_guard held(mutex_);
     if (!failure_) failure_ = std::current_exception();
     stopping_ = true;
     changed_.notify_all();
@@ -116,6 +116,13 @@ void Download::fetch_from_ranges(uint64_t piece, http::Connection& connection, b
   }
 }
 
+// A reply without a length looks the same whether it is complete or cut short. If we know no size
+// either, believe its end once two replies end at the same place, or if it is an error page.
+bool Download::is_believable_end(uint64_t position, uint64_t previous_end) const {
+  if (total_ ? position >= *total_ : position == previous_end) return true;
+  return bytes_in(0) != 0 && looks_like_web_page(read_file(folder_ / "0", 512));
+}
+
 void Download::fetch_from(uint64_t piece, http::Connection& connection, bool leads) {
   http::Retry retry(url_);
   const auto stopping = [this] { return is_stopping(); };
@@ -123,7 +130,7 @@ void Download::fetch_from(uint64_t piece, http::Connection& connection, bool lea
   while (!is_stopping()) {
     http::Get request{.url = url_, .cancelled = stopping};
     {
-      const std::lock_guard guard(mutex_);
+      const std::lock_guard held(mutex_);
       if (piece_is_whole(piece)) return;
       request.from = first_missing_byte(piece);
       if (in_parallel_) request.until = (piece + 1) * piece_size;
@@ -142,16 +149,10 @@ void Download::fetch_from(uint64_t piece, http::Connection& connection, bool lea
     if (is_stopping()) return;
     const bool ended_cleanly = !failure && (!request.until || position < *request.until);
     {
-      const std::lock_guard guard(mutex_);
-      // A reply without a length looks the same whether it is complete or cut short. If we know no
-      // size either, believe its end once a range beyond it is refused, or two replies end at the
-      // same place.
+      const std::lock_guard held(mutex_);
       const bool is_the_end =
-          failure ? failure->range_refused
-                  : ended_cleanly && (total_ ? position >= *total_ : position == last_end);
-      const bool is_web_page =
-          ended_cleanly && bytes_in(0) != 0 && looks_like_web_page(read_file(folder_ / "0", 512));
-      if ((is_the_end || is_web_page) && position != 0 && !total_is_confirmed_) total_ = position;
+          failure ? failure->range_refused : ended_cleanly && is_believable_end(position, last_end);
+      if (is_the_end && position != 0 && !total_is_confirmed_) total_ = position;
       if (piece_is_whole(piece) && (!failure || failure->retry_after.count() == 0)) return;
     }
     if (ended_cleanly) last_end = position;
@@ -160,7 +161,7 @@ void Download::fetch_from(uint64_t piece, http::Connection& connection, bool lea
 }
 
 void Download::on_head(const http::Head& head, bool leads) {
-  const std::lock_guard guard(mutex_);
+  const std::lock_guard held(mutex_);
   if (head.total.value_or(0) > size_limit_) {
     throw Error(
         "refusing to download " + url_,
@@ -189,7 +190,7 @@ void Download::store(uint64_t offset, std::string_view bytes) {
     throw Error("refusing to download " + url_, "the server sends far more than expected",
                 "check the mirror");
   }
-  const std::lock_guard guard(mutex_);
+  const std::lock_guard held(mutex_);
   while (!bytes.empty()) {
     const uint64_t piece = offset / piece_size;
     const std::string_view part = bytes.substr(0, piece_size - offset % piece_size);

@@ -1,4 +1,5 @@
 // Downloads one file, with several connections if it is large. It can be read while it arrives.
+
 #pragma once
 
 #include <atomic>
@@ -25,16 +26,16 @@ class Download : public Blob {
  public:
   static constexpr uint64_t piece_size = uint64_t{8} << 20;
 
-  struct Order {
+  struct Options {
     std::string url;
     std::optional<uint64_t> expected_size;
     Path folder;
-    ByteRanges ranges{}; // if not empty, only these are downloaded, back to back
+    ByteRanges ranges{};  // if not empty, only these are downloaded, back to back
     // Called before each piece but the first. The download pauses while it returns true.
     std::function<bool()> must_yield{};
   };
 
-  explicit Download(Order order);
+  explicit Download(Options options);
   ~Download() override;
 
   size_t read_at(uint64_t offset, std::span<char> into) override;
@@ -46,6 +47,7 @@ class Download : public Blob {
   void work(bool leads);
   void fetch_from(uint64_t piece, http::Connection& connection, bool leads);
   void fetch_from_ranges(uint64_t piece, http::Connection& connection, bool leads);
+  [[nodiscard]] bool is_believable_end(uint64_t position, uint64_t previous_end) const;
   [[nodiscard]] bool is_stopping() const;
   void on_head(const http::Head& head, bool leads);
   void store(uint64_t offset, std::string_view bytes);

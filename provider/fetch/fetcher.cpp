@@ -21,6 +21,11 @@ bool is_plain_download(const Archive& archive) {
   return archive.source() == SourceKind::nvidia || archive.source() == SourceKind::micromamba;
 }
 
+// Whether an earlier run left some or all of the whole archive in its download folder.
+bool has_whole_download(const Path& folder) {
+  return is_file(folder / "whole") || !list_folder(folder / "pieces").empty();
+}
+
 struct Hashes {
   std::string sha256;
   std::string md5;
@@ -39,12 +44,12 @@ Hashes hash_as_it_arrives(Blob& blob, bool with_md5, const std::atomic<bool>& ab
   return {sha256.finish(), md5 ? md5->finish() : ""};
 }
 
-struct Reading {
+struct HashedRead {
   Hashes hashes;
-  std::exception_ptr unreadable; // not thrown yet, because a wrong hash would explain it better
+  std::exception_ptr unreadable;  // not thrown yet, because a wrong hash would explain it better
 };
 
-Reading hash_while_in_use(Blob& blob, bool with_md5, const std::function<void()>& use) {
+HashedRead hash_while_in_use(Blob& blob, bool with_md5, const std::function<void()>& use) {
   std::atomic<bool> abandoned{false};
   auto hashing =
       std::async(std::launch::async, [&] { return hash_as_it_arrives(blob, with_md5, abandoned); });
@@ -147,7 +152,7 @@ void Fetcher::announce(const Archives& archives) {
 }
 
 void Fetcher::announce_licences(const Archives& archives) {
-  const std::lock_guard guard(mutex_);
+  const std::lock_guard held(mutex_);
   Strings lines;
   for (const Archive& archive : archives) {
     const Component* product = find_component(archive.product);
@@ -177,14 +182,14 @@ std::unique_ptr<Blob> Fetcher::open_on_server(const Archive& archive, const Path
       if (!archive.size) require_room_for(fs::file_size(address), folder);
       return std::make_unique<FileBlob>(address);
     }
-    throw Error(Error::Kind::lacking, "cannot read " + address, "the mirror has no such file",
+    throw Error(Error::Kind::not_found, "cannot read " + address, "the mirror has no such file",
                 "add it with `cuda-provision mirror DIR` on a machine that reaches its source");
   }
   auto download = std::make_unique<Download>(
-      Download::Order{address, archive.size, folder / "pieces", {}, [this, archive] {
-                        return must_give_way(archive);
-                      }});
-  download->read(0, 1); // so that a missing file fails here
+      Download::Options{address, archive.size, folder / "pieces", {}, [this, archive] {
+                          return must_wait_for_others(archive);
+                        }});
+  download->read(0, 1);  // so that a missing file fails here
   if (!archive.size) require_room_for(download->announced_size(), folder);
   return download;
 }
@@ -200,7 +205,7 @@ std::unique_ptr<Blob> Fetcher::open(const Archive& archive, const Path& folder) 
     try {
       if (server.is_folder() || !server.is_offline()) return open_on_server(archive, folder);
     } catch (const Error& problem) {
-      if (problem.kind != Error::Kind::lacking || needs_no_client) throw;
+      if (problem.kind != Error::Kind::not_found || needs_no_client) throw;
     }
   }
   if (archive.is_users_file()) {
@@ -224,7 +229,7 @@ std::unique_ptr<Blob> Fetcher::open(const Archive& archive, const Path& folder) 
 
 std::string Fetcher::read(const Archive& archive, const Path& folder,
                           const std::function<void(Blob&)>& use) try {
-  const bool resumes = is_file(folder / "whole") || !list_folder(folder / "pieces").empty();
+  const bool resumes = has_whole_download(folder);
   auto blob = open(archive, folder);
   const auto [got, unreadable] =
       hash_while_in_use(*blob, archive.sha256.empty(), [&] { use(*blob); });
@@ -241,27 +246,27 @@ std::string Fetcher::read(const Archive& archive, const Path& folder,
               " was spoiled; starting over");
   return read(archive, folder, use);
 } catch (const Error& problem) {
-  if (archive.source() == SourceKind::micromamba && problem.kind == Error::Kind::lacking) {
+  if (archive.source() == SourceKind::micromamba && problem.kind == Error::Kind::not_found) {
     throw Error(problem.kind, problem.what(), problem.cause,
                 "add it to the mirror with `cuda-provision mirror DIR --micromamba`");
   }
   if (!problem.allows_next_source() || is_host_archive(archive)) throw;
   // A pinned archive cannot come from another source, so the error must not allow a fallback.
-  const bool dead_link = archive.is_installer() && (problem.kind == Error::Kind::lacking ||
+  const bool dead_link = archive.is_installer() && (problem.kind == Error::Kind::not_found ||
                                                     problem.reply == Error::Reply::wants_login ||
                                                     problem.reply == Error::Reply::forbidden);
   throw Error(problem.what(), problem.cause,
               dead_link ? manual_download_hint(archive) : problem.hint);
 }
 
-void Fetcher::give_way_to(const Archives& archives) {
-  const std::lock_guard guard(mutex_);
+void Fetcher::prioritize(const Archives& archives) {
+  const std::lock_guard held(mutex_);
   urgent_.clear();
   for (const Archive& archive : archives) urgent_.insert(archive.sha256);
 }
 
-bool Fetcher::must_give_way(const Archive& archive) const {
-  const std::lock_guard guard(mutex_);
+bool Fetcher::must_wait_for_others(const Archive& archive) const {
+  const std::lock_guard held(mutex_);
   return !urgent_.empty() && !urgent_.contains(archive.sha256) && !is_host_archive(archive);
 }
 
@@ -271,8 +276,8 @@ bool Fetcher::needs_client(const Archive& archive) const {
          !server.is_offline() && !(server.is_mirror() && server.size_of(server_path(archive)));
 }
 
-void Fetcher::ask_clients_once(const Archives& archives, const Path& scratch,
-                               const Path& downloads) try {
+void Fetcher::download_with_clients(const Archives& archives, const Path& scratch,
+                                    const Path& downloads) try {
   std::map<SourceKind, Archives> by_client;
   for (const Archive& archive : archives) {
     if (!is_file(downloads / archive.sha256 / "whole"))
@@ -280,7 +285,7 @@ void Fetcher::ask_clients_once(const Archives& archives, const Path& scratch,
   }
   for (const auto& [source, packages] : by_client) {
     // A client cannot be paused, so do not start it before the prioritised downloads are done.
-    while (must_give_way(packages.front()) && !Cancellation::is_asked_for())
+    while (must_wait_for_others(packages.front()) && !Cancellation::is_asked_for())
       std::this_thread::sleep_for(std::chrono::milliseconds(10));
     if (packages.size() == 1) continue;
     const report::Task task(
@@ -306,27 +311,25 @@ bool Fetcher::can_read_in_part(const Archive& archive) const {
 void Fetcher::refuse_ranges(const Archive& archive, const std::string& why) {
   report::warn(fmt::format("refusing the lock's byte ranges of {}, as {}; downloading all of it",
                            archive.file, why));
-  const std::lock_guard guard(mutex_);
+  const std::lock_guard held(mutex_);
   refused_ranges_.insert(archive.sha256);
 }
 
 bool Fetcher::has_refused_ranges(const Archive& archive) const {
-  const std::lock_guard guard(mutex_);
+  const std::lock_guard held(mutex_);
   return refused_ranges_.contains(archive.sha256);
 }
 
 bool Fetcher::read_in_part(const Archive& archive, const Path& folder,
                            const std::function<void(Blob&)>& use) {
-  if (archive.partial && !has_sound_ranges(archive)) refuse_ranges(archive, "they are malformed");
+  if (archive.partial && !has_valid_ranges(archive)) refuse_ranges(archive, "they are malformed");
   // If an earlier run had started on the whole archive, continue that.
-  if (!can_read_in_part(archive) || !list_folder(folder / "pieces").empty() ||
-      is_file(folder / "whole"))
-    return false;
+  if (!can_read_in_part(archive) || has_whole_download(folder)) return false;
   const PartialDownload& partial = *usable_partial(archive);
   const Path pieces = folder / ("ranges-" + partial.id());
   try {
     Download joined({address_of(archive), archive.size, pieces, partial.ranges,
-                     [&] { return must_give_way(archive); }});
+                     [&] { return must_wait_for_others(archive); }});
     SparseBlob file(joined, partial.ranges);
     const auto [got, unreadable] = hash_while_in_use(joined, false, [&] { use(file); });
     if (got.sha256 == partial.sha256 && !unreadable) return true;

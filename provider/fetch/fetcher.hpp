@@ -1,5 +1,6 @@
 // Gets an archive's bytes from the server, the mirror, a package client or a local file, and
 // verifies their hash.
+
 #pragma once
 
 #include <functional>
@@ -45,10 +46,10 @@ class Fetcher {
   [[nodiscard]] bool needs_client(const Archive& archive) const;
   // Downloads archives with one run of each package client. Each file goes to its folder below
   // `downloads`, where read will find it. The caller must have locked those folders.
-  void ask_clients_once(const Archives& archives, const Path& scratch, const Path& downloads);
+  void download_with_clients(const Archives& archives, const Path& scratch, const Path& downloads);
 
   // Pauses all other downloads in favour of these, until it is called again with an empty list.
-  void give_way_to(const Archives& archives);
+  void prioritize(const Archives& archives);
 
   // Saves the archive as `file`, which appears only after its hash has matched. `folder` is as for
   // read, and is removed afterwards.
@@ -66,13 +67,13 @@ class Fetcher {
   std::unique_ptr<Blob> open(const Archive& archive, const Path& folder);
   std::unique_ptr<Blob> open_on_server(const Archive& archive, const Path& folder);
 
-  [[nodiscard]] bool must_give_way(const Archive& archive) const;
+  [[nodiscard]] bool must_wait_for_others(const Archive& archive) const;
   void refuse_ranges(const Archive& archive, const std::string& why);
 
   Sources& sources_;
   std::map<std::string, Path> local_;
 
-  mutable std::mutex mutex_; // protects the members below
+  mutable std::mutex mutex_;  // protects the members below
   Strings announced_;
   std::set<std::string> urgent_;
   std::set<std::string> refused_ranges_;

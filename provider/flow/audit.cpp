@@ -14,7 +14,7 @@ namespace provision {
 namespace {
 
 // Folders that are not part of the build, such as those where CMake and Meson test the compiler.
-bool is_beside_the_build(const Path& folder) {
+bool is_outside_the_build(const Path& folder) {
   const std::string name = folder.filename().string();
   return glob_match_any(
              {".git", ".state", "set-aside", "meson-private", "CompilerId*", "CMakeScratch"},
@@ -26,11 +26,10 @@ bool is_beside_the_build(const Path& folder) {
 enum class BinaryKind { none, object, linked, other };
 
 BinaryKind binary_kind_of(const Path& file) {
-  constexpr uint64_t elf_object_type = 1;
   FileBlob blob(file);
   const std::string start = blob.read(0, 32);
-  if (start.starts_with("\177ELF"))
-    return little_endian(start, 16, 2) == elf_object_type ? BinaryKind::object : BinaryKind::linked;
+  if (start.starts_with(elf::magic))
+    return elf_field(start, elf::e_type) == elf::et_rel ? BinaryKind::object : BinaryKind::linked;
   if (is_pe_file(blob)) return BinaryKind::linked;
   if (is_coff_object(start) && glob_match_any({"*.obj", "*.o"}, file.string()))
     return BinaryKind::object;
@@ -41,12 +40,13 @@ BinaryKind binary_kind_of(const Path& file) {
 
 class Auditor {
  public:
-  Auditor(Audit& audit, const Ownership& ownership) : audit_(audit), ownership_(ownership) {}
+  Auditor(Audit& audit, const FileClassifier& classifier)
+      : audit_(audit), classifier_(classifier) {}
 
   void visit(const Path& path, const Path& top) {
     const std::string name = path.filename().string();
     const os::FileInfo::Kind kind = os::info(path).kind;
-    if (kind == os::FileInfo::Kind::folder && (path == top || !is_beside_the_build(path))) {
+    if (kind == os::FileInfo::Kind::folder && (path == top || !is_outside_the_build(path))) {
       for (const Path& child : list_folder(path)) visit(child, top);
     } else if (kind != os::FileInfo::Kind::file) {
       return;
@@ -87,17 +87,17 @@ class Auditor {
       if (base.empty()) continue;
       described_.insert(normal_path(base / output));
       for (const std::string& input : inputs) {
-        if (const auto& finding = verdict_on(base / input))
+        if (const auto& finding = finding_for(base / input))
           audit_.foreign.push_back({normal_path(base / output), *finding});
       }
     }
   }
 
-  const std::optional<Finding>& verdict_on(const Path& header) {
+  const std::optional<Finding>& finding_for(const Path& header) {
     const auto [known, is_new] = headers_.try_emplace(header);
     if (is_new) {
-      known->second = ownership_.judge_header(header);
-      if (ownership_.is_pins_header(header))
+      known->second = classifier_.check_header(header);
+      if (classifier_.is_pins_header(header))
         audit_.pins_headers.insert(real_path(header).generic_string());
     }
     return known->second;
@@ -114,7 +114,7 @@ class Auditor {
       const Path header = Path(word) / runtime_header;
       if (!word.starts_with('/') || !has_text(word, "include") || !is_file(header)) continue;
       tells = true;
-      if (const auto& finding = verdict_on(header)) audit_.foreign.push_back({object, *finding});
+      if (const auto& finding = finding_for(header)) audit_.foreign.push_back({object, *finding});
     }
     return tells;
   }
@@ -123,12 +123,12 @@ class Auditor {
     const BinaryKind kind = binary_kind_of(file);
     if (kind == BinaryKind::none) return;
     ++audit_.binaries;
-    if (ownership_.part_of_library(file.filename().string()) != nullptr &&
-        ownership_.is_pins_library(file)) {
+    if (classifier_.component_of_library_file(file.filename().string()) != nullptr &&
+        classifier_.is_pins_library(file)) {
       audit_.pins_libraries.insert(file.generic_string());
       return;
     }
-    const Findings kernels = judge_device_code(ownership_, file);
+    const Findings kernels = check_device_code(classifier_, file);
     note(file, kernels);
     if (FileBlob blob(file); kernels.empty() && !device_compilers_of(blob).empty())
       audit_.pins_device_code.insert(file.generic_string());
@@ -138,18 +138,18 @@ class Auditor {
   }
 
   void check_linked_file(const Path& file) {
-    note(file, judge_static_runtime(ownership_, file));
-    for (const NeededLibrary& library : toolkit_libraries_needed_by(ownership_, file)) {
-      if (const auto finding = judge_needed_library(ownership_, library)) {
+    note(file, check_static_runtime(classifier_, file));
+    for (const NeededLibrary& library : toolkit_libraries_needed_by(classifier_, file)) {
+      if (const auto finding = check_needed_library(classifier_, library)) {
         note(file, {*finding});
-      } else if (ownership_.is_pins_library(library.found)) {
+      } else if (classifier_.is_pins_library(library.found)) {
         audit_.pins_libraries.insert(library.found.lexically_normal().generic_string());
       }
     }
   }
 
   Audit& audit_;
-  const Ownership& ownership_;
+  const FileClassifier& classifier_;
   std::map<Path, std::optional<Finding>> headers_;
   std::vector<Path> objects_;
   std::set<Path> described_;
@@ -157,8 +157,8 @@ class Auditor {
 
 }  // namespace
 
-void add_to_audit(Audit& audit, const Ownership& ownership, const Path& path) {
-  Auditor auditor(audit, ownership);
+void add_to_audit(Audit& audit, const FileClassifier& classifier, const Path& path) {
+  Auditor auditor(audit, classifier);
   const Path top = real_path(path);
   auditor.visit(top, top);
   auditor.finish();

@@ -12,12 +12,13 @@ namespace provision {
 
 Driver fit_prefix_to_driver(Workspace& workspace, const Installation& installation) {
   if (!installation.runs_here()) return {};
-  const Driver& machines = workspace.driver.get();
-  Driver driver = driver_for(installation, machines, workspace.facts);
+  const Driver& system_driver = workspace.driver.get();
+  Driver driver = driver_for(installation, system_driver, workspace.saved_results);
   const bool with_compat = driver.compat == Driver::Compat::in_use;
   const Path& folder = installation.folder;
   // A login node has no driver, and must not undo the setting that its compute nodes made.
-  if (machines.state != Driver::State::ok || with_compat == preloads_compat(folder)) return driver;
+  if (system_driver.state != Driver::State::ok || with_compat == preloads_compat(folder))
+    return driver;
   if (!os::can_write(folder)) {
     report::warn(fmt::format(
         "{} is read-only, so programs that start directly {}", folder.string(),
@@ -31,7 +32,7 @@ Driver fit_prefix_to_driver(Workspace& workspace, const Installation& installati
   report::say(
       with_compat
           ? fmt::format("The driver runs up to CUDA {}, so programs use the pin's compat, {}",
-                        machines.highest_cuda.str(), driver.version)
+                        system_driver.highest_cuda.str(), driver.version)
           : "Programs use this machine's driver again, and not the pin's compat");
   return driver;
 }

@@ -1,5 +1,6 @@
 // Switches a prefix's programs to its compat driver if this machine needs it and can use it, and
 // back otherwise.
+
 #pragma once
 
 #include "flow/workspace.hpp"

@@ -2,7 +2,8 @@
 
 #include "base/cancellation.hpp"
 #include "catalog/components.hpp"
-#include "store/intake.hpp"
+#include "host/trial.hpp"
+#include "store/add_archives.hpp"
 
 namespace provision {
 
@@ -12,20 +13,19 @@ EarlyDownload::~EarlyDownload() {
   rest_.wait();
 }
 
-void EarlyDownload::start(Supplies supplies, const Installation& installation) {
+void EarlyDownload::start(ArchiveServices services, const Installation& installation) {
   const Pin& pin = installation.pin();
-  const Strings core_components = with_dependencies({}, pin.cuda, installation.platform());
-  Archives core;
-  Archives rest;
-  for (const Archive& archive : missing_from(supplies.store, pin.archives))
-    (archive.serves_any_of(core_components) ? core : rest).push_back(archive);
+  const Archives core =
+      missing_from(services.store, core_pin(pin, installation.platform()).archives);
+  Archives rest = missing_from(services.store, pin.archives);
+  std::erase_if(rest, [&](const Archive& archive) { return contains(core, archive); });
   if (rest.empty()) return;
-  supplies.fetcher.give_way_to(core);
-  rest_ = std::async(std::launch::async, [supplies, rest, components = pin.components] {
-    take_in(supplies.store, supplies.fetcher, rest, components);
+  services.fetcher.prioritize(core);
+  rest_ = std::async(std::launch::async, [services, rest, components = pin.components] {
+    add_to_store(services.store, services.fetcher, rest, components);
   });
-  take_in(supplies.store, supplies.fetcher, core, pin.components);
-  supplies.fetcher.give_way_to({});
+  add_to_store(services.store, services.fetcher, core, pin.components);
+  services.fetcher.prioritize({});
 }
 
 void EarlyDownload::finish() {

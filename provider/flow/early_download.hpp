@@ -1,9 +1,10 @@
 // Downloads a pin's large archives in the background while the host compilers are tried.
+
 #pragma once
 
 #include <future>
 
-#include "flow/supplies.hpp"
+#include "flow/archive_services.hpp"
 #include "prefix/installation.hpp"
 
 namespace provision {
@@ -19,7 +20,7 @@ class EarlyDownload {
 
   // Downloads the archives that make up nvcc first, and returns once they are in the store. The
   // rest continues in the background.
-  void start(Supplies supplies, const Installation& installation);
+  void start(ArchiveServices services, const Installation& installation);
   // Waits for the rest, and throws if any of it failed.
   void finish();
 

@@ -9,17 +9,17 @@ namespace provision {
 namespace {
 
 bool toolkit_has(const Toolkit& toolkit, const Component& component) {
-  return std::all_of(component.required.begin(), component.required.end(),
-                     [&](const std::string& file) {
-                       const std::string name = text_after(file, "/", "");
-                       if (file.starts_with("include/"))
-                         return is_file(toolkit.include / name) ||
-                                is_file(toolkit.include / "cccl" / name);
-                       // Distributions keep nvcc's internal programs in different places, so only
-                       // bin/ is checked.
-                       return !file.starts_with("bin/") ||
-                              is_file(toolkit.root / (file + os::program_suffix));
-                     }) &&
+  return std::ranges::all_of(component.required,
+                             [&](const std::string& file) {
+                               const std::string name = text_after(file, "/", "");
+                               if (file.starts_with("include/"))
+                                 return is_file(toolkit.include / name) ||
+                                        is_file(toolkit.include / "cccl" / name);
+                               // Distributions keep nvcc's internal programs in different places,
+                               // so only bin/ is checked.
+                               return !file.starts_with("bin/") ||
+                                      is_file(toolkit.root / (file + os::program_suffix));
+                             }) &&
          (component.library.empty() || !toolkit.shared_libraries(component.library).empty());
 }
 

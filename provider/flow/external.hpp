@@ -1,4 +1,5 @@
 // Handles CUDA_PROVISION_USE, which uses an installed toolkit in place of a prefix.
+
 #pragma once
 
 #include "prefix/installation.hpp"

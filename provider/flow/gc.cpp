@@ -48,10 +48,10 @@ class SpaceCounter {
 
 class Collector {
  public:
-  Collector(Store& store, const Facts& facts, const GcOptions& options)
-      : store_(store), facts_(facts), options_(options) {}
+  Collector(Store& store, const SavedResults& saved_results, const GcOptions& options)
+      : store_(store), saved_results_(saved_results), options_(options) {}
 
-  [[nodiscard]] const std::vector<Freed>& freed() const { return freed_; }
+  [[nodiscard]] const std::vector<FreedFolder>& freed() const { return freed_; }
 
   void collect_prefixes(const Project& project) {
     if (!is_folder(state_folder(project.prefix_folder) / "locks")) return;
@@ -109,7 +109,7 @@ class Collector {
     }
     if (options_.dry_run) return;
     for (const PrefixUse& use : unused.ended_uses) project.forget_use(use);
-    Scratch::sweep(state / "tmp");
+    TemporaryFolder::sweep(state / "tmp");
     for (const Path& left_by_a_kill : list_folder(state)) {
       const std::string id = text_after(left_by_a_kill.filename().string(), "old-", "");
       if (id.size() == random_id().size() && is_short_id(id.substr(0, short_id_length)))
@@ -118,7 +118,7 @@ class Collector {
   }
 
   [[nodiscard]] std::set<std::string> archives_in_use() const {
-    std::set<std::string> hashes = archives_of_closed_projects(store_);
+    std::set<std::string> hashes = archives_of_unreadable_projects(store_);
     for (const Path& prefix_folder : registered_prefix_folders(store_)) {
       for (const Path& prefix : list_folder(prefix_folder)) {
         std::error_code gone;
@@ -132,13 +132,14 @@ class Collector {
   // Only an entry that is known to have come from a source can be fetched again. Entries of release
   // 0.1.0 have no recorded origin, so for them the saved results are searched.
   bool can_be_fetched_again(const std::string& sha256) {
-    if (facts_.get("user-file-" + sha256)) return false;
+    if (saved_results_.get("user-file-" + sha256)) return false;
     if (const auto origin = origin_of_entry(store_, sha256))
       return !origin->archive.is_users_file();
     if (!once_fetched_) {
       once_fetched_.emplace();
       for (const char* kind : {"pin-", "supply-"}) {
-        for (const Json& fact : facts_.all(kind)) collect_hashes(fact.dump(), *once_fetched_);
+        for (const Json& saved : saved_results_.all(kind))
+          collect_hashes(saved.dump(), *once_fetched_);
       }
     }
     return once_fetched_->contains(sha256);
@@ -161,15 +162,15 @@ class Collector {
   void tidy_store() {
     for (const char* area : {"trees", "downloads", "clients"})
       Store::finish_removals(store_.area(area));
-    Scratch::sweep(store_.area("tmp"));
+    TemporaryFolder::sweep(store_.area("tmp"));
     forget_vanished_projects(store_);
   }
 
   Store& store_;
-  const Facts& facts_;
+  const SavedResults& saved_results_;
   const GcOptions& options_;
   SpaceCounter space_;
-  std::vector<Freed> freed_;
+  std::vector<FreedFolder> freed_;
   std::set<Path> freed_prefixes_;
   std::optional<std::set<std::string>> once_fetched_;
   size_t kept_copies_ = 0;
@@ -177,9 +178,9 @@ class Collector {
 
 }  // namespace
 
-std::vector<Freed> collect_garbage(Store& store, const Facts& facts, const Project& project,
-                                   const GcOptions& options) {
-  Collector collector(store, facts, options);
+std::vector<FreedFolder> collect_garbage(Store& store, const SavedResults& saved_results,
+                                         const Project& project, const GcOptions& options) {
+  Collector collector(store, saved_results, options);
   if (options.prefixes) collector.collect_prefixes(project);
   collector.collect_store();
   return collector.freed();

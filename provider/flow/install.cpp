@@ -23,24 +23,24 @@ namespace {
 class PrefixJob {
  public:
   // Chooses the pin and the architectures. Nothing large is downloaded yet.
-  PrefixJob(Workspace& workspace, const InstallOptions& options, Pinning mode)
+  PrefixJob(Workspace& workspace, const InstallOptions& options, PinMode mode)
       : workspace_(workspace), project_(workspace.project), options_(options) {
     check_architecture_words(options.architectures);
     require_usable_path(project_.prefix_folder);
     project_.prepare_prefix_folder();
     in_use_.emplace(project_.prefix_folder);
-    settle_pin(mode);
+    choose_pin(mode);
     if (pinned_ && !options.compiler.msvc_limits.visual_studio.empty())
       require_msbuild_files(installation_.entry);
     last_ = last_installation(project_.prefix_folder, installation_.pin());
-    settle_cuda_compiler();
-    settle_architectures();
+    choose_cuda_compiler();
+    choose_architectures();
   }
 
   [[nodiscard]] const Installation& installation() const { return installation_; }
   [[nodiscard]] bool was_installed_before() const { return last_.has_value(); }
   [[nodiscard]] bool is_covered() const {
-    return pinned_ && pinned_->standing == Pinned::Standing::covered;
+    return pinned_ && pinned_->lock_state == PinResult::LockState::covered;
   }
   [[nodiscard]] Path lock_file() const {
     return workspace_.pins.file_of(pinned_ ? pinned_->origin : PinOrigin::project);
@@ -49,7 +49,7 @@ class PrefixJob {
   void make_prefix() {
     EarlyDownload download;
     installation_.compiler = choose_host_compiler([&] {
-      if (!has_prefix_of_pin()) download.start(workspace_.supplies(), installation_);
+      if (!has_prefix_of_pin()) download.start(workspace_.services(), installation_);
     });
     download.finish();
     installation_.folder = project_.prefix_folder / installation_.folder_name();
@@ -69,12 +69,12 @@ class PrefixJob {
   }
 
  private:
-  void settle_pin(Pinning mode) {
+  void choose_pin(PinMode mode) {
     if (!options_.use.empty()) {
       Request request = options_.request;
       // an external toolkit cannot be extended
       std::erase(request.components, WantedComponent{"auto"});
-      const auto locked = workspace_.pins.find(request, Asker::project);
+      const auto locked = workspace_.pins.find(request, Requester::project);
       installation_ = external_installation(
           workspace_.needs.with_torchs_versions(request),
           locked ? std::optional(locked->entry.pin) : std::nullopt, options_.use);
@@ -86,16 +86,16 @@ class PrefixJob {
     installation_.tools = std::exchange(installation_.entry.pin.tools, {})[Platform::host().name];
   }
 
-  void settle_cuda_compiler() {
+  void choose_cuda_compiler() {
     std::string name = options_.compiler.for_cuda;
     if (name.empty() && options_.as_last_time && last_ && is_file(last_->cuda_compiler.path))
       name = last_->cuda_compiler.path.string();
     if (name.empty() || name == "nvcc") return;
     installation_.cuda_compiler = identify_cuda_compiler(
-        name, installation_.pin().cuda, installation_.platform(), workspace_.facts);
+        name, installation_.pin().cuda, installation_.platform(), workspace_.saved_results);
   }
 
-  void settle_architectures() {
+  void choose_architectures() {
     if (options_.as_last_time && last_ && options_.architectures.empty() &&
         last_->cuda_compiler.path == installation_.cuda_compiler.path) {
       installation_.architectures = last_->architectures;
@@ -108,26 +108,27 @@ class PrefixJob {
     if (!installation_.uses_clang()) return;
     const bool were_chosen =
         !options_.architectures.empty() && !options_.architectures.front().starts_with("all");
-    installation_.architectures = check_cuda_compiler(workspace_.supplies(), project_.prefix_folder,
+    installation_.architectures = check_cuda_compiler(workspace_.services(), project_.prefix_folder,
                                                       installation_, were_chosen);
   }
 
   // If so, no download may be needed, because a prefix keeps working without the store.
   [[nodiscard]] bool has_prefix_of_pin() const {
     const std::vector<Installation> all = installations_in(project_.prefix_folder);
-    return std::any_of(all.begin(), all.end(), [&](const Installation& other) {
+    return std::ranges::any_of(all, [&](const Installation& other) {
       return other.pin().id() == installation_.pin().id();
     });
   }
 
   HostCompiler choose_host_compiler(const std::function<void()>& before_trials) {
     CompilerOptions wanted = options_.compiler;
-    if (options_.as_last_time && last_ && wanted.named.empty() && wanted.projects.empty()) {
+    if (options_.as_last_time && last_ && wanted.named.empty() && wanted.project_compiler.empty()) {
       const HostCompiler& last = last_->compiler;
-      if (!last.supplied_folder.empty() && supply_is_sound(last)) return last;
-      if (last.supplied_folder.empty() && is_file(last.path)) wanted.projects = last.path.string();
+      if (!last.supplied_folder.empty() && supplied_compiler_is_intact(last)) return last;
+      if (last.supplied_folder.empty() && is_file(last.path))
+        wanted.project_compiler = last.path.string();
     }
-    return find_host_compiler(workspace_.supplies(), project_.prefix_folder, installation_, wanted,
+    return find_host_compiler(workspace_.services(), project_.prefix_folder, installation_, wanted,
                               before_trials);
   }
 
@@ -135,7 +136,7 @@ class PrefixJob {
   const Project& project_;
   const InstallOptions& options_;
   std::optional<PrefixFolderInUse> in_use_;
-  std::optional<Pinned> pinned_;  // none under CUDA_PROVISION_USE
+  std::optional<PinResult> pinned_;  // none under CUDA_PROVISION_USE
   std::optional<Installation> last_;
   Installation installation_;
 };
@@ -155,8 +156,8 @@ void remember_as_last_used(Store& store, const Project& project, const Installat
 
 }  // namespace
 
-Installed install(Workspace& workspace, const InstallOptions& options) {
-  PrefixJob job(workspace, options, Pinning::for_build);
+InstallResult install(Workspace& workspace, const InstallOptions& options) {
+  PrefixJob job(workspace, options, PinMode::for_build);
   const Installation& installation = job.installation();
   const bool has_compat = installation.pin().has(compat_component);
   const bool asks_driver = installation.runs_here() && (options.smoke != SmokeMode::off ||
@@ -164,7 +165,7 @@ Installed install(Workspace& workspace, const InstallOptions& options) {
   Driver driver = asks_driver ? workspace.driver.get() : Driver();
   // Whether compat works here can only be tested after it is installed.
   const bool awaits_compat = needs_compat(installation.pin(), driver);
-  Verdict verdict;
+  DriverVerdict verdict;
   if (!awaits_compat) verdict = check_machine(installation, driver, options.smoke);
   job.make_prefix();
   if (has_compat) driver = fit_prefix_to_driver(workspace, installation);
@@ -173,7 +174,7 @@ Installed install(Workspace& workspace, const InstallOptions& options) {
   const SmokeReport smoke =
       options.smoke == SmokeMode::off
           ? SmokeReport{.cause = "SMOKE is off"}
-          : run_smoke_test(installation, driver, SmokeDepth::brief, workspace.facts);
+          : run_smoke_test(installation, driver, SmokeDepth::brief, workspace.saved_results);
   // A broken toolkit must not be left behind looking like a good one, or become the project's pin.
   if (smoke.toolkit_at_fault && !job.was_installed_before()) remove_folder(installation.folder);
   act_on_smoke_report(smoke, verdict, options.smoke);
@@ -186,7 +187,7 @@ Installed install(Workspace& workspace, const InstallOptions& options) {
 }
 
 Installation provide_for_shell(Workspace& workspace, const InstallOptions& options) {
-  PrefixJob job(workspace, options, Pinning::for_shell);
+  PrefixJob job(workspace, options, PinMode::for_shell);
   job.make_prefix();
   job.save_pin();
   if (!job.was_installed_before()) note_last_installation(job.installation());

@@ -1,4 +1,5 @@
 // The main flow, from a request to a working, tested prefix. Start reading here.
+
 #pragma once
 
 #include "flow/compiler.hpp"
@@ -13,23 +14,23 @@ struct InstallOptions {
   Strings architectures{};
   CompilerOptions compiler{};
   SmokeMode smoke = SmokeMode::automatic;
-  Path use{};                 // CUDA_PROVISION_USE
-  Path build_folder{}; // set when a CMake or Meson module calls
+  Path use{};           // CUDA_PROVISION_USE
+  Path build_folder{};  // set when a CMake or Meson module calls
   // reuse the last install's architectures and compiler unless they are named
   bool as_last_time = false;
   bool moves_stable_names = false;
 };
 
-struct Installed {
+struct InstallResult {
   Installation installation;
   Path lock_file;
-  Verdict verdict;
+  DriverVerdict verdict;
   SmokeReport smoke;
   bool is_new = false;  // the project has not had this pin before
 };
 
 // Runs every stage: pin, host compiler, store, prefix, generated files, smoke test and lock.
-Installed install(Workspace& workspace, const InstallOptions& options);
+InstallResult install(Workspace& workspace, const InstallOptions& options);
 
 // Only makes sure that the prefix exists and is intact. It does not probe the driver, run the smoke
 // test or change the project's lock.

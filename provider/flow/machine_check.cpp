@@ -12,27 +12,28 @@ namespace {
 
 Error smoke_error(const std::string& what, const Diagnosis& why) {
   return {what, why.cause,
-          why.cure.empty() ? "use SMOKE auto on a machine that only builds" : why.cure};
+          why.hint.empty() ? "use SMOKE auto on a machine that only builds" : why.hint};
 }
 
 }  // namespace
 
-Verdict check_machine(const Installation& installation, const Driver& driver, SmokeMode mode) {
+DriverVerdict check_machine(const Installation& installation, const Driver& driver,
+                            SmokeMode mode) {
   const Pin& pin = installation.pin();
-  Verdict verdict = judge(driver, pin.cuda, pin.products, installation.architectures);
+  DriverVerdict verdict = check_driver(driver, pin.cuda, pin.products, installation.architectures);
   if (mode == SmokeMode::required) {
     const std::string what = "SMOKE is required, and the smoke test cannot pass here";
     if (!installation.runs_here())
       throw smoke_error(
           what, {"this machine cannot run programs for " + installation.platform().name, ""});
     if (driver.state != Driver::State::ok)
-      throw smoke_error(what, diagnose(driver, Clues::gather()));
+      throw smoke_error(what, diagnose(driver, SystemState::read()));
     if (!verdict.obstacles.empty()) throw smoke_error(what, verdict.obstacles.front());
   }
   for (const Diagnosis& obstacle : verdict.obstacles)
     report::warn(fmt::format("programs will not run on this machine: {}\n  hint: {}",
-                             obstacle.cause, obstacle.cure));
-  if (verdict.support == Verdict::Support::machine_code_only && verdict.obstacles.empty()) {
+                             obstacle.cause, obstacle.hint));
+  if (verdict.support == DriverVerdict::Support::machine_code_only && verdict.obstacles.empty()) {
     const std::string offer = compat_offer(driver, pin.cuda);
     report::say(
         fmt::format("The driver (up to CUDA {}) runs this CUDA with machine code only; its PTX "
@@ -43,11 +44,11 @@ Verdict check_machine(const Installation& installation, const Driver& driver, Sm
   return verdict;
 }
 
-void act_on_smoke_report(const SmokeReport& smoke, const Verdict& verdict, SmokeMode mode) {
+void act_on_smoke_report(const SmokeReport& smoke, const DriverVerdict& verdict, SmokeMode mode) {
   if (smoke.toolkit_at_fault || (mode == SmokeMode::required && !smoke.passed()))
-    throw smoke_error("the smoke test failed", {smoke.cause, smoke.cure});
+    throw smoke_error("the smoke test failed", {smoke.cause, smoke.hint});
   if (smoke.failed() && verdict.obstacles.empty())
-    report::warn(fmt::format("the smoke test failed: {}\n  hint: {}", smoke.cause, smoke.cure));
+    report::warn(fmt::format("the smoke test failed: {}\n  hint: {}", smoke.cause, smoke.hint));
 }
 
 void require_msbuild_files(const LockEntry& entry) {

@@ -16,16 +16,16 @@
 namespace provision {
 namespace {
 
-void copy_to_mirror(Supplies supplies, const Archive& archive, const Path& file) {
+void copy_to_mirror(ArchiveServices services, const Archive& archive, const Path& file) {
   if (is_file(file) && sha256_of_file(file) == archive.sha256) return;
-  supplies.store.require_writable("room to download " + archive.file);
-  supplies.fetcher.announce({archive});
+  services.store.require_writable("room to download " + archive.file);
+  services.fetcher.announce({archive});
   make_folders(file.parent_path());
   require_space(file.parent_path(), archive.size.value_or(0),
                 "free some, or name a folder on a larger disk");
 
-  const FileLock lock(supplies.store.lock_file(archive.sha256), archive.name);
-  supplies.fetcher.copy(archive, supplies.store.download_folder(archive.sha256), file);
+  const FileLock lock(services.store.lock_file(archive.sha256), archive.name);
+  services.fetcher.copy(archive, services.store.download_folder(archive.sha256), file);
 }
 
 void edit_json_file(const Path& file, const std::function<void(Json&)>& change) {
@@ -52,7 +52,8 @@ void list_in_manifest(const Path& folder, const Archive& archive, const std::str
 }
 
 // The packages of the compiler and headers that an install on this machine would be supplied with.
-Archives supplied_packages(Supplies supplies, const Project& project, const LockEntry& entry) {
+Archives supplied_packages(ArchiveServices services, const Project& project,
+                           const LockEntry& entry) {
   if (const auto installed = last_installation(project.prefix_folder, entry.pin))
     return installed->compiler.archives;
   Installation planned;
@@ -64,15 +65,15 @@ Archives supplied_packages(Supplies supplies, const Project& project, const Lock
     return Archives();
   };
   const auto lacks_users_file = [&](const Archive& archive) {
-    return archive.is_users_file() && supplies.fetcher.local(archive) == nullptr;
+    return archive.is_users_file() && services.fetcher.local(archive) == nullptr;
   };
-  if (std::any_of(entry.pin.archives.begin(), entry.pin.archives.end(), lacks_users_file) ||
+  if (std::ranges::any_of(entry.pin.archives, lacks_users_file) ||
       !can_create(project.prefix_folder / "file"))
     return warn("compilers cannot be tried here; run `cuda-provision install` first");
   project.prepare_prefix_folder();
   const PrefixFolderInUse in_use(project.prefix_folder);
   try {
-    return find_host_compiler(supplies, project.prefix_folder, planned, {}).archives;
+    return find_host_compiler(services, project.prefix_folder, planned, {}).archives;
   } catch (const Error& problem) {
     if (!problem.allows_next_source()) throw;
     return warn(problem.with_cause());
@@ -80,10 +81,10 @@ Archives supplied_packages(Supplies supplies, const Project& project, const Lock
 }
 
 // Lets the fetcher use this machine's micromamba, if it has the pinned hash.
-bool find_micromamba_here(Supplies supplies, const Archive& micromamba) {
-  for (const Path& file : {micromamba_file(supplies.store, micromamba), installed_conda_client()}) {
+bool find_micromamba_here(ArchiveServices services, const Archive& micromamba) {
+  for (const Path& file : {micromamba_file(services.store, micromamba), installed_conda_client()}) {
     if (is_file(file) && sha256_of_file(file) == micromamba.sha256) {
-      supplies.fetcher.add_local(micromamba.sha256, file);
+      services.fetcher.add_local(micromamba.sha256, file);
       return true;
     }
   }
@@ -92,16 +93,16 @@ bool find_micromamba_here(Supplies supplies, const Archive& micromamba) {
 
 class MirrorFiller {
  public:
-  MirrorFiller(Supplies supplies, const Path& folder)
-      : supplies_(supplies),
+  MirrorFiller(ArchiveServices services, const Path& folder)
+      : services_(services),
         folder_(folder),
-        uses_conda_(supplies.sources.lists(SourceKind::conda)) {}
+        uses_conda_(services.sources.lists(SourceKind::conda)) {}
 
   [[nodiscard]] Strings paths() const { return {paths_.begin(), paths_.end()}; }
 
   void add_toolkit(const Archives& archives, const std::string& platform, const Version& cuda) {
     for (const Archive& archive : archives) {
-      const Path* local = supplies_.fetcher.local(archive);
+      const Path* local = services_.fetcher.local(archive);
       if (archive.is_users_file() && (local == nullptr || is_folder(*local))) {
         report::warn("the mirror lacks the " + archive.name +
                      " of ARCHIVES: name that file with --archive, or carry it yourself");
@@ -128,20 +129,20 @@ class MirrorFiller {
   void add_micromamba(bool was_asked_for) {
     if (!was_asked_for && !(uses_conda_ && has_pinned_micromamba(Platform::host()))) return;
     const Archive micromamba = micromamba_archive(Platform::host());
-    if (find_micromamba_here(supplies_, micromamba) || was_asked_for) add(micromamba);
+    if (find_micromamba_here(services_, micromamba) || was_asked_for) add(micromamba);
   }
 
  private:
   void add(const Archive& archive) {
     const std::string path = server_path(archive);
-    if (paths_.insert(path).second) copy_to_mirror(supplies_, archive, folder_ / path);
+    if (paths_.insert(path).second) copy_to_mirror(services_, archive, folder_ / path);
     // The trial compile needs some of these archives, and should not download them again.
-    if (supplies_.fetcher.local(archive) == nullptr)
-      supplies_.fetcher.add_local(archive.sha256, folder_ / path);
+    if (services_.fetcher.local(archive) == nullptr)
+      services_.fetcher.add_local(archive.sha256, folder_ / path);
     uses_conda_ |= archive.source() == SourceKind::conda;
   }
 
-  Supplies supplies_;
+  ArchiveServices services_;
   const Path& folder_;
   bool uses_conda_;
   std::set<std::string> paths_;
@@ -149,7 +150,7 @@ class MirrorFiller {
 
 }  // namespace
 
-Strings fill_mirror(Supplies supplies, const Project& project,
+Strings fill_mirror(ArchiveServices services, const Project& project,
                     const std::vector<LockEntry>& entries, const Path& folder,
                     bool with_micromamba) {
   Archives absent;
@@ -158,13 +159,13 @@ Strings fill_mirror(Supplies supplies, const Project& project,
     return archive.is_users_file() || is_file(folder / server_path(archive));
   });
   for (Archive& archive : absent) archive.partial.reset();  // a mirror holds whole archives
-  supplies.fetcher.announce(absent);
-  MirrorFiller filler(supplies, folder);
+  services.fetcher.announce(absent);
+  MirrorFiller filler(services, folder);
   for (const LockEntry& entry : entries) {
     const Pin& pin = entry.pin;
     filler.add_toolkit(pin.archives, entry.request.platform, pin.cuda);
     for (const auto& [platform, tools] : pin.tools) filler.add_toolkit(tools, platform, pin.cuda);
-    filler.add_compilers(supplied_packages(supplies, project, entry));
+    filler.add_compilers(supplied_packages(services, project, entry));
   }
   filler.add_micromamba(with_micromamba);
   return filler.paths();

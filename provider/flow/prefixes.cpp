@@ -23,7 +23,7 @@ Path last_use_file(const Path& prefix_folder, const Pin& pin) {
 bool claims_other_versions(const Installation& installation) {
   const auto recorded = Installation::read(installation.folder);
   const ProductVersions& claimed = installation.pin().products;
-  return recorded && std::any_of(claimed.begin(), claimed.end(), [&](const auto& product) {
+  return recorded && std::ranges::any_of(claimed, [&](const auto& product) {
            return !recorded->pin().product_version(product.first).overlaps(product.second);
          });
 }
@@ -44,7 +44,7 @@ Archives archives_to_fill_from(const Installation& installation) {
   return archives;
 }
 
-bool rests_on_other_ranges(const Installation& installation) {
+bool was_filled_from_other_ranges(const Installation& installation) {
   Strings keys = partial_downloads_in(installation.folder);
   for (const Archive& archive : installation.pin().archives)
     std::erase(keys, partial_key_of(archive));
@@ -59,24 +59,24 @@ void note_partial_downloads(const Strings& keys, const Path& folder) {
 // Release 0.1.0 split such archives up, with the same revision of the layout rules.
 bool lacks_a_whole_tree(const Installation& installation) {
   const Archives& archives = installation.pin().archives;
-  return std::any_of(archives.begin(), archives.end(), [&](const Archive& archive) {
-    const Component* component =
-        is_kept_whole(archive) ? find_component(archive.components.front()) : nullptr;
+  return std::ranges::any_of(archives, [&](const Archive& archive) {
+    const Component* component = component_kept_whole(archive);
     return component != nullptr && !is_folder(installation.folder / component->whole_in);
   });
 }
 
-void fill_prefix(Store& store, Fetcher& fetcher, Installation& installation, Scrutiny scrutiny) {
+void fill_prefix(Store& store, Fetcher& fetcher, Installation& installation,
+                 CheckDepth check_depth) {
   const Pin& pin = installation.pin();
   const Archives archives = archives_to_fill_from(installation);
   Archives all = archives;
   append(all, installation.tools);
   announce_downloads(store, fetcher, all, pin.components);
-  const std::vector<Stored> stored = take_in(store, fetcher, archives, pin.components);
-  const std::vector<Stored> tools = take_in(store, fetcher, installation.tools, {});
+  const std::vector<StoredArchive> stored = add_to_store(store, fetcher, archives, pin.components);
+  const std::vector<StoredArchive> tools = add_to_store(store, fetcher, installation.tools, {});
   int rules = layout_rules;
   Strings partial_keys;
-  for (const Stored& archive : stored) {
+  for (const StoredArchive& archive : stored) {
     if (archive.rules() != layout_rules) rules = archive.rules();
     if (archive.is_from_partial_download()) partial_keys.push_back(archive.trees.front().key);
   }
@@ -84,7 +84,7 @@ void fill_prefix(Store& store, Fetcher& fetcher, Installation& installation, Scr
                         ? Plan()
                         : plan_prefix(stored, tools, pin, installation.platform());
   const report::Task task("Linking the prefix");
-  publish_folder(installation.folder, plan, rules, scrutiny, [&](const Path& staged) {
+  publish_folder(installation.folder, plan, rules, check_depth, [&](const Path& staged) {
     if (!installation.is_external())
       installation.toolkit = Toolkit::prefix(installation.folder, installation.platform(), staged);
     note_partial_downloads(partial_keys, staged);
@@ -100,7 +100,7 @@ PrefixFolderInUse::PrefixFolderInUse(const Path& prefix_folder)
 
 bool PrefixFolderInUse::unless_in_use(const Path& prefix_folder,
                                       const std::function<void()>& work) {
-  return Scratch::while_none_is_alive(marks_folder(prefix_folder), work);
+  return TemporaryFolder::while_none_is_alive(marks_folder(prefix_folder), work);
 }
 
 void announce_downloads_of(const Store& store, Fetcher& fetcher, const Installation& installation) {
@@ -109,16 +109,18 @@ void announce_downloads_of(const Store& store, Fetcher& fetcher, const Installat
   announce_downloads(store, fetcher, archives, installation.pin().components);
 }
 
-void ensure_prefix(Store& store, Fetcher& fetcher, Installation& installation, Scrutiny scrutiny) {
+void ensure_prefix(Store& store, Fetcher& fetcher, Installation& installation,
+                   CheckDepth check_depth) {
   const Path folder = installation.folder;
   register_prefix_folder(store, folder.parent_path());
   const FileLock lock(folder_lock_file(folder), folder.string());
-  const bool is_whole = scrutiny == Scrutiny::quick && mend_without_store(folder);
-  if (!is_whole || claims_other_versions(installation) || rests_on_other_ranges(installation))
-    return fill_prefix(store, fetcher, installation, scrutiny);
+  const bool is_whole = check_depth == CheckDepth::quick && repair_without_store(folder);
+  if (!is_whole || claims_other_versions(installation) ||
+      was_filled_from_other_ranges(installation))
+    return fill_prefix(store, fetcher, installation, check_depth);
   if (rules_of_folder(folder) != layout_rules || lacks_a_whole_tree(installation)) {
     try {
-      return fill_prefix(store, fetcher, installation, scrutiny);
+      return fill_prefix(store, fetcher, installation, check_depth);
     } catch (const Error& problem) {
       report::warn("another release chose the files of " + folder.string() +
                    ", and they must do: " + problem.with_cause());

@@ -1,9 +1,9 @@
-#pragma once
-
 // Creates, updates and finds a project's prefixes.
 
+#pragma once
+
 #include "prefix/installation.hpp"
-#include "store/intake.hpp"
+#include "store/add_archives.hpp"
 
 namespace provision {
 
@@ -17,14 +17,14 @@ class PrefixFolderInUse {
   static bool unless_in_use(const Path& prefix_folder, const std::function<void()>& work);
 
  private:
-  Scratch mark_;
+  TemporaryFolder mark_;
 };
 
 void announce_downloads_of(const Store& store, Fetcher& fetcher, const Installation& installation);
 
 // Creates or repairs the installation's folder, and updates its generated files.
 void ensure_prefix(Store& store, Fetcher& fetcher, Installation& installation,
-                   Scrutiny scrutiny = Scrutiny::quick);
+                   CheckDepth check_depth = CheckDepth::quick);
 
 // The prefix that was last installed for that pin, if it is still there.
 std::optional<Installation> last_installation(const Path& prefix_folder, const Pin& pin);

@@ -114,19 +114,18 @@ Path choose_lock_file(const ProjectPaths& paths, const Path& project, const Path
 
 bool is_a_users_folder(const Path& state) {
   const std::vector<Path> paths = list_folder(state);
-  return !is_folder(state / "locks") &&
-         std::any_of(paths.begin(), paths.end(), [](const Path& path) {
-           return !glob_match_any({".gitignore", std::string(draft_mark) + "*", "running",
-                                   "projects", "facts", "compilers", "tmp", "locks"},
-                                  path.filename().string());
-         });
+  return !is_folder(state / "locks") && std::ranges::any_of(paths, [](const Path& path) {
+    return !glob_match_any({".gitignore", std::string(draft_prefix) + "*", "running", "projects",
+                            "facts", "compilers", "tmp", "locks"},
+                           path.filename().string());
+  });
 }
 
 bool holds_only_our_files(const Path& prefix_folder) {
   const std::vector<Path> paths = list_folder(prefix_folder);
-  return std::all_of(paths.begin(), paths.end(), [&](const Path& path) {
+  return std::ranges::all_of(paths, [&](const Path& path) {
     const std::string name = path.filename().string();
-    return name.starts_with(draft_mark) ||
+    return name.starts_with(draft_prefix) ||
            (prefix_folder.filename() == usual_prefix_folder &&
             (inventory_of(path) ||
              glob_match_any({".state", "set-aside", "current", "clangd", "cuda-*.cmake",

@@ -1,7 +1,7 @@
-#pragma once
-
 // Finds a project's folder, lock and prefix folder, and remembers what it last used. These records
 // are in the prefix folder, which other projects may share.
+
+#pragma once
 
 #include <optional>
 
@@ -13,15 +13,15 @@ namespace provision {
 // The paths as the user or a module gave them. An empty one means the default.
 struct ProjectPaths {
   enum class Lookup {
-    as_given, // use only the given paths and the defaults, as a module needs
-    remembered, // a path that is not given is the one that the project last used
-    enclosing, // like remembered, and also search the parent folders for the project
+    as_given,    // use only the given paths and the defaults, as a module needs
+    remembered,  // a path that is not given is the one that the project last used
+    enclosing,   // like remembered, and also search the parent folders for the project
   };
 
   Path project;
   Path prefix_folder;
   Path lock_file;
-  Path build_folder; // holds the prefixes if the project is read-only
+  Path build_folder;  // holds the prefixes if the project is read-only
   Lookup lookup = Lookup::remembered;
   bool names_version = false;  // the command has --cuda
 };
@@ -30,7 +30,7 @@ struct ProjectPaths {
 struct PrefixUse {
   std::string prefix;  // its folder's name
   Path lock_file;
-  bool is_covered = false; // the pin has no lock entry of its own, and is a subset of another
+  bool is_covered = false;  // the pin has no lock entry of its own, and is a subset of another
 };
 
 struct LastUse {

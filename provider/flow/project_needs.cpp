@@ -32,7 +32,7 @@ Uses ProjectNeeds::uses_to_add(const Request& request) {
   if (request.wants_auto()) {
     uses = uses_of_project(request);
     for (const std::string& component : build_.components_seen)
-      uses.add(WantedComponent::parse(component).pinned_name(), Truth::maybe, build_.folder);
+      uses.add(WantedComponent::parse(component).pinned_name(), Tristate::maybe, build_.folder);
   }
   if (request.cuda.is_torchs() && torch().found)
     torch().found->add_uses(Platform::named(request.platform).windows(), uses);

@@ -1,7 +1,7 @@
-#pragma once
-
 // Expands the parts of a request that depend on the project: the component `auto`, and the version
 // `torch`.
+
+#pragma once
 
 #include "lock/entry.hpp"
 #include "scan/project_scan.hpp"
@@ -11,10 +11,10 @@ namespace provision {
 
 // What the user or a module says about the build.
 struct BuildDescription {
-  std::optional<BuildSystem> system{}; // detected from the project's files if not given
+  std::optional<BuildSystem> system{};  // detected from the project's files if not given
   Path folder{};
   StringMap options{};
-  Strings components_seen{}; // the components that earlier configures of that folder found
+  Strings components_seen{};  // the components that earlier configures of that folder found
 };
 
 class ProjectNeeds {

@@ -1,6 +1,6 @@
-#pragma once
-
 // The variables that PyTorch's extension builder needs in addition to CUDA_HOME.
+
+#pragma once
 
 #include "gpu/driver.hpp"
 #include "prefix/installation.hpp"

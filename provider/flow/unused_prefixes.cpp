@@ -13,7 +13,7 @@ class PinnedBy {
  public:
   PinnedBy(const Project& project, const Path& lock_file)
       : pins_({project.folder, project.prefix_folder, lock_file}, {}) {
-    for (const LockEntry& entry : pins_.entries(Asker::shell)) ids_.insert(entry.pin.id());
+    for (const LockEntry& entry : pins_.entries(Requester::shell)) ids_.insert(entry.pin.id());
     // A missing lock, as on another git branch, does not mean that its pins were dropped.
     keeps_all_ = !is_file(lock_file) && (ids_.empty() || can_create(lock_file));
   }
@@ -22,7 +22,7 @@ class PinnedBy {
     const std::string id = installation.pin().id();
     if (keeps_all_ || installation.is_external() || ids_.contains(id)) return true;
     const auto cut =
-        is_covered ? pins_.find(installation.entry.request, Asker::shell) : std::nullopt;
+        is_covered ? pins_.find(installation.entry.request, Requester::shell) : std::nullopt;
     return cut && cut->entry.pin.id() == id;
   }
 

@@ -1,6 +1,6 @@
-#pragma once
-
 // Finds the prefixes that only this project used and that its lock no longer pins.
+
+#pragma once
 
 #include "flow/project.hpp"
 #include "prefix/installation.hpp"

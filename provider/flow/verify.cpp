@@ -40,14 +40,15 @@ bool check_folder(CheckedFolder& checked) {
       read_if_present(checked.folder / (checked.is_in_store ? "inventory" : ".inventory"));
   const auto parsed = parse_inventory(listing);
   checked.has_bad_inventory = !parsed || rules_of_inventory(listing) != layout_rules;
-  checked.sound = parsed.value_or(Inventory());
+  checked.intact = parsed.value_or(Inventory());
   // The store lists links in its inventory, but does not create them.
   if (checked.is_in_store)
-    std::erase_if(checked.sound, [](const Record& record) { return !record.is_file(); });
-  checked.damaged = damage_in(checked.files, checked.sound, Scrutiny::thorough);
+    std::erase_if(checked.intact, [](const FileRecord& record) { return !record.is_file(); });
+  checked.damaged = damage_in(checked.files, checked.intact, CheckDepth::thorough);
   std::set<std::string> names;
-  for (const Record& record : checked.damaged) names.insert(record.name);
-  std::erase_if(checked.sound, [&](const Record& record) { return names.contains(record.name); });
+  for (const FileRecord& record : checked.damaged) names.insert(record.name);
+  std::erase_if(checked.intact,
+                [&](const FileRecord& record) { return names.contains(record.name); });
   return true;
 }
 
@@ -56,7 +57,7 @@ bool check_folder(CheckedFolder& checked) {
 std::vector<Path> CheckedFolder::damaged_paths() const {
   std::vector<Path> paths;
   if (has_bad_inventory) paths.push_back(files);
-  for (const Record& record : damaged) paths.push_back(files / record.name);
+  for (const FileRecord& record : damaged) paths.push_back(files / record.name);
   return paths;
 }
 

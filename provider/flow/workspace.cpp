@@ -14,13 +14,13 @@ Workspace::Workspace(const Settings& settings)
           [this] { return store.make_private_folder(); },
           [this] { return fetch_micromamba(store, fetcher); }),
       fetcher(sources),
-      facts(store, state_folder(project.prefix_folder) / "facts"),
+      saved_results(store, state_folder(project.prefix_folder) / "facts"),
       pins(project,
            {.locked = settings.locked,
             .may_fall_back = sources.is_default_order() && !sources.server().is_mirror(),
             .is_allowed =
                 [this](const Pin& pin) { return sources.allows_all(pin.all_archives()); }}),
       needs(project.folder, settings.build),
-      pinner(pins, needs, supplies(), driver) {}
+      pinner(pins, needs, services(), driver) {}
 
 }  // namespace provision

@@ -1,4 +1,5 @@
 // Creates the objects that one command works with, and connects them.
+
 #pragma once
 
 #include "flow/pinning.hpp"
@@ -20,13 +21,13 @@ struct Settings {
 struct Workspace {
   explicit Workspace(const Settings& settings);
 
-  Supplies supplies() { return {sources, fetcher, store, facts}; }
+  ArchiveServices services() { return {sources, fetcher, store, saved_results}; }
 
   Store store;
   const Project project;
   Sources sources;
   Fetcher fetcher;
-  Facts facts;
+  SavedResults saved_results;
   LazyDriver driver;
   ProjectPins pins;
   ProjectNeeds needs;

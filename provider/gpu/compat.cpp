@@ -15,7 +15,7 @@ bool may_accept_compat(const Driver& driver) {
     return glob_match_any({"*geforce*", "*titan*", "*laptop*"}, lower(gpu.name));
   };
   return !driver.windows && !has_text(driver.library.string(), "/wsl/") &&
-         std::none_of(driver.gpus.begin(), driver.gpus.end(), is_consumers);
+         std::ranges::none_of(driver.gpus, is_consumers);
 }
 
 bool is_older_than(const Driver& driver, const Version& cuda) {
@@ -25,15 +25,18 @@ bool is_older_than(const Driver& driver, const Version& cuda) {
 
 // Loads the pin's driver libraries, and returns their version and highest CUDA. Empty if they do
 // not work here.
-Json try_compat(const Installation& installation, const Driver& machines, Facts& facts) {
-  const std::string key = "compat-" + short_id({installation.pin().id(), machines.json().dump()});
-  if (const auto known = facts.get(key)) return *known;
+Json try_compat(const Installation& installation, const Driver& system_driver,
+                SavedResults& saved_results) {
+  const std::string key =
+      "compat-" + short_id({installation.pin().id(), system_driver.json().dump()});
+  if (const auto known = saved_results.get(key)) return *known;
   const Driver tried = probe_driver(compat_folder(installation));
-  const bool works = tried.state == Driver::State::ok && tried.highest_cuda > machines.highest_cuda;
+  const bool works =
+      tried.state == Driver::State::ok && tried.highest_cuda > system_driver.highest_cuda;
   Json answer = Json::object();
   if (works) answer = {{"version", tried.version}, {"highest_cuda", tried.highest_cuda.str()}};
   // Other failures may be temporary, so they are not saved.
-  if (works || tried.state == Driver::State::mismatch) facts.put(key, answer);
+  if (works || tried.state == Driver::State::mismatch) saved_results.put(key, answer);
   return answer;
 }
 
@@ -43,14 +46,16 @@ Path compat_folder(const Installation& installation) {
   return installation.folder / compat_component;
 }
 
-bool needs_compat(const Pin& pin, const Driver& machines) {
-  return pin.has(compat_component) && is_older_than(machines, pin.cuda);
+bool needs_compat(const Pin& pin, const Driver& system_driver) {
+  return pin.has(compat_component) && is_older_than(system_driver, pin.cuda);
 }
 
-Driver driver_for(const Installation& installation, const Driver& machines, Facts& facts) {
-  if (installation.is_external() || !needs_compat(installation.pin(), machines)) return machines;
-  const Json answer = try_compat(installation, machines, facts);
-  Driver driver = machines;
+Driver driver_for(const Installation& installation, const Driver& system_driver,
+                  SavedResults& saved_results) {
+  if (installation.is_external() || !needs_compat(installation.pin(), system_driver))
+    return system_driver;
+  const Json answer = try_compat(installation, system_driver, saved_results);
+  Driver driver = system_driver;
   driver.compat = answer.empty() ? Driver::Compat::unusable : Driver::Compat::in_use;
   if (answer.empty()) return driver;
   driver.library = compat_folder(installation) / "libcuda.so.1";
@@ -65,7 +70,7 @@ std::string compat_offer(const Driver& driver, const Version& cuda) {
   const CompatSupplier supplier = compat_supplier(cuda, Platform::host());
   if (driver.compat != Driver::Compat::untried || supplier == CompatSupplier::none ||
       !is_older_than(driver, cuda) || !may_accept_compat(driver) ||
-      std::any_of(gpus.begin(), gpus.end(), is_dropped))
+      std::ranges::any_of(gpus, is_dropped))
     return {};
   return find_component(compat_component)->how_to_ask() +
          (supplier == CompatSupplier::conda ? " with SOURCES conda" : "");

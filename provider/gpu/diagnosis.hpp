@@ -1,4 +1,5 @@
 // Explains why the GPU driver does not work, and what to do about it.
+
 #pragma once
 
 #include "gpu/driver.hpp"
@@ -6,7 +7,7 @@
 namespace provision {
 
 // What /proc, /sys, /dev and the environment show about the GPU and its driver.
-struct Clues {
+struct SystemState {
   bool nvidia_card = false;
   bool module_loaded = false;
   bool nouveau_loaded = false;
@@ -19,15 +20,15 @@ struct Clues {
   std::optional<std::string> visible_devices{};
 
   // Reads the state of the system whose file tree starts at `root`.
-  static Clues gather(const Path& root = "/");
+  static SystemState read(const Path& root = "/");
 };
 
 struct Diagnosis {
   std::string cause;
-  std::string cure;
+  std::string hint;
 };
 
 // Both fields are empty if the driver works.
-Diagnosis diagnose(const Driver& driver, const Clues& clues);
+Diagnosis diagnose(const Driver& driver, const SystemState& system);
 
 }  // namespace provision

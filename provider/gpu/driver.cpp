@@ -86,10 +86,11 @@ std::string library_path_with(const Path& compat_folder) {
 
 Driver probe_driver(const Path& compat_folder) {
   const report::Task task("Asking the driver");
-  const Outcome outcome = run({{os::own_executable().string(), probe_command},
-                               {{os::library_path_variable, library_path_with(compat_folder)}},
-                               {},
-                               driver_time_limit()});
+  const ProcessResult outcome =
+      run({{os::own_executable().string(), probe_command},
+           {{os::library_path_variable, library_path_with(compat_folder)}},
+           {},
+           driver_time_limit()});
   Json found = Json::object();
   for (const std::string& line : split(outcome.out, "\n")) {
     if (const Json step = Json::parse(line, nullptr, false); step.is_object()) found.update(step);

@@ -1,4 +1,5 @@
 // Finds out which NVIDIA driver and GPUs this machine has, without needing a toolkit.
+
 #pragma once
 
 #include <optional>

@@ -9,17 +9,17 @@
 namespace provision {
 namespace {
 
-using CheckOutcome = SmokeReport::Check::Outcome;
+using CheckStatus = SmokeReport::Check::Status;
 
 // As the smoke program prints them.
-const std::map<CheckOutcome, std::string> outcome_words{
-    {CheckOutcome::pass, "pass"}, {CheckOutcome::error, "error"}, {CheckOutcome::wrong, "wrong"}};
+const std::map<CheckStatus, std::string> status_words{
+    {CheckStatus::pass, "pass"}, {CheckStatus::error, "error"}, {CheckStatus::wrong, "wrong"}};
 
-CheckOutcome outcome_named(const std::string& word) {
-  for (const auto& [outcome, its_word] : outcome_words) {
-    if (its_word == word) return outcome;
+CheckStatus status_named(const std::string& word) {
+  for (const auto& [status, its_word] : status_words) {
+    if (its_word == word) return status;
   }
-  return CheckOutcome::error;
+  return CheckStatus::error;
 }
 
 }  // namespace
@@ -37,7 +37,7 @@ SmokeReport SmokeReport::parse(std::string_view output) {
     const int gpu = Version::leading(fields[1]).part(0);
     if (fields[0] == "property") report.properties.push_back({gpu, fields[2], fields[3]});
     if (fields[0] == "check")
-      report.checks.push_back({gpu, fields[2], outcome_named(fields[3]), fields[4]});
+      report.checks.push_back({gpu, fields[2], status_named(fields[3]), fields[4]});
     if (fields[0] == "version") report.versions.push_back({fields[1], fields[2], fields[3]});
     if (fields[0] == "library") report.libraries.push_back(fields[1]);
     if (fields[0] == "unloadable") report.unloadable[fields[1]] = fields[2];
@@ -52,13 +52,13 @@ Json SmokeReport::json() const {
     gpus[static_cast<size_t>(row.gpu)]["properties"][row.name] = row.value;
   for (const Check& row : checks) {
     gpus[static_cast<size_t>(row.gpu)]["checks"][row.name] = {
-        {"result", outcome_words.at(row.outcome)}, {"detail", text_or_null(row.detail)}};
+        {"result", status_words.at(row.status)}, {"detail", text_or_null(row.detail)}};
   }
   Json pairs = Json::object();
   for (const Versions& pair : versions)
     pairs[pair.name] = {{"header", pair.header}, {"library", pair.library}};
   return {{"result", result_name()},    {"cause", text_or_null(cause)},
-          {"cure", text_or_null(cure)}, {"gpus", gpus},
+          {"cure", text_or_null(hint)}, {"gpus", gpus},
           {"versions", pairs},          {"libraries", libraries}};
 }
 
@@ -74,7 +74,7 @@ std::string SmokeReport::table() const {
     }
     for (const Check& row : checks) {
       if (row.gpu == gpu)
-        line(row.name, row.outcome == CheckOutcome::pass ? "pass" : "FAIL: " + row.detail);
+        line(row.name, row.status == CheckStatus::pass ? "pass" : "FAIL: " + row.detail);
     }
   }
   if (!versions.empty()) text += "Versions\n";
@@ -82,7 +82,7 @@ std::string SmokeReport::table() const {
     line(pair.name, fmt::format("header {}, library {}", pair.header, pair.library));
   if (!libraries.empty()) text += "Loaded\n  " + join(libraries, "\n  ") + "\n";
   if (!cause.empty()) text += "Cause: " + cause + "\n";
-  if (!cure.empty()) text += "Hint: " + cure + "\n";
+  if (!hint.empty()) text += "Hint: " + hint + "\n";
   return text + "Result = " + (passed() ? "PASS" : failed() ? "FAIL" : "SKIPPED") + "\n";
 }
 

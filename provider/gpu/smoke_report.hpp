@@ -1,4 +1,5 @@
 // Parses the smoke program's output, and presents the result as JSON or as a table.
+
 #pragma once
 
 #include <vector>
@@ -17,11 +18,11 @@ struct SmokeReport {
     std::string value;
   };
   struct Check {
-    enum class Outcome { pass, error, wrong };
+    enum class Status { pass, error, wrong };
 
     int gpu = 0;
     std::string name;
-    Outcome outcome = Outcome::error;
+    Status status = Status::error;
     std::string detail{};
   };
   struct Versions {
@@ -32,8 +33,8 @@ struct SmokeReport {
 
   Result result = Result::skipped;
   std::string cause{};
-  std::string cure{};
-  bool toolkit_at_fault = false; // if so, the install fails unless SMOKE is off
+  std::string hint{};
+  bool toolkit_at_fault = false;  // if so, the install fails unless SMOKE is off
 
   std::vector<Property> properties{};
   std::vector<Check> checks{};

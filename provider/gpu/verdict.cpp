@@ -21,8 +21,7 @@ bool driver_reaches(const Driver& driver, const Version& floor) {
 
 int oldest_gpu(const Driver& driver) {
   const std::vector<int> capabilities = driver.capabilities();
-  return capabilities.empty() ? INT_MAX
-                              : *std::min_element(capabilities.begin(), capabilities.end());
+  return capabilities.empty() ? INT_MAX : *std::ranges::min_element(capabilities);
 }
 
 bool runs_in_full(const Driver& driver, const Version& cuda) {
@@ -59,24 +58,24 @@ Diagnosis why_product_cannot_run(const Driver& driver, const Component& product,
 }
 
 // Mentions compat in an obstacle that a newer driver would remove.
-Diagnosis with_compat_in_mind(Diagnosis obstacle, const Driver& driver, const Version& cuda) {
+Diagnosis with_compat_hint(Diagnosis obstacle, const Driver& driver, const Version& cuda) {
   if (driver.compat == Driver::Compat::unusable)
     obstacle.cause += "; the pin's compat does not work with this driver and GPU";
   if (const std::string offer = compat_offer(driver, cuda); !offer.empty())
-    obstacle.cure = offer + ", or " + obstacle.cure;
+    obstacle.hint = offer + ", or " + obstacle.hint;
   return obstacle;
 }
 
-void judge_architectures(Verdict& verdict, const Driver& driver, const Version& cuda,
+void check_architectures(DriverVerdict& verdict, const Driver& driver, const Version& cuda,
                          const Architectures& architectures) {
   for (const Gpu& gpu : driver.gpus) {
     const auto any = [&](auto runs) {
-      return std::any_of(architectures.begin(), architectures.end(),
-                         [&](const Architecture& a) { return (a.*runs)(gpu.capability); });
+      return std::ranges::any_of(architectures,
+                                 [&](const Architecture& a) { return (a.*runs)(gpu.capability); });
     };
     const bool has_ptx = any(&Architecture::compiles_at_load_on);
     if (any(&Architecture::runs_natively_on) ||
-        (has_ptx && verdict.support == Verdict::Support::runs))
+        (has_ptx && verdict.support == DriverVerdict::Support::runs))
       continue;
     const bool too_old = gpu.capability < series_of(cuda).architectures.front();
     const Diagnosis obstacle{
@@ -88,49 +87,49 @@ void judge_architectures(Verdict& verdict, const Driver& driver, const Version& 
         : has_ptx ? fmt::format("add {} to ARCHITECTURES, or upgrade the driver to {}",
                                 gpu.capability, verdict.driver_needed.str())
                   : "use ARCHITECTURES native, or add that GPU to the list"};
-    verdict.obstacles.push_back(has_ptx ? with_compat_in_mind(obstacle, driver, cuda) : obstacle);
+    verdict.obstacles.push_back(has_ptx ? with_compat_hint(obstacle, driver, cuda) : obstacle);
   }
 }
 
 }  // namespace
 
-std::string Verdict::name() const {
+std::string DriverVerdict::name() const {
   constexpr std::array names{"unknown", "runs", "machine-code-only", "driver-too-old"};
   return names.at(static_cast<size_t>(support));
 }
 
-Json Verdict::json() const {
+Json DriverVerdict::json() const {
   Json list = Json::array();
   for (const Diagnosis& obstacle : obstacles)
-    list.push_back({{"cause", obstacle.cause}, {"cure", obstacle.cure}});
+    list.push_back({{"cause", obstacle.cause}, {"cure", obstacle.hint}});
   return {{"result", name()},
           {"driver_needed", text_or_null(driver_needed.str())},
           {"newest_cuda", text_or_null(newest_cuda.str())},
           {"obstacles", list}};
 }
 
-Verdict judge(const Driver& driver, const Version& cuda, const ProductVersions& products,
-              const Architectures& architectures) {
-  Verdict verdict;
+DriverVerdict check_driver(const Driver& driver, const Version& cuda,
+                           const ProductVersions& products, const Architectures& architectures) {
+  DriverVerdict verdict;
   verdict.driver_needed = full_driver_floor(
       cuda.first(2) == cuda ? Version({cuda.part(0), cuda.part(1), 0}) : cuda, driver.windows);
   if (driver.state != Driver::State::ok || driver.highest_cuda.empty()) return verdict;
   const Versions releases = known_releases("cuda");
-  const auto newest = std::find_if(releases.begin(), releases.end(),
-                                   [&](const Version& v) { return runs_in_full(driver, v); });
+  const auto newest =
+      std::ranges::find_if(releases, [&](const Version& v) { return runs_in_full(driver, v); });
   if (newest != releases.end()) verdict.newest_cuda = *newest;
 
   const Version lenient_floor = machine_code_driver_floor(cuda, driver.windows);
   if (driver.highest_cuda >= cuda.first(2)) {
-    verdict.support = Verdict::Support::runs;
+    verdict.support = DriverVerdict::Support::runs;
   } else if (driver.highest_cuda.part(0) == cuda.part(0) && cuda.part(0) >= 11 &&
              driver_reaches(driver, lenient_floor)) {
-    verdict.support = Verdict::Support::machine_code_only;
+    verdict.support = DriverVerdict::Support::machine_code_only;
   } else {
-    verdict.support = Verdict::Support::too_old;
+    verdict.support = DriverVerdict::Support::too_old;
     const std::string older =
         verdict.newest_cuda.empty() ? "" : ", or use VERSION " + verdict.newest_cuda.first(2).str();
-    verdict.obstacles.push_back(with_compat_in_mind(
+    verdict.obstacles.push_back(with_compat_hint(
         {fmt::format("the driver {} is too old for CUDA {}: it runs up to CUDA {}", driver.version,
                      cuda.first(2).str(), driver.highest_cuda.str()),
          fmt::format("upgrade the driver to {} or newer{}", verdict.driver_needed.str(), older)},
@@ -138,7 +137,7 @@ Verdict judge(const Driver& driver, const Version& cuda, const ProductVersions& 
     return verdict;
   }
 
-  judge_architectures(verdict, driver, cuda, architectures);
+  check_architectures(verdict, driver, cuda, architectures);
   for (const auto& [product, version] : products) {
     if (!runs_product(driver, product, version, cuda))
       verdict.obstacles.push_back(
@@ -158,7 +157,7 @@ void constrain_to_machine(Constraints& constraints, const Request& request, cons
   if (!request.cuda.is_automatic()) return;
   if (driver.state != Driver::State::ok) {
     throw Error("cannot choose a CUDA version for VERSION auto",
-                diagnose(driver, Clues::gather()).cause + ", and the lock has no entry",
+                diagnose(driver, SystemState::read()).cause + ", and the lock has no entry",
                 "name a version, or run `cuda-provision lock " + request.flags() +
                     "` on a machine with the GPU and commit the lock");
   }
@@ -168,8 +167,7 @@ void constrain_to_machine(Constraints& constraints, const Request& request, cons
              newest_that_runs(driver, wanted.name, cuda).empty();
     };
     return runs_in_full(driver, cuda) &&
-           std::none_of(request.components.begin(), request.components.end(),
-                        has_no_build_that_runs);
+           std::ranges::none_of(request.components, has_no_build_that_runs);
   };
 }
 

@@ -43,7 +43,7 @@ Path find_in_folders(const Strings& folders, const std::string& soname) {
 // Simulates the search of glibc's loader.
 class LoaderSearch {
  public:
-  explicit LoaderSearch(const Ownership& ownership) : ownership_(ownership) {}
+  explicit LoaderSearch(const FileClassifier& classifier) : classifier_(classifier) {}
 
   std::vector<NeededLibrary> from(const Path& program) {
     std::vector<NeededLibrary> found;
@@ -55,16 +55,15 @@ class LoaderSearch {
       FileBlob blob(file);
       const ElfNeeds needs = read_elf_needs(blob);
       const Strings own = run_path_folders(needs, file);
-      Strings passed_on = needs.yields_to_environment ? Strings() : own;
+      Strings passed_on = needs.has_dt_runpath ? Strings() : own;
       append(passed_on, inherited);
       for (const std::string& soname : needs.libraries) {
         if (!seen_.insert(soname).second) continue;
-        const NeededLibrary library = needs.yields_to_environment
-                                          ? locate(soname, file, {}, own)
-                                          : locate(soname, file, passed_on, {});
-        if (ownership_.part_of_library(Path(soname).filename().string()) != nullptr) {
+        const NeededLibrary library = needs.has_dt_runpath ? locate(soname, file, {}, own)
+                                                           : locate(soname, file, passed_on, {});
+        if (classifier_.component_of_library_file(Path(soname).filename().string()) != nullptr) {
           found.push_back(library);
-        } else if (!library.found.empty() && !ownership_.is_allowed(library.found)) {
+        } else if (!library.found.empty() && !classifier_.is_allowed(library.found)) {
           queue.emplace_back(library.found, passed_on);
         }
       }
@@ -73,7 +72,7 @@ class LoaderSearch {
   }
 
   [[nodiscard]] bool met_the_driver() const {
-    return std::any_of(seen_.begin(), seen_.end(), is_driver_library);
+    return std::ranges::any_of(seen_, is_driver_library);
   }
 
  private:
@@ -90,7 +89,7 @@ class LoaderSearch {
   }
 
   Path find_in_system(const std::string& soname) {
-    if (ownership_.rules().is_cross) return {};
+    if (classifier_.rules().is_cross) return {};
     if (!cache_) cache_ = is_file("/etc/ld.so.cache") ? read_file("/etc/ld.so.cache") : "";
     const size_t at = cache_->find("/" + soname + '\0');
     const Path cached =
@@ -98,13 +97,14 @@ class LoaderSearch {
     return is_file(cached) ? cached : find_in_folders({"/usr/lib64", "/usr/lib"}, soname);
   }
 
-  const Ownership& ownership_;
+  const FileClassifier& classifier_;
   std::set<std::string> seen_;
   std::optional<std::string> cache_;
 };
 
 // Simulates Windows' search for DLLs: the program's folder, the system folder, and then PATH.
-std::vector<NeededLibrary> toolkit_dlls_needed_by(const Ownership& ownership, const Path& program) {
+std::vector<NeededLibrary> toolkit_dlls_needed_by(const FileClassifier& classifier,
+                                                  const Path& program) {
   const Path system_folder = Path(os::env("SystemRoot")) / "System32";
   Strings folders{program.parent_path().string(), system_folder.string()};
   append(folders, split(os::env("PATH"), os::path_separator));
@@ -116,10 +116,10 @@ std::vector<NeededLibrary> toolkit_dlls_needed_by(const Ownership& ownership, co
     for (const std::string& name : read_pe_imports(blob)) {
       if (!seen.insert(lower(name)).second) continue;
       const Path found = find_in_folders(folders, name);
-      if (ownership.part_of_library(name) != nullptr) {
+      if (classifier.component_of_library_file(name) != nullptr) {
         needed.push_back({name, queue[i], found, found.parent_path() == program.parent_path()});
       } else if (!found.empty() && found.parent_path() != system_folder &&
-                 !ownership.is_allowed(found)) {
+                 !classifier.is_allowed(found)) {
         queue.push_back(found);
       }
     }
@@ -129,11 +129,11 @@ std::vector<NeededLibrary> toolkit_dlls_needed_by(const Ownership& ownership, co
 
 }  // namespace
 
-Findings judge_device_code(const Ownership& ownership, const Path& file) {
+Findings check_device_code(const FileClassifier& classifier, const Path& file) {
   FileBlob blob(file);
   for (const DeviceCompiler& compiler : device_compilers_of(blob)) {
-    if (compiler.may_be(ownership.rules().cuda) || ownership.is_allowed(file) ||
-        ownership.is_pins_library(file))
+    if (compiler.may_be(classifier.rules().cuda) || classifier.is_allowed(file) ||
+        classifier.is_pins_library(file))
       continue;
     return {{Finding::Kind::compiler,
              file.generic_string() + " has kernels that " + compiler.str() + " compiled",
@@ -144,11 +144,11 @@ Findings judge_device_code(const Ownership& ownership, const Path& file) {
   return {};
 }
 
-Findings judge_static_runtime(const Ownership& ownership, const Path& file) {
+Findings check_static_runtime(const FileClassifier& classifier, const Path& file) {
   const std::set<std::string> linked = runtime_symbols_in(file);
-  const Path archive = ownership.rules().libraries / "libcudart_static.a";
-  if (linked.empty() || !is_file(archive) || ownership.is_allowed(file) ||
-      ownership.is_pins_library(file))
+  const Path archive = classifier.rules().libraries / "libcudart_static.a";
+  if (linked.empty() || !is_file(archive) || classifier.is_allowed(file) ||
+      classifier.is_pins_library(file))
     return {};
   const std::set<std::string> pinned = runtime_symbols_in(archive);
   if (std::includes(pinned.begin(), pinned.end(), linked.begin(), linked.end())) return {};
@@ -157,39 +157,39 @@ Findings judge_static_runtime(const Ownership& ownership, const Path& file) {
            "link it again with the pin"}};
 }
 
-std::vector<NeededLibrary> toolkit_libraries_needed_by(const Ownership& ownership,
+std::vector<NeededLibrary> toolkit_libraries_needed_by(const FileClassifier& classifier,
                                                        const Path& file) {
   FileBlob blob(file);
-  return is_pe_file(blob) ? toolkit_dlls_needed_by(ownership, file)
-                          : LoaderSearch(ownership).from(file);
+  return is_pe_file(blob) ? toolkit_dlls_needed_by(classifier, file)
+                          : LoaderSearch(classifier).from(file);
 }
 
-bool any_needs_cuda(const Ownership& ownership, const std::vector<Path>& files) {
-  LoaderSearch search(ownership);
-  return std::any_of(files.begin(), files.end(), [&](const Path& file) {
+bool any_needs_cuda(const FileClassifier& classifier, const std::vector<Path>& files) {
+  LoaderSearch search(classifier);
+  return std::ranges::any_of(files, [&](const Path& file) {
     return has_text(file.filename().string(), ".so") && is_file(file) &&
            (!search.from(file).empty() || search.met_the_driver());
   });
 }
 
-std::optional<Finding> judge_needed_library(const Ownership& ownership,
+std::optional<Finding> check_needed_library(const FileClassifier& classifier,
                                             const NeededLibrary& library) {
-  const bool pin_has_it = is_file(ownership.rules().runtime / library.soname);
+  const bool pin_has_it = is_file(classifier.rules().runtime / library.soname);
   if (library.found.empty() && pin_has_it) return std::nullopt;
-  auto finding = ownership.judge_library(library.found.empty() ? "/" + library.soname
-                                                               : library.found.string());
+  auto finding = classifier.check_library(library.found.empty() ? "/" + library.soname
+                                                                : library.found.string());
   if (!finding) return std::nullopt;
   finding->what = (library.found.empty() ? library.soname : finding->what) + ", which " +
                   library.needed_by.generic_string() + " loads";
   if (pin_has_it && library.soname.ends_with(".dll")) {
-    finding->cure =
+    finding->hint =
         "put the pin's DLL beside the program, or start it through `cuda-provision exec`";
   } else if (pin_has_it) {
-    finding->cure =
+    finding->hint =
         "link it with the pin, which gives it a run path, or start it through `cuda-provision "
         "exec`";
-  } else if (!ownership.pins_counterpart(library.soname).empty()) {
-    finding->cure = "build " + library.needed_by.filename().string() +
+  } else if (!classifier.pins_counterpart(library.soname).empty()) {
+    finding->hint = "build " + library.needed_by.filename().string() +
                     " with the pin; if it comes ready-made, pin the CUDA "
                     "that it was built for, or name it in CUDA_PROVISION_ALLOW";
   }

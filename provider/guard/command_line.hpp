@@ -1,7 +1,7 @@
-#pragma once
-
 // Parses the command line of a compile or link. It is that of GCC, Clang or nvcc, possibly behind
 // launchers and wrappers that we do not know.
+
+#pragma once
 
 #include <optional>
 
@@ -38,7 +38,7 @@ struct StepShape {
   bool links = false;
   Path output{};            // empty if it is not named
   Path dependency_file{};   // empty if none is written
-  Tool tool = Tool::other; // judged by the first word
+  Tool tool = Tool::other;  // judged by the first word
   bool asks_for_dependencies = false;
 };
 

@@ -1,6 +1,6 @@
-#pragma once
-
 // Reads the lists of headers that compilers write for Make and Ninja.
+
+#pragma once
 
 #include "base/text.hpp"
 

@@ -1,6 +1,6 @@
-#pragma once
-
 // Finds out which CUDA compiled the kernels in an object, library, program, cubin or PTX file.
+
+#pragma once
 
 #include <set>
 
@@ -10,12 +10,10 @@
 namespace provision {
 
 struct DeviceCompiler {
-  Version version; // X.Y, or only X if the code shows no more
-  bool or_newer = false; // the code is compressed, so only a lower bound is known
+  Version version;        // X.Y, or only X if the code shows no more
+  bool or_newer = false;  // the code is compressed, so only a lower bound is known
 
-  bool operator<(const DeviceCompiler& other) const {
-    return std::tie(version, or_newer) < std::tie(other.version, other.or_newer);
-  }
+  auto operator<=>(const DeviceCompiler&) const = default;
   [[nodiscard]] bool may_be(const Version& cuda) const {
     return or_newer ? cuda >= version : version.covers(cuda);
   }

@@ -22,13 +22,13 @@ Strings entries_of(const std::string& list) {
 
 class EnvironmentPinner {
  public:
-  EnvironmentPinner(const Ownership& ownership, const StringMap& current, Occasion occasion)
-      : ownership_(ownership), rules_(ownership.rules()), current_(current), occasion_(occasion) {}
+  EnvironmentPinner(const FileClassifier& classifier, const StringMap& current, BuildPhase phase)
+      : classifier_(classifier), rules_(classifier.rules()), current_(current), phase_(phase) {}
 
   std::vector<EnvironmentEdit> edits() {
     name_the_toolkit();
     for (const char* name : {"NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS"}) clean_nvcc_flags(name);
-    if (rules_.is_the_systems()) return edits_;
+    if (rules_.is_in_usr()) return edits_;
     set_up_msvc();
     order_include_folders();
     order_library_folders();
@@ -42,7 +42,7 @@ class EnvironmentPinner {
     return found == current_.end() ? "" : found->second;
   }
   [[nodiscard]] bool is_for_cmake() const {
-    return occasion_ == Occasion::configure || occasion_ == Occasion::probe;
+    return phase_ == BuildPhase::configure || phase_ == BuildPhase::probe;
   }
   void set(const std::string& name, const std::string& value) { edits_.push_back({name, value}); }
   void prepend(const std::string& name, const Strings& folders) {
@@ -72,7 +72,7 @@ class EnvironmentPinner {
     // flags.
     if (value_of("NVCC_WRAPPER_DEFAULT_COMPILER").empty())
       set("NVCC_WRAPPER_DEFAULT_COMPILER", rules_.host_compiler.string());
-    if (ownership_.is_foreign_nvcc(value_of("NVCC"))) set("NVCC", nvcc_.string());
+    if (classifier_.is_foreign_nvcc(value_of("NVCC"))) set("NVCC", nvcc_.string());
   }
 
   // Removes -ccbin and other toolkits' folders. nvcc would search those before its own, and that
@@ -85,10 +85,10 @@ class EnvironmentPinner {
                         ? std::nullopt
                         : option_at(words, at, {"-ccbin", "--compiler-bindir"});
       if (auto headers = include_option_at(words, at);
-          headers && ownership_.is_foreign_include_folder(headers->value)) {
+          headers && classifier_.is_foreign_include_folder(headers->value)) {
         late_include_folders_.push_back((option = headers)->value);
       } else if (auto libraries = library_folder_option_at(words, at);
-                 libraries && ownership_.is_foreign_library_folder(libraries->value)) {
+                 libraries && classifier_.is_foreign_library_folder(libraries->value)) {
         late_library_folders_.push_back((option = libraries)->value);
       }
       if (option) {
@@ -122,21 +122,21 @@ class EnvironmentPinner {
   // from there to the two variables that are searched after it.
   void order_include_folders() {
     const auto is_foreign = [&](const std::string& folder) {
-      return ownership_.is_foreign_include_folder(folder);
+      return classifier_.is_foreign_include_folder(folder);
     };
     append(late_include_folders_, take_out("CPATH", is_foreign));
     for (const char* name : {"C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH"}) {
       const Strings present = entries_of(value_of(name));
-      const bool has_rival = !rules_.header_guards.empty() || !late_include_folders_.empty() ||
-                             std::any_of(present.begin(), present.end(), is_foreign);
+      const bool has_rival = !rules_.blocking_headers.empty() || !late_include_folders_.empty() ||
+                             std::ranges::any_of(present, is_foreign);
       Strings folders;
       if (is_for_cmake()) {
         take_out(name, [&](const std::string& folder) {
-          return folder == rules_.include || folder == rules_.header_guards;
+          return folder == rules_.include || folder == rules_.blocking_headers;
         });
-      } else if (occasion_ == Occasion::commands || has_rival) {
+      } else if (phase_ == BuildPhase::commands || has_rival) {
         folders.push_back(rules_.include.string());
-        if (!rules_.header_guards.empty()) folders.push_back(rules_.header_guards.string());
+        if (!rules_.blocking_headers.empty()) folders.push_back(rules_.blocking_headers.string());
       }
       append(folders, late_include_folders_);
       if (!folders.empty()) prepend(name, folders);
@@ -149,16 +149,16 @@ class EnvironmentPinner {
     if (is_for_cmake()) {
       take_out("LIBRARY_PATH", [&](const std::string& folder) {
         return contains(folders, folder) ||
-               (occasion_ == Occasion::probe && ownership_.is_foreign_library_folder(folder));
+               (phase_ == BuildPhase::probe && classifier_.is_foreign_library_folder(folder));
       });
     }
     // If CMake saw these folders in LIBRARY_PATH, it would add no run path for them. The guard adds
     // them to each link instead.
-    if (is_for_cmake() || (occasion_ == Occasion::commands && !rules_.gcc_hooks.empty()))
+    if (is_for_cmake() || (phase_ == BuildPhase::commands && !rules_.gcc_hooks.empty()))
       folders.clear();
     append(folders, late_library_folders_);
     if (!folders.empty()) prepend("LIBRARY_PATH", folders);
-    if (occasion_ == Occasion::step) return;
+    if (phase_ == BuildPhase::step) return;
     prepend("PKG_CONFIG_PATH", {(rules_.libraries / "pkgconfig").string()});
     Strings loaded{rules_.runtime.string()};
     if (!rules_.compat.empty()) loaded.push_back(rules_.compat.string());
@@ -168,7 +168,7 @@ class EnvironmentPinner {
   void order_programs() {
     Strings folders{nvcc_.parent_path().string()};
     if (is_for_cmake()) prepend("CMAKE_PREFIX_PATH", {rules_.root.string()});
-    if (occasion_ == Occasion::commands && !rules_.gcc_hooks.empty()) {
+    if (phase_ == BuildPhase::commands && !rules_.gcc_hooks.empty()) {
       set(guard_variable, guard_program(rules_.folder).string());
       prepend("COMPILER_PATH", {rules_.gcc_hooks.string()});
       if (!rules_.clang_shims.empty()) folders.push_back(rules_.clang_shims.string());
@@ -185,30 +185,30 @@ class EnvironmentPinner {
     prepend("PATH", folders);
   }
 
-  const Ownership& ownership_;
+  const FileClassifier& classifier_;
   const PinRules& rules_;
   const StringMap& current_;
-  Occasion occasion_;
+  BuildPhase phase_;
   const Path nvcc_ = os::ascii_path(rules_.nvcc);
   std::vector<EnvironmentEdit> edits_;
-  Strings late_include_folders_; // other toolkits' folders, which go after the pin's
+  Strings late_include_folders_;  // other toolkits' folders, which go after the pin's
   Strings late_library_folders_;
 };
 
 }  // namespace
 
-std::vector<EnvironmentEdit> environment_edits(const Ownership& ownership, const StringMap& current,
-                                               Occasion occasion) {
-  return EnvironmentPinner(ownership, current, occasion).edits();
+std::vector<EnvironmentEdit> environment_edits(const FileClassifier& classifier,
+                                               const StringMap& current, BuildPhase phase) {
+  return EnvironmentPinner(classifier, current, phase).edits();
 }
 
-StringMap pinned_environment(const Ownership& ownership, const StringMap& current,
-                             Occasion occasion) {
+StringMap pinned_environment(const FileClassifier& classifier, const StringMap& current,
+                             BuildPhase phase) {
   const auto value_before = [&](const std::string& name) {
     return current.contains(name) ? current.at(name) : "";
   };
   StringMap changes;
-  for (const EnvironmentEdit& edit : environment_edits(ownership, current, occasion)) {
+  for (const EnvironmentEdit& edit : environment_edits(classifier, current, phase)) {
     std::string& value = changes.try_emplace(edit.name, value_before(edit.name)).first->second;
     Strings entries;
     for (const std::string& entry :

@@ -1,19 +1,19 @@
-#pragma once
-
 // Changes the environment so that the pin is found first, while everything else that the user had
 // still works.
 
-#include "guard/ownership.hpp"
+#pragma once
+
+#include "guard/classifier.hpp"
 
 namespace provision {
 
-enum class Occasion {
+enum class BuildPhase {
   // CMake's configure, which must not mistake the pin's folders for the compiler's built-in ones
   configure,
   // the compile from which CMake learns those built-in folders; other toolkits are hidden too
   probe,
-  step,       // one compile or link
-  commands, // a shell or a custom command, in which any tool may run
+  step,      // one compile or link
+  commands,  // a shell or a custom command, in which any tool may run
 };
 
 struct EnvironmentEdit {
@@ -23,13 +23,13 @@ struct EnvironmentEdit {
 };
 
 // The edits must be applied in order.
-std::vector<EnvironmentEdit> environment_edits(const Ownership& ownership, const StringMap& current,
-                                               Occasion occasion);
+std::vector<EnvironmentEdit> environment_edits(const FileClassifier& classifier,
+                                               const StringMap& current, BuildPhase phase);
 
 // The variables that differ from `current` after those edits. Applying it twice changes nothing
 // more.
-StringMap pinned_environment(const Ownership& ownership, const StringMap& current,
-                             Occasion occasion);
+StringMap pinned_environment(const FileClassifier& classifier, const StringMap& current,
+                             BuildPhase phase);
 
 // Whether this variable of an MSVC toolset is a list of folders.
 inline bool is_msvc_folder_list(const std::string& name) {

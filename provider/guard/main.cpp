@@ -54,41 +54,41 @@ Strings with_mesons_compiler(const Strings& words) {
   return command;
 }
 
-std::string cmake_code(const Ownership& ownership) {
+std::string cmake_code(const FileClassifier& classifier) {
   std::string code;
   for (const auto& [name, value] :
-       pinned_environment(ownership, os::environment(), Occasion::configure))
+       pinned_environment(classifier, os::environment(), BuildPhase::configure))
     code += value.empty() ? "unset(ENV{" + name + "})\n"
                           : "set(ENV{" + name + "} " + cmake_quote(value) + ")\n";
   return code;
 }
 
-std::string shell_code(const Ownership& ownership, const Strings& outputs) {
-  const PinRules& rules = ownership.rules();
-  const StringMap changes = pinned_environment(ownership, os::environment(), Occasion::commands);
+std::string shell_code(const FileClassifier& classifier, const Strings& outputs) {
+  const PinRules& rules = classifier.rules();
+  const StringMap changes = pinned_environment(classifier, os::environment(), BuildPhase::commands);
   std::string code;
   for (const auto& [name, value] : changes)
     code +=
         value.empty() ? "unset " + name + "\n" : "export " + name + "=" + shell_quote(value) + "\n";
   if (outputs.empty()) return code;
   const Path output = normal_path(outputs.front());
-  const std::string judge =
-      join({shell_quote(guard_program(rules.folder).string()), "judge",
+  const std::string check =
+      join({shell_quote(guard_program(rules.folder).string()), "check",
             std::to_string(os::info(output).modified_ns), shell_quote(output.string())},
            " ");
-  return code + "trap " + shell_quote(judge + " || exit 1") + " EXIT\n";
+  return code + "trap " + shell_quote(check + " || exit 1") + " EXIT\n";
 }
 
 int guard_main(const Path& program, const std::string& job, Strings words) {
   const Path folder = normal_path(program).parent_path().parent_path().parent_path();
   const PinRules rules = PinRules::parse(read_file(folder / guard_rules_file), folder);
   if (job == "run") take_assignments(words);
-  const Ownership ownership(rules, allowed_paths());
-  if (job == "run" && !words.empty()) return run_guarded(ownership, words);
-  if (job == "meson") return run_guarded(ownership, with_mesons_compiler(words));
-  if (job == "judge") {
+  const FileClassifier classifier(rules, allowed_paths());
+  if (job == "run" && !words.empty()) return run_guarded(classifier, words);
+  if (job == "meson") return run_guarded(classifier, with_mesons_compiler(words));
+  if (job == "check") {
     if (std::to_string(os::info(words.at(1)).modified_ns) != words.at(0))
-      judge_output(ownership, words.at(1));
+      check_output(classifier, words.at(1));
     return 0;
   }
   if (job == "dlls") {
@@ -99,7 +99,7 @@ int guard_main(const Path& program, const std::string& job, Strings words) {
     throw Error("wrong use of the guard", "only the files of its own prefix run it",
                 "run `cuda-provision --help`");
   return std::fputs(
-             (job == "commands" ? shell_code(ownership, words) : cmake_code(ownership)).c_str(),
+             (job == "commands" ? shell_code(classifier, words) : cmake_code(classifier)).c_str(),
              stdout) < 0
              ? 1
              : 0;

@@ -16,8 +16,8 @@ Strings pins_include_flags(const PinRules& rules, const std::string& rival_optio
       rival_option.starts_with("-isystem") || rival_option.starts_with("--system");
   Strings flags = is_system ? Strings{"-isystem", rules.include.string()}
                             : Strings{"-I" + rules.header_view.string()};
-  if (is_system && !rules.header_guards.empty())
-    append(flags, {"-isystem", rules.header_guards.string()});
+  if (is_system && !rules.blocking_headers.empty())
+    append(flags, {"-isystem", rules.blocking_headers.string()});
   return flags;
 }
 
@@ -29,7 +29,7 @@ Strings pins_library_flags(const PinRules& rules) {
 bool any_folder_of(const Option& option, const std::function<bool(const Path&)>& is_foreign) {
   const Strings folders = split(option.value, ",");
   return is_foreign(option.value) ||
-         (folders.size() > 1 && std::any_of(folders.begin(), folders.end(), is_foreign));
+         (folders.size() > 1 && std::ranges::any_of(folders, is_foreign));
 }
 
 // Meson gives nvcc a library as -Xlinker=PATH, and nvcc passes that through a shell unquoted.
@@ -39,15 +39,15 @@ std::string with_pins_library_quoted(const PinRules& rules, const std::string& w
   return needs_quotes ? "-Xlinker=\"" + path + '"' : word;
 }
 
-std::string redirected_word(const Ownership& ownership, const std::string& word, bool links) {
-  if (word.starts_with('-')) return with_pins_library_quoted(ownership.rules(), word);
-  if (word.ends_with("nvcc") && ownership.is_foreign_nvcc(word))
-    return ownership.rules().nvcc.string();
+std::string redirected_word(const FileClassifier& classifier, const std::string& word, bool links) {
+  if (word.starts_with('-')) return with_pins_library_quoted(classifier.rules(), word);
+  if (word.ends_with("nvcc") && classifier.is_foreign_nvcc(word))
+    return classifier.rules().nvcc.string();
   if (!links || !is_file(word)) return word;
   const bool is_driver_stub =
-      word.ends_with("/stubs/libcuda.so") && !ownership.is_pins_library(word);
+      word.ends_with("/stubs/libcuda.so") && !classifier.is_pins_library(word);
   const Path counterpart =
-      is_driver_stub || ownership.judge_library(word) ? ownership.pins_counterpart(word) : Path();
+      is_driver_stub || classifier.check_library(word) ? classifier.pins_counterpart(word) : Path();
   return counterpart.empty() ? word : counterpart.string();
 }
 
@@ -75,21 +75,21 @@ Strings with_first_linker_option(Strings words, const StepShape& shape, const st
   }
   // nvcc passes these words through a shell.
   const std::string quote = shape.tool == StepShape::Tool::nvcc ? "\"" : "";
-  words.insert(std::find_if(words.begin(), words.end(), is_for_linker),
+  words.insert(std::ranges::find_if(words, is_for_linker),
                {"-Xlinker", option + quote + value + quote});
   return words;
 }
 
 }  // namespace
 
-Strings redirected(const Ownership& ownership, const Strings& words, const StepShape& shape) {
-  const PinRules& rules = ownership.rules();
-  if (rules.is_the_systems()) return words;
+Strings redirected(const FileClassifier& classifier, const Strings& words, const StepShape& shape) {
+  const PinRules& rules = classifier.rules();
+  if (rules.is_in_usr()) return words;
   const auto has_headers = [&](const Path& folder) {
-    return ownership.is_foreign_include_folder(folder);
+    return classifier.is_foreign_include_folder(folder);
   };
   const auto has_libraries = [&](const Path& folder) {
-    return ownership.is_foreign_library_folder(folder);
+    return classifier.is_foreign_library_folder(folder);
   };
   Strings result;
   // GCC has already turned LIBRARY_PATH into its linker's options.
@@ -106,12 +106,12 @@ Strings redirected(const Ownership& ownership, const Strings& words, const StepS
         (std::exchange(lacks_pins_libraries, false) || any_folder_of(*libraries, has_libraries)))
       append(result, pins_library_flags(rules));
     result.push_back(before == "-o" ? words[at]
-                                    : redirected_word(ownership, words[at], shape.links));
+                                    : redirected_word(classifier, words[at], shape.links));
   }
   return result;
 }
 
-Strings with_paths_apart(const PinRules& rules, const Strings& words) {
+Strings with_paths_as_separate_words(const PinRules& rules, const Strings& words) {
   if (std::find(words.begin() + 1, words.end(), rules.nvcc.string()) == words.end()) return words;
   Strings result;
   for (const std::string& word : words) {
@@ -131,11 +131,10 @@ Strings with_pins_run_path(const PinRules& rules, const Strings& words, const St
   // its own entry at install time.
   const std::string folders =
       (rules.folder / preload_folder).string() + ":" + (rules.runtime / ".").string();
-  return with_unyielding_run_path(with_first_linker_option(words, shape, "-rpath=", folders),
-                                  shape);
+  return with_dt_rpath(with_first_linker_option(words, shape, "-rpath=", folders), shape);
 }
 
-Strings with_unyielding_run_path(Strings words, const StepShape& shape) {
+Strings with_dt_rpath(Strings words, const StepShape& shape) {
   if (shape.tool != StepShape::Tool::linker) words.emplace_back("-Xlinker");
   words.emplace_back("--disable-new-dtags");
   return words;
@@ -143,21 +142,21 @@ Strings with_unyielding_run_path(Strings words, const StepShape& shape) {
 
 Strings with_pins_indirect_libraries(const PinRules& rules, const Strings& words,
                                      const StepShape& shape) {
-  const bool takes_linker_options = shape.tool != StepShape::Tool::other ||
-                                    std::any_of(words.begin(), words.end(), is_for_linker);
+  const bool takes_linker_options =
+      shape.tool != StepShape::Tool::other || std::ranges::any_of(words, is_for_linker);
   if (!takes_linker_options) return words;
   const std::string folders =
-      (rules.is_the_systems() ? "" : rules.runtime.string() + ":") + rules.driver_stubs.string();
+      (rules.is_in_usr() ? "" : rules.runtime.string() + ":") + rules.driver_stubs.string();
   return with_first_linker_option(words, shape, "-rpath-link=", folders);
 }
 
-std::vector<Path> linked_files(const Ownership& ownership, const Strings& words) {
+std::vector<Path> linked_files(const FileClassifier& classifier, const Strings& words) {
   std::vector<Path> folders;
   for (size_t at = 0; at < words.size(); ++at) {
     if (const auto option = library_folder_option_at(words, at))
       folders.emplace_back(option->value);
   }
-  append(folders, {ownership.rules().libraries, ownership.rules().libraries / "stubs"});
+  append(folders, {classifier.rules().libraries, classifier.rules().libraries / "stubs"});
   for (const std::string& folder : split(os::env("LIBRARY_PATH"), ":"))
     folders.emplace_back(folder);
   std::vector<Path> files;
@@ -167,7 +166,8 @@ std::vector<Path> linked_files(const Ownership& ownership, const Strings& words)
                                 ? option_at(words, at, {"-l"})
                                 : std::nullopt) {
       const Path library = find_library(option->value, folders);
-      if (is_file(library) || ownership.part_of_library(library.filename().string()) != nullptr)
+      if (is_file(library) ||
+          classifier.component_of_library_file(library.filename().string()) != nullptr)
         files.push_back(library);
     } else if (!word.starts_with('-') && words[at - 1] != "-o" &&
                glob_match_any({"*.o", "*.obj", "*.a", "*.so", "*.so.*"}, word) && is_file(word)) {

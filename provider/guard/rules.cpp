@@ -13,7 +13,7 @@ const std::map<std::string_view, Path PinRules::*> path_fields{
     {"nvcc", &PinRules::nvcc},
     {"host_compiler", &PinRules::host_compiler},
     {"nvcc_host", &PinRules::nvcc_host},
-    {"header_guards", &PinRules::header_guards},
+    {"header_guards", &PinRules::blocking_headers},
     {"header_view", &PinRules::header_view},
     {"driver_stubs", &PinRules::driver_stubs},
     {"gcc_hooks", &PinRules::gcc_hooks},
@@ -26,7 +26,7 @@ std::string rule_line(std::string_view key, const std::string& value) {
   return value.empty() ? "" : std::string(key) + "\t" + value + "\n";
 }
 
-KnownPart parse_part(std::string_view line) {
+KnownComponent parse_part(std::string_view line) {
   const auto next_field = [&] {
     const std::string_view field = line.substr(0, line.find('|'));
     line.remove_prefix(std::min(field.size() + 1, line.size()));
@@ -56,9 +56,9 @@ std::string PinRules::text() const {
   for (const auto& [key, field] : list_fields) lines += rule_line(key, join(this->*field, " "));
   for (const auto& [name, value] : msvc_environment)
     lines += rule_line("msvc", join({name, value}, "="));
-  for (const KnownPart& part : parts) {
-    lines += rule_line("part", join({part.name, part.remedy, part.is_product ? "product" : "",
-                                     join(part.header_stems, " "), join(part.sign_headers, " "),
+  for (const KnownComponent& part : parts) {
+    lines += rule_line("part", join({part.name, part.how_to_add, part.is_product ? "product" : "",
+                                     join(part.header_stems, " "), join(part.marker_headers, " "),
                                      join(part.libraries, " ")},
                                     "|"));
   }

@@ -1,7 +1,7 @@
-#pragma once
-
 // Writes the hint for a user for whom no host compiler could be found or supplied. It only suggests
 // steps that work on that machine.
+
+#pragma once
 
 #include <vector>
 
@@ -9,7 +9,7 @@
 
 namespace provision {
 
-struct DeadEnd {
+struct FailedSearch {
   // Why no compiler was supplied.
   enum class Obstacle {
     none,                 // the sources answered, or none may be asked
@@ -31,6 +31,6 @@ struct DeadEnd {
 };
 
 // The hint of the error.
-std::string advice_for(const DeadEnd& dead_end);
+std::string hint_for(const FailedSearch& search);
 
 }  // namespace provision

@@ -74,14 +74,14 @@ std::string compiler_fingerprint(const Path& path) {
 }
 
 std::optional<HostCompiler> identify_compiler(const Path& path, const Platform& platform,
-                                              Facts& facts) {
+                                              SavedResults& saved_results) {
   if (path.empty()) return std::nullopt;
   const std::string key = "compiler-" + compiler_fingerprint(path);
-  const std::optional<Json> known = facts.get(key);
+  const std::optional<Json> known = saved_results.get(key);
   const Json answer = known ? *known : ask_compiler(path);
   const CompilerFamily family = compiler_family_named(text_at(answer, "family"));
   if (family == CompilerFamily::none) return std::nullopt;
-  if (!known) facts.put(key, answer);
+  if (!known) saved_results.put(key, answer);
   if (text_at(answer, "processor") != platform.processor ||
       platform.windows() != (family == CompilerFamily::msvc))
     return std::nullopt;
@@ -101,7 +101,7 @@ Path default_compiler(const Platform& platform) {
   return {};
 }
 
-std::vector<HostCompiler> installed_compilers(const Platform& platform, Facts& facts,
+std::vector<HostCompiler> installed_compilers(const Platform& platform, SavedResults& saved_results,
                                               const MsvcLimits& limits) {
   std::vector<Path> paths = os::windows ? visual_studio_compilers(limits) : std::vector<Path>();
   Strings folders = split(os::env("PATH"), os::path_separator);
@@ -121,7 +121,8 @@ std::vector<HostCompiler> installed_compilers(const Platform& platform, Facts& f
   for (const Path& path : paths) {
     if (contains(seen, path)) continue;
     seen.push_back(path);
-    if (auto compiler = identify_compiler(path, platform, facts)) compilers.push_back(*compiler);
+    if (auto compiler = identify_compiler(path, platform, saved_results))
+      compilers.push_back(*compiler);
   }
   return compilers;
 }
@@ -144,10 +145,9 @@ void order_candidates(std::vector<HostCompiler>& compilers, const HostCompiler* 
         compiler.family == (projects_own != nullptr ? projects_own->family : CompilerFamily::gcc);
     return std::tuple(is_own, is_listed_for(compiler, cuda), same_family);
   };
-  std::stable_sort(compilers.begin(), compilers.end(),
-                   [&](const HostCompiler& a, const HostCompiler& b) {
-                     return merit(a) != merit(b) ? merit(a) > merit(b) : a.version > b.version;
-                   });
+  std::ranges::stable_sort(compilers, [&](const HostCompiler& a, const HostCompiler& b) {
+    return merit(a) != merit(b) ? merit(a) > merit(b) : a.version > b.version;
+  });
 }
 
 }  // namespace provision

@@ -1,4 +1,5 @@
 // Finds the C++ compilers on this machine, and asks each for its family and version.
+
 #pragma once
 
 #include <optional>
@@ -6,7 +7,7 @@
 
 #include "host/msvc.hpp"
 #include "prefix/installation.hpp"
-#include "store/facts.hpp"
+#include "store/saved_results.hpp"
 
 namespace provision {
 
@@ -17,12 +18,12 @@ std::string compiler_fingerprint(const Path& path);
 
 // Returns nothing unless the program is a GCC, Clang or MSVC that builds for the platform.
 std::optional<HostCompiler> identify_compiler(const Path& path, const Platform& platform,
-                                              Facts& facts);
+                                              SavedResults& saved_results);
 
 // The C++ compiler that a project gets when it names none.
 Path default_compiler(const Platform& platform);
 
-std::vector<HostCompiler> installed_compilers(const Platform& platform, Facts& facts,
+std::vector<HostCompiler> installed_compilers(const Platform& platform, SavedResults& saved_results,
                                               const MsvcLimits& limits = {});
 
 // Whether the catalog lists the compiler as supported. Only a trial compile is proof.

@@ -16,35 +16,41 @@ namespace {
 // How many ever older sets of glibc headers are tried with one compiler.
 constexpr int max_header_trials = 3;
 
-class Chooser {
+class CompilerChooser {
  public:
-  Chooser(const HostWish& wish, Trial& trial, Supplier* supplier, Facts& facts)
-      : wish_(wish), trial_(trial), supplier_(supplier), facts_(facts) {}
+  CompilerChooser(const CompilerRequirements& requirements, TrialCompile& trial,
+                  CompilerSupplier* supplier, SavedResults& saved_results)
+      : requirements_(requirements),
+        trial_(trial),
+        supplier_(supplier),
+        saved_results_(saved_results) {}
 
   // Returns the compiler if nvcc accepts it, either as it is or with older C library headers.
   std::optional<HostCompiler> accept(HostCompiler compiler) {
     if (compiler.family == CompilerFamily::msvc && !set_up_msvc(compiler)) return std::nullopt;
-    const bool is_too_old =
-        compiler.family == CompilerFamily::gcc && compiler.version.part(0) < wish_.oldest_gcc;
-    const auto objection =
-        is_too_old ? Objection{fmt::format("PyTorch needs GCC {} or newer", wish_.oldest_gcc)}
-                   : trial_.objection_to(compiler);
-    if (!objection) return compiler;
+    const bool is_too_old = compiler.family == CompilerFamily::gcc &&
+                            compiler.version.part(0) < requirements_.oldest_gcc;
+    const auto rejection =
+        is_too_old
+            ? Rejection{fmt::format("PyTorch needs GCC {} or newer", requirements_.oldest_gcc)}
+            : trial_.rejection_of(compiler);
+    if (!rejection) return compiler;
     const std::string whose =
         compiler.supplied_folder.empty() ? compiler.path.string() : "supplied";
-    note(fmt::format("{} ({}): {}", compiler.title(), whose, objection->message));
-    if (!objection->in_c_library || wish_.target.windows()) return std::nullopt;
+    note(fmt::format("{} ({}): {}", compiler.title(), whose, rejection->message));
+    if (!rejection->in_c_library || requirements_.target.windows()) return std::nullopt;
     clashing_glibc_ = glibc_headers_of(compiler);
     return clashing_glibc_.empty() ? std::nullopt : accept_with_older_headers(compiler);
   }
 
   std::optional<HostCompiler> accept_supplied_gcc() {
-    if (supplier_ == nullptr || wish_.target.windows()) return std::nullopt;
-    const std::vector<int> majors =
-        gcc_majors_to_supply(wish_.cuda, newest_gcc_of_system_runtime(wish_.target));
-    for (const SupplyOffer& offer : supplier_->offers().gcc(majors, wish_.target)) {
-      const auto gcc = take(
-          offer, [&](const Archives& archives) { return supplier_->gcc(archives, wish_.target); });
+    if (supplier_ == nullptr || requirements_.target.windows()) return std::nullopt;
+    const std::vector<int> majors = gcc_majors_to_supply(
+        requirements_.cuda, newest_gcc_of_system_runtime(requirements_.target));
+    for (const SupplyOffer& offer : supplier_->offers().gcc(majors, requirements_.target)) {
+      const auto gcc = take(offer, [&](const Archives& archives) {
+        return supplier_->gcc(archives, requirements_.target);
+      });
       if (auto accepted = gcc ? accept(*gcc) : std::nullopt) return accepted;
     }
     return std::nullopt;
@@ -52,37 +58,38 @@ class Chooser {
 
   // One error that lists everything that was tried.
   [[nodiscard]] Error failure() const {
-    const std::string cuda = "CUDA " + wish_.cuda.first(2).str();
+    const std::string cuda = "CUDA " + requirements_.cuda.first(2).str();
     std::string what = "found no host compiler that " + cuda + " accepts";
     if (!clashing_glibc_.empty()) {
       what = fmt::format("the headers of {} clash with those of this machine's glibc {}", cuda,
                          clashing_glibc_.str());
-    } else if (!wish_.named.empty()) {
-      what = fmt::format("{} does not accept the host compiler {}", cuda, wish_.named.string());
+    } else if (!requirements_.named.empty()) {
+      what = fmt::format("{} does not accept the host compiler {}", cuda,
+                         requirements_.named.string());
     }
     std::vector<HostCompiler> installed =
-        installed_compilers(wish_.target, facts_, wish_.msvc_limits);
+        installed_compilers(requirements_.target, saved_results_, requirements_.msvc_limits);
     Strings causes = causes_;
-    if (installed.empty() && wish_.named.empty())
-      causes.insert(
-          causes.begin(),
-          "there is no C++ compiler for " + wish_.target.name +
-              (wish_.msvc_limits.empty() ? "" : " in the generator's Visual Studio and toolset"));
+    if (installed.empty() && requirements_.named.empty())
+      causes.insert(causes.begin(), "there is no C++ compiler for " + requirements_.target.name +
+                                        (requirements_.msvc_limits.empty()
+                                             ? ""
+                                             : " in the generator's Visual Studio and toolset"));
     const Version glibc =
         clashing_glibc_.empty() ? Version::leading(os::glibc_version()) : clashing_glibc_;
-    return {
-        Error::Kind::lacking, what, join(causes, "\n"),
-        advice_for({.cuda = wish_.cuda,
-                    .target = wish_.target,
-                    .distribution = Distribution::host(),
-                    .glibc = glibc,
-                    .installed = std::move(installed),
-                    .glibc_clashes = !clashing_glibc_.empty() ||
-                                     series_of(wish_.cuda).clashes_with(glibc, wish_.target),
-                    .compiler_was_named = !wish_.named.empty(),
-                    .obstacle = obstacle(),
-                    .listed_sources =
-                        supplier_ == nullptr ? Strings() : supplier_->sources().listed_names()})};
+    return {Error::Kind::not_found, what, join(causes, "\n"),
+            hint_for({.cuda = requirements_.cuda,
+                      .target = requirements_.target,
+                      .distribution = Distribution::host(),
+                      .glibc = glibc,
+                      .installed = std::move(installed),
+                      .glibc_clashes =
+                          !clashing_glibc_.empty() ||
+                          series_of(requirements_.cuda).clashes_with(glibc, requirements_.target),
+                      .compiler_was_named = !requirements_.named.empty(),
+                      .obstacle = obstacle(),
+                      .listed_sources =
+                          supplier_ == nullptr ? Strings() : supplier_->sources().listed_names()})};
   }
 
  private:
@@ -98,21 +105,21 @@ class Chooser {
   }
 
   std::optional<HostCompiler> accept_with_older_headers(const HostCompiler& compiler) {
-    const Series& series = series_of(wish_.cuda);
-    const bool is_known_clash = series.clashes_with(clashing_glibc_, wish_.target);
+    const Series& series = series_of(requirements_.cuda);
+    const bool is_known_clash = series.clashes_with(clashing_glibc_, requirements_.target);
     Version older_than =
-        is_known_clash ? series.first_clashing_glibc(wish_.target) : clashing_glibc_;
+        is_known_clash ? series.first_clashing_glibc(requirements_.target) : clashing_glibc_;
     for (int trials = 0; trials < max_header_trials; ++trials) {
       auto wrapped = with_headers_before(older_than, compiler);
       // CUDA's declarations clash with this glibc's, so no other compiler would help.
       if (!wrapped && is_known_clash && trials == 0) throw failure();
       if (!wrapped) break;
-      const auto objection = trial_.objection_to(*wrapped);
-      if (!objection) return wrapped;
+      const auto rejection = trial_.rejection_of(*wrapped);
+      if (!rejection) return wrapped;
       older_than = Version::leading(wrapped->archives.back().version).first(2);
       note(fmt::format("{} with the headers of glibc {}: {}", compiler.title(), older_than.str(),
-                       objection->message));
-      if (!objection->in_c_library) break;
+                       rejection->message));
+      if (!rejection->in_c_library) break;
     }
     return std::nullopt;
   }
@@ -120,9 +127,10 @@ class Chooser {
   std::optional<HostCompiler> with_headers_before(const Version& glibc,
                                                   const HostCompiler& compiler) {
     if (supplier_ == nullptr) return std::nullopt;
-    for (const SupplyOffer& offer : supplier_->offers().glibc_headers(glibc, wish_.target)) {
+    for (const SupplyOffer& offer :
+         supplier_->offers().glibc_headers(glibc, requirements_.target)) {
       if (auto wrapped = take(offer, [&](const Archives& archives) {
-            return supplier_->with_headers(compiler, archives.front(), wish_.target);
+            return supplier_->with_headers(compiler, archives.front(), requirements_.target);
           }))
         return wrapped;
     }
@@ -141,8 +149,8 @@ class Chooser {
     }
   }
 
-  [[nodiscard]] DeadEnd::Obstacle obstacle() const {
-    using Obstacle = DeadEnd::Obstacle;
+  [[nodiscard]] FailedSearch::Obstacle obstacle() const {
+    using Obstacle = FailedSearch::Obstacle;
     if (unavailable_.empty()) return Obstacle::none;
     const Sources& sources = supplier_->sources();
     if (sources.server().is_offline()) return Obstacle::offline;
@@ -160,13 +168,13 @@ class Chooser {
     add_once(causes_, cause);
   }
 
-  const HostWish& wish_;
-  Trial& trial_;
-  Supplier* supplier_;
-  Facts& facts_;
+  const CompilerRequirements& requirements_;
+  TrialCompile& trial_;
+  CompilerSupplier* supplier_;
+  SavedResults& saved_results_;
   Strings causes_;
   Strings unavailable_;     // the origins that could not be asked
-  Version clashing_glibc_; // set once a compile has failed in the headers of this glibc
+  Version clashing_glibc_;  // set once a compile has failed in the headers of this glibc
 };
 
 }  // namespace
@@ -182,23 +190,26 @@ std::vector<int> gcc_majors_to_supply(const Version& cuda, int newest_usable) {
   return majors;
 }
 
-HostCompiler choose_compiler(const HostWish& wish, Trial& trial, Supplier* supplier, Facts& facts) {
-  Chooser chooser(wish, trial, supplier, facts);
-  if (!wish.named.empty()) {
-    const auto named = identify_compiler(wish.named, wish.target, facts);
+HostCompiler choose_compiler(const CompilerRequirements& requirements, TrialCompile& trial,
+                             CompilerSupplier* supplier, SavedResults& saved_results) {
+  CompilerChooser chooser(requirements, trial, supplier, saved_results);
+  if (!requirements.named.empty()) {
+    const auto named = identify_compiler(requirements.named, requirements.target, saved_results);
     if (!named) {
-      throw Error("cannot use the host compiler " + wish.named.string(),
-                  "it is not a GCC, Clang or MSVC that builds for " + wish.target.name,
+      throw Error("cannot use the host compiler " + requirements.named.string(),
+                  "it is not a GCC, Clang or MSVC that builds for " + requirements.target.name,
                   "name a C++ compiler in HOST_COMPILER, or leave it out");
     }
     if (auto accepted = chooser.accept(*named)) return *accepted;
     throw chooser.failure();
   }
 
-  const auto own = identify_compiler(wish.projects, wish.target, facts);
+  const auto own =
+      identify_compiler(requirements.project_compiler, requirements.target, saved_results);
   if (auto accepted = own ? chooser.accept(*own) : std::nullopt) return *accepted;
-  std::vector<HostCompiler> installed = installed_compilers(wish.target, facts, wish.msvc_limits);
-  order_candidates(installed, own ? &*own : nullptr, wish.cuda);
+  std::vector<HostCompiler> installed =
+      installed_compilers(requirements.target, saved_results, requirements.msvc_limits);
+  order_candidates(installed, own ? &*own : nullptr, requirements.cuda);
   for (const HostCompiler& compiler : installed) {
     if (own && compiler.path == own->path) continue;
     if (auto accepted = chooser.accept(compiler)) return *accepted;

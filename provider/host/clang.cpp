@@ -27,13 +27,14 @@ Version newest_cuda_for_clang(int major) {
 }  // namespace
 
 HostCompiler identify_cuda_compiler(const std::string& name, const Version& cuda,
-                                    const Platform& target, Facts& facts) {
+                                    const Platform& target, SavedResults& saved_results) {
   const std::string what = "cannot use the CUDA compiler " + name;
   const Path path = locate_compiler(name);
   if (path.empty()) throw Error(what, "there is no such program", back_to_nvcc);
   if (target.windows() || !target.same_machine(Platform::host()))
     throw Error(what, "only nvcc can serve a cross build or Windows", back_to_nvcc);
-  const auto clang = path.stem() == "nvcc" ? std::nullopt : identify_compiler(path, target, facts);
+  const auto clang =
+      path.stem() == "nvcc" ? std::nullopt : identify_compiler(path, target, saved_results);
   if (!clang || clang->family != CompilerFamily::clang)
     throw Error(what, "a pin is compiled by its own nvcc or by Clang, and this is neither",
                 back_to_nvcc);
@@ -58,8 +59,8 @@ Strings clang_architecture_flags(const Architectures& architectures) {
   return flags;
 }
 
-Outcome run_clang(const HostCompiler& clang, const Toolkit& toolkit, const Strings& arguments,
-                  const Path& folder) {
+ProcessResult run_clang(const HostCompiler& clang, const Toolkit& toolkit, const Strings& arguments,
+                        const Path& folder) {
   // By itself, Clang searches /usr/local/include before the toolkit.
   Strings words{
       clang.path.string(), "--driver-mode=g++",      "--cuda-path=" + toolkit.root.string(),
@@ -80,7 +81,7 @@ Architectures try_clang(const Installation& installation, bool architectures_wer
     append(arguments, {"-c", "kernel.cu", "-o", "kernel.o"});
     return run_clang(clang, toolkit, arguments, folder);
   };
-  const auto refusal = [&](const std::string& what, const Outcome& outcome) {
+  const auto refusal = [&](const std::string& what, const ProcessResult& outcome) {
     return Error(fmt::format("Clang {} cannot build for {}", clang.version.str(), what),
                  first_compile_error(outcome),
                  std::string("name a newer Clang, or ") + back_to_nvcc);
@@ -90,7 +91,7 @@ Architectures try_clang(const Installation& installation, bool architectures_wer
   Architectures kept;
   for (const Architecture& architecture : installation.architectures) {
     // Without the headers, each of these compiles is quick.
-    const Outcome outcome = compile(architecture, {"--cuda-device-only", "-nocudainc"});
+    const ProcessResult outcome = compile(architecture, {"--cuda-device-only", "-nocudainc"});
     if (outcome.ok()) {
       kept.push_back(architecture);
     } else if (architectures_were_chosen || kept.empty()) {
@@ -98,7 +99,7 @@ Architectures try_clang(const Installation& installation, bool architectures_wer
                     outcome);
     }
   }
-  if (const Outcome outcome = compile(kept.back(), {"-I."}); !outcome.ok())
+  if (const ProcessResult outcome = compile(kept.back(), {"-I."}); !outcome.ok())
     throw refusal(cuda, outcome);
   // The PTX of the newest architecture covers the GPUs that this Clang does not know.
   if (!architectures_were_chosen) kept.back().ptx = true;

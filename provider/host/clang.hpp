@@ -1,22 +1,22 @@
-#pragma once
-
 // Supports Clang as the compiler of CUDA code, in place of nvcc.
+
+#pragma once
 
 #include "base/process.hpp"
 #include "prefix/installation.hpp"
-#include "store/facts.hpp"
+#include "store/saved_results.hpp"
 
 namespace provision {
 
 // Throws unless the program is a Clang, or if the catalog says that it is too old for that CUDA.
 HostCompiler identify_cuda_compiler(const std::string& name, const Version& cuda,
-                                    const Platform& target, Facts& facts);
+                                    const Platform& target, SavedResults& saved_results);
 
 Strings clang_architecture_flags(const Architectures& architectures);
 
 // Runs Clang in `folder` with that toolkit, ignoring toolkit settings in the environment.
-Outcome run_clang(const HostCompiler& clang, const Toolkit& toolkit, const Strings& arguments,
-                  const Path& folder);
+ProcessResult run_clang(const HostCompiler& clang, const Toolkit& toolkit, const Strings& arguments,
+                        const Path& folder);
 
 // Returns those of the installation's architectures that its Clang can build. Throws if it cannot
 // compile a kernel at all, or lacks an architecture that the user chose.

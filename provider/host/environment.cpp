@@ -8,19 +8,19 @@ namespace provision {
 namespace {
 
 bool holds_a_toolkit(const Path& folder) {
-  Strings signs = toolkit_signs();
+  Strings markers = toolkit_marker_files();
   for (const char* program : {"nvcc", "bin/nvcc"})
-    signs.push_back(program + std::string(os::program_suffix));
+    markers.push_back(program + std::string(os::program_suffix));
   // The driver's own folder has a libcuda.so too, so only one in stubs/ indicates a toolkit.
-  if (folder.filename() == "stubs") signs.emplace_back("libcuda.so");
-  return std::any_of(signs.begin(), signs.end(),
-                     [&](const std::string& sign) { return is_file(folder / sign); });
+  if (folder.filename() == "stubs") markers.emplace_back("libcuda.so");
+  return std::ranges::any_of(markers,
+                             [&](const std::string& sign) { return is_file(folder / sign); });
 }
 
 bool names_a_toolkit_or_compiler(const std::string& flag) {
   const Strings folders = split(flag.substr(std::min(flag.find('/'), flag.size())), ",\"'");
   return glob_match_any({"-ccbin*", "--compiler-bindir*"}, flag) ||
-         std::any_of(folders.begin(), folders.end(), holds_a_toolkit);
+         std::ranges::any_of(folders, holds_a_toolkit);
 }
 
 }  // namespace
@@ -55,7 +55,7 @@ StringMap nvcc_environment() {
   return changes;
 }
 
-Strings user_allowances() {
+Strings user_nvcc_flags() {
   const bool asked = has_text(os::env("NVCC_PREPEND_FLAGS") + os::env("NVCC_APPEND_FLAGS"),
                               "-allow-unsupported-compiler");
   return asked ? Strings{"-allow-unsupported-compiler"} : Strings();

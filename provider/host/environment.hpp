@@ -1,7 +1,7 @@
-#pragma once
-
 // The environment variables that point at a toolkit or a host compiler. `doctor` reports them, and
 // our own runs of nvcc ignore them.
+
+#pragma once
 
 #include <vector>
 
@@ -22,6 +22,6 @@ std::vector<ToolkitVariable> toolkit_variables();
 StringMap nvcc_environment();
 
 // -allow-unsupported-compiler, if the user's environment has it. We never add that flag ourselves.
-Strings user_allowances();
+Strings user_nvcc_flags();
 
 }  // namespace provision

@@ -28,7 +28,7 @@ bool is_unneeded_in_compiler(const std::string& name) {
 
 // Whether this is a library that GCC's own programs load and that the machine lacks. For a library,
 // `target` is its soname.
-bool is_missing_support_library(const Record& record) {
+bool is_missing_support_library(const FileRecord& record) {
   return record.is_file() &&
          glob_match_any({"libisl.so.*", "libmpc.so.*", "libmpfr.so.*"}, record.target) &&
          system_library(record.target, Platform::host()).empty();
@@ -36,11 +36,11 @@ bool is_missing_support_library(const Record& record) {
 
 // Plans the packages' files below root/. Programs must use the system's shared C++ runtime, so
 // links to the runtime point there.
-Plan plan_compiler(const std::vector<Stored>& stored, const Platform& target) {
+Plan plan_compiler(const std::vector<StoredArchive>& stored, const Platform& target) {
   Plan plan;
-  for (const Stored& archive : stored) {
+  for (const StoredArchive& archive : stored) {
     const Tree& tree = archive.trees.front();
-    for (const Record& record : tree.inventory) {
+    for (const FileRecord& record : tree.inventory) {
       if (is_unneeded_in_compiler(record.name)) continue;
       const std::string path = "root/" + record.name;
       plan_file(plan, path, {record, tree.files / record.name});
@@ -60,7 +60,7 @@ Plan plan_compiler(const std::vector<Stored>& stored, const Platform& target) {
   }
   // Drop every other link that leads out of the folder.
   std::erase_if(plan, [&](const auto& item) {
-    const Record& record = item.second.record;
+    const FileRecord& record = item.second.record;
     if (record.is_file() ||
         system_library(Path(record.target).filename().string(), target) == record.target)
       return false;
@@ -77,28 +77,28 @@ std::string compiler_program(const Plan& plan) {
         glob_match_any({"root/usr/bin/*g++-*", "root/bin/*-g++", "root/bin/*-c++"}, path))
       return path;
   }
-  throw Error(Error::Kind::lacking, "its packages hold no g++", "", "");
+  throw Error(Error::Kind::not_found, "its packages hold no g++", "", "");
 }
 
 }  // namespace
 
-SupplyLayout gcc_layout(const std::vector<Stored>& packages, const Platform& target) {
+SupplyLayout gcc_layout(const std::vector<StoredArchive>& packages, const Platform& target) {
   Plan plan = plan_compiler(packages, target);
-  Wrapper wrapper{.command = Wrapper::word_for(compiler_program(plan))};
+  WrapperScript wrapper{.command = WrapperScript::word_for(compiler_program(plan))};
   if (packages.front().archive.source() == SourceKind::conda) {
     // conda's GCC was built to see only conda's sysroot. It knows neither Debian's multiarch
     // folders nor the lib64 of Fedora and SUSE.
     wrapper.command += fmt::format(" --sysroot=/ -B{} -B/usr/lib/{} -B/usr/lib64 -B/usr/bin",
-                                   Wrapper::word_for("runtime"), target.triplet);
+                                   WrapperScript::word_for("runtime"), target.triplet);
     wrapper.last_flags = "-idirafter /usr/include/" + target.triplet;
   } else if (!target.same_machine(Platform::host())) {
     // A cross compiler looks for the target's C library and binutils beside itself.
     wrapper.command += fmt::format(" -B/usr/{0}/lib -B/usr/{0}/bin", target.triplet);
     wrapper.last_flags = fmt::format("-idirafter /usr/{}/include", target.triplet);
   }
-  if (std::any_of(plan.begin(), plan.end(),
-                  [](const auto& item) { return item.first.starts_with("support/"); }))
-    wrapper.library_folder = Wrapper::word_for("support");
+  if (std::ranges::any_of(plan,
+                          [](const auto& item) { return item.first.starts_with("support/"); }))
+    wrapper.library_folder = WrapperScript::word_for("support");
   return {std::move(plan), wrapper};
 }
 

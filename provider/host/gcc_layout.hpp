@@ -1,13 +1,13 @@
-#pragma once
-
 // Arranges the packages of apt's or conda's GCC so that it runs from a folder of ours, and builds
 // programs with the system's headers and shared C++ runtime.
+
+#pragma once
 
 #include "host/supply.hpp"
 
 namespace provision {
 
-SupplyLayout gcc_layout(const std::vector<Stored>& packages, const Platform& target);
+SupplyLayout gcc_layout(const std::vector<StoredArchive>& packages, const Platform& target);
 
 // The newest GCC whose programs can run with the system's libstdc++. 0 if that is unknown.
 int newest_gcc_of_system_runtime(const Platform& target);

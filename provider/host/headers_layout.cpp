@@ -8,7 +8,7 @@ namespace provision {
 namespace {
 
 // Runs the preprocessor on an empty C++ file, with no search path from the environment.
-Outcome preprocess_nothing(const HostCompiler& compiler, const Strings& flags) {
+ProcessResult preprocess_nothing(const HostCompiler& compiler, const Strings& flags) {
   Strings words{compiler.path.string(), "-x", "c++", "-E", "-"};
   append(words, flags);
   return run({words, nvcc_environment()});
@@ -29,7 +29,7 @@ std::string shell_word_for(const Path& path, const Path& folder) {
   const Path real_folder = fs::weakly_canonical(folder);
   const Path real_path = fs::weakly_canonical(path.parent_path()) / path.filename();
   return is_inside(real_path, real_folder.parent_path())
-             ? Wrapper::word_for(real_path.lexically_relative(real_folder).string())
+             ? WrapperScript::word_for(real_path.lexically_relative(real_folder).string())
              : shell_quote(path.string());
 }
 
@@ -44,7 +44,7 @@ std::string search_flags(const HostCompiler& compiler, const Path& folder) {
     if (!is_folder(line)) break;
     const Path path = fs::canonical(line);
     if (!inserted && (is_file(path / "features.h") || is_file(path / "bits/types.h"))) {
-      flags += " -idirafter " + Wrapper::word_for("include");
+      flags += " -idirafter " + WrapperScript::word_for("include");
       inserted = true;
     }
     flags += " -idirafter " + shell_word_for(path, folder);
@@ -54,13 +54,13 @@ std::string search_flags(const HostCompiler& compiler, const Path& folder) {
 
 }  // namespace
 
-SupplyLayout headers_layout(const Stored& package, const HostCompiler& compiler, const Path& folder,
-                            const Platform& target) {
+SupplyLayout headers_layout(const StoredArchive& package, const HostCompiler& compiler,
+                            const Path& folder, const Platform& target) {
   SupplyLayout layout{{},
                       {.command = shell_word_for(compiler.path, folder),
                        .last_flags = search_flags(compiler, folder)}};
   const Tree& tree = package.trees.front();
-  for (const Record& record : tree.inventory) {
+  for (const FileRecord& record : tree.inventory) {
     const std::string header = header_name(record.name, target);
     if (header.empty() || !record.is_file()) continue;
     if (header == "bits/math-finite.h") {

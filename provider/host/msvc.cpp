@@ -12,7 +12,7 @@ const Json& visual_studio_instances() {
   static const Json instances = [] {
     const Path vswhere = Path(os::env("ProgramFiles(x86)")) / "Microsoft Visual Studio" /
                          "Installer" / "vswhere.exe";
-    const Outcome outcome = run(
+    const ProcessResult outcome = run(
         {{vswhere.string(), "-all", "-prerelease", "-products", "*", "-utf8", "-format", "json"}});
     return Json::parse(outcome.out, nullptr, false);
   }();

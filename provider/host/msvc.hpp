@@ -1,7 +1,7 @@
-#pragma once
-
 // Finds Microsoft's compilers. Each Visual Studio on a machine may hold several toolsets, and each
 // toolset has a compiler for each processor.
+
+#pragma once
 
 #include <optional>
 #include <vector>
@@ -12,8 +12,8 @@
 namespace provision {
 
 struct MsvcBanner {
-  Version version; // empty if the text is not a banner
-  std::string processor; // the target processor, as uname spells it
+  Version version;        // empty if the text is not a banner
+  std::string processor;  // the target processor, as uname spells it
 };
 
 // Parses the banner that cl.exe prints when it has no arguments, in any language.
@@ -23,7 +23,7 @@ struct MsvcToolset {
   Path instance;       // the folder of its Visual Studio
   Version version;     // such as 14.38.33130
   std::string host;    // such as x64
-  std::string target; // such as x64 or arm64
+  std::string target;  // such as x64 or arm64
 
   // Returns nothing if that cl.exe is not inside a Visual Studio.
   static std::optional<MsvcToolset> of_compiler(const Path& compiler);

@@ -2,7 +2,7 @@
 
 #include "base/files.hpp"
 #include "base/process.hpp"
-#include "base/scratch.hpp"
+#include "base/temporary_folder.hpp"
 #include "guard/environment.hpp"
 #include "host/msvc.hpp"
 
@@ -62,17 +62,18 @@ StringMap capture_msvc_environment(const Path& compiler, const Path& work_folder
   changes["_CUDA_PROVISION_HELPER"] = os::own_executable().string();
   changes["_CUDA_PROVISION_HELPER_ARGUMENTS"] = print_environment_command;
 
-  const Scratch scratch(work_folder);
+  const TemporaryFolder scratch(work_folder);
   refresh_file(scratch.path() / "capture.cmd", capture_script);
-  const Outcome outcome = run({{(system_folder / "cmd.exe").string(), "/d", "/c", ".\\capture.cmd"},
-                               changes,
-                               scratch.path(),
-                               std::chrono::seconds(120)});
+  const ProcessResult outcome =
+      run({{(system_folder / "cmd.exe").string(), "/d", "/c", ".\\capture.cmd"},
+           changes,
+           scratch.path(),
+           std::chrono::seconds(120)});
   const Json after = Json::parse(outcome.out, nullptr, false);
   if (!after.is_object() ||
       Version::leading(text_at(after, "VCToolsVersion")) != toolset->version) {
-    throw Error(Error::Kind::lacking, setup.string() + " does not set up this toolset",
-                outcome.complaint(), "repair it in the Visual Studio Installer");
+    throw Error(Error::Kind::not_found, setup.string() + " does not set up this toolset",
+                outcome.error_text(), "repair it in the Visual Studio Installer");
   }
 
   StringMap before = os::environment();
@@ -91,8 +92,7 @@ StringMap capture_msvc_environment(const Path& compiler, const Path& work_folder
 bool msvc_environment_holds(const StringMap& environment) {
   const auto headers = environment.find("INCLUDE");
   const Strings folders = headers == environment.end() ? Strings() : split(headers->second, ";");
-  return std::all_of(folders.begin(), folders.end(),
-                     [](const std::string& folder) { return is_folder(folder); });
+  return std::ranges::all_of(folders, [](const std::string& folder) { return is_folder(folder); });
 }
 
 }  // namespace provision

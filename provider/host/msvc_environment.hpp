@@ -1,7 +1,7 @@
-#pragma once
-
 // An MSVC toolset finds its headers, libraries and tools only through the variables that
 // vcvarsall.bat sets. This captures them once, for the trial compile, the smoke test and the build.
+
+#pragma once
 
 #include "prefix/installation.hpp"
 

@@ -5,12 +5,12 @@
 #include "base/hash.hpp"
 #include "base/report.hpp"
 #include "lock/entry.hpp"
-#include "store/intake.hpp"
+#include "store/add_archives.hpp"
 
 namespace provision {
 namespace {
 
-std::string fact_for(const std::string& key) { return "supply-" + short_id({key}); }
+std::string result_key_for(const std::string& key) { return "supply-" + short_id({key}); }
 
 Archives keyed(Archives archives, const std::string& key) {
   for (Archive& archive : archives) {
@@ -34,7 +34,7 @@ Json read_mirror_listing(const Server& server) {
 
 }  // namespace
 
-std::vector<Archives> SupplyOffers::at_hand(const Strings& key_patterns) {
+std::vector<Archives> SupplyOffers::available_offline(const Strings& key_patterns) {
   if (!mirror_listing_) mirror_listing_ = read_mirror_listing(sources_.server());
   std::vector<Archives> found;
   for (const auto& [key, archives] : mirror_listing_->items()) {
@@ -47,8 +47,8 @@ std::vector<Archives> SupplyOffers::at_hand(const Strings& key_patterns) {
     }
   }
   if (!sources_.server().is_offline()) return found;
-  for (const Json& fact : facts_.all("supply-")) {
-    const Archives archives = archives_from_json(fact.at("archives"));
+  for (const Json& saved : saved_results_.all("supply-")) {
+    const Archives archives = archives_from_json(saved.at("archives"));
     if (glob_match_any(key_patterns, mirror_key_of(archives.at(0))) &&
         missing_from(store_, archives).empty())
       found.push_back(archives);
@@ -56,18 +56,18 @@ std::vector<Archives> SupplyOffers::at_hand(const Strings& key_patterns) {
   return found;
 }
 
-SupplyOffer SupplyOffers::offer_at_hand(const Archives& archives) {
-  return {
-      "the mirror", [this, archives] {
-        facts_.put(fact_for(mirror_key_of(archives.front())), {{"archives", to_json(archives)}});
-        return archives;
-      }};
+SupplyOffer SupplyOffers::offline_offer(const Archives& archives) {
+  return {"the mirror", [this, archives] {
+            saved_results_.put(result_key_for(mirror_key_of(archives.front())),
+                               {{"archives", to_json(archives)}});
+            return archives;
+          }};
 }
 
 Archives SupplyOffers::remembered_or(const std::string& key, const Source& source,
                                      const std::function<Archives()>& ask_client) {
-  const std::string fact = fact_for(key);
-  if (const auto known = facts_.get(fact)) {
+  const std::string saved = result_key_for(key);
+  if (const auto known = saved_results_.get(saved)) {
     Archives archives = archives_from_json(known->at("archives"));
     if (missing_from(store_, archives).empty()) return archives;
   }
@@ -76,7 +76,7 @@ Archives SupplyOffers::remembered_or(const std::string& key, const Source& sourc
                 "CUDA_PROVISION_OFFLINE is set", "");
   }
   Archives archives = keyed(ask_client(), key);
-  facts_.put(fact, {{"archives", to_json(archives)}});
+  saved_results_.put(saved, {{"archives", to_json(archives)}});
   return archives;
 }
 
@@ -91,8 +91,8 @@ std::vector<SupplyOffer> SupplyOffers::gcc(const std::vector<int>& majors, const
     // A distribution's GCC only knows that distribution's folders. One from another release of it
     // may work, which the trial compile shows.
     for (const Archives& archives :
-         at_hand({key(major, "conda"), key(major, distribution.id + "-*")}))
-      offers.push_back(offer_at_hand(archives));
+         available_offline({key(major, "conda"), key(major, distribution.id + "-*")}))
+      offers.push_back(offline_offer(archives));
   }
   for (const int major : majors) {
     for (PackageSource* source : sources_.compiler_order()) {
@@ -113,13 +113,14 @@ std::vector<SupplyOffer> SupplyOffers::glibc_headers(const Version& older_than,
     return Version::leading(archives.front().version);
   };
   Archives best;
-  for (const Archives& archives : at_hand({"glibc before * on " + target.processor + "*"})) {
+  for (const Archives& archives :
+       available_offline({"glibc before * on " + target.processor + "*"})) {
     if (version_of(archives) < older_than &&
         (best.empty() || version_of(archives) > version_of(best)))
       best = archives;
   }
   std::vector<SupplyOffer> offers;
-  if (!best.empty()) offers.push_back(offer_at_hand(best));
+  if (!best.empty()) offers.push_back(offline_offer(best));
   for (PackageSource* source : sources_.compiler_order()) {
     const std::string key = fmt::format("glibc before {} on {} from {}", older_than.str(),
                                         target.processor, source->name());

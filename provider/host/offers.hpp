@@ -1,12 +1,12 @@
-#pragma once
-
 // Lists the packages that could supply a GCC or older C library headers, in the order in which to
 // try them. The mirror's come first, so that a machine without a network meets no timeout.
+
+#pragma once
 
 #include <functional>
 
 #include "source/sources.hpp"
-#include "store/facts.hpp"
+#include "store/saved_results.hpp"
 
 namespace provision {
 
@@ -25,8 +25,8 @@ struct SupplyOffer {
 
 class SupplyOffers {
  public:
-  SupplyOffers(Sources& sources, const Store& store, Facts& facts)
-      : sources_(sources), store_(store), facts_(facts) {}
+  SupplyOffers(Sources& sources, const Store& store, SavedResults& saved_results)
+      : sources_(sources), store_(store), saved_results_(saved_results) {}
 
   // `majors` has the best first.
   std::vector<SupplyOffer> gcc(const std::vector<int>& majors, const Platform& target);
@@ -36,14 +36,14 @@ class SupplyOffers {
  private:
   // The archives whose key matches a pattern, from the mirror. When offline, also those in the
   // store.
-  std::vector<Archives> at_hand(const Strings& key_patterns);
-  SupplyOffer offer_at_hand(const Archives& archives);
+  std::vector<Archives> available_offline(const Strings& key_patterns);
+  SupplyOffer offline_offer(const Archives& archives);
   Archives remembered_or(const std::string& key, const Source& source,
                          const std::function<Archives()>& ask_client);
 
   Sources& sources_;
   const Store& store_;
-  Facts& facts_;
+  SavedResults& saved_results_;
   std::optional<Json> mirror_listing_;
 };
 

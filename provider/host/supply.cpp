@@ -20,9 +20,9 @@ constexpr const char* base_compiler_file = "base";
 constexpr const char* layout_revision = "2";
 
 std::string supply_id(const Archives& archives, const std::string& also) {
-  Strings facts{layout_revision, also, Distribution::host().name()};
-  for (const Archive& archive : archives) facts.push_back(archive.sha256);
-  return short_id(facts);
+  Strings parts{layout_revision, also, Distribution::host().name()};
+  for (const Archive& archive : archives) parts.push_back(archive.sha256);
+  return short_id(parts);
 }
 
 std::string origin_of(const Archive& archive) {
@@ -30,10 +30,10 @@ std::string origin_of(const Archive& archive) {
   return name_of(archive.source()) + (package == nullptr ? "" : " (" + package->distribution + ")");
 }
 
-bool mend_supplied_folder(const Path& folder) {
+bool repair_supplied_folder(const Path& folder) {
   const Path wrapper = folder / "bin" / "g++";
-  if (!is_file(wrapper) || !mend_without_store(folder)) return false;
-  write_file(wrapper, read_file(wrapper), true); // restores a lost execute bit
+  if (!is_file(wrapper) || !repair_without_store(folder)) return false;
+  write_file(wrapper, read_file(wrapper), true);  // restores a lost execute bit
   return true;
 }
 
@@ -48,9 +48,9 @@ int64_t date_for_wrapper(const Path& folder) {
 void ensure_supply(const HostCompiler& compiler, const std::function<SupplyLayout()>& describe) {
   const Path& folder = compiler.supplied_folder;
   const FileLock lock(folder_lock_file(folder), folder.string());
-  if (mend_supplied_folder(folder)) return;
+  if (repair_supplied_folder(folder)) return;
   const SupplyLayout layout = describe();
-  publish_folder(folder, layout.files, layout_rules, Scrutiny::quick, [&](const Path& staged) {
+  publish_folder(folder, layout.files, layout_rules, CheckDepth::quick, [&](const Path& staged) {
     write_file(staged / "bin" / "g++", layout.wrapper.script(), true);
     os::seal(staged / "bin" / "g++", true, date_for_wrapper(folder));
     for (const auto& [path, text] : layout.written_files) write_file(staged / path, text);
@@ -59,35 +59,35 @@ void ensure_supply(const HostCompiler& compiler, const std::function<SupplyLayou
 
 }  // namespace
 
-bool supply_is_sound(const HostCompiler& compiler) {
+bool supplied_compiler_is_intact(const HostCompiler& compiler) {
   for (Path folder = compiler.supplied_folder; !folder.empty();) {
     const FileLock lock(folder_lock_file(folder), folder.string());
-    if (!mend_supplied_folder(folder)) return false;
+    if (!repair_supplied_folder(folder)) return false;
     const std::string base = read_if_present(folder / base_compiler_file);
     folder = base.empty() ? Path() : folder.parent_path() / base;
   }
   return true;
 }
 
-HostCompiler Supplier::gcc(const Archives& archives, const Platform& target) {
-  const auto driver = std::find_if(archives.begin(), archives.end(), [](const Archive& archive) {
+HostCompiler CompilerSupplier::gcc(const Archives& archives, const Platform& target) {
+  const auto gxx = std::ranges::find_if(archives, [](const Archive& archive) {
     return glob_match_any({"g++*", "gxx*"}, archive.name);
   });
-  if (driver == archives.end()) throw Error(Error::Kind::lacking, "no package is a g++", "", "");
-  const Version version = Version::leading(driver->version).first(2);
+  if (gxx == archives.end()) throw Error(Error::Kind::not_found, "no package is a g++", "", "");
+  const Version version = Version::leading(gxx->version).first(2);
   const Path folder =
       prefix_folder_ / fmt::format("gcc-{}-{}", version.part(0), supply_id(archives, ""));
   HostCompiler compiler{folder / "bin" / "g++", CompilerFamily::gcc, version, folder, archives};
   ensure_supply(compiler, [&] {
     report::say(fmt::format("Supplying GCC {} from {}, as no compiler here suits this CUDA",
-                            version.str(), origin_of(*driver)));
-    return gcc_layout(take_in(store_, fetcher_, archives, {}), target);
+                            version.str(), origin_of(*gxx)));
+    return gcc_layout(add_to_store(store_, fetcher_, archives, {}), target);
   });
   return compiler;
 }
 
-HostCompiler Supplier::with_headers(const HostCompiler& compiler, const Archive& headers,
-                                    const Platform& target) {
+HostCompiler CompilerSupplier::with_headers(const HostCompiler& compiler, const Archive& headers,
+                                            const Platform& target) {
   const bool is_supplied = !compiler.supplied_folder.empty();
   const std::string whose = is_supplied ? compiler.identity() : compiler_fingerprint(compiler.path);
   const std::string glibc = Version::leading(headers.version).first(2).str();
@@ -100,8 +100,8 @@ HostCompiler Supplier::with_headers(const HostCompiler& compiler, const Archive&
     report::say(fmt::format(
         "Supplying the headers of glibc {} from {}, as this machine's clash with this CUDA", glibc,
         origin_of(headers)));
-    SupplyLayout layout =
-        headers_layout(take_in(store_, fetcher_, {headers}, {}).front(), compiler, folder, target);
+    SupplyLayout layout = headers_layout(add_to_store(store_, fetcher_, {headers}, {}).front(),
+                                         compiler, folder, target);
     if (is_supplied)
       layout.written_files[base_compiler_file] = compiler.supplied_folder.filename().string();
     return layout;

@@ -1,8 +1,8 @@
-#pragma once
-
 // Builds a supplied compiler: a host compiler that we unpack from packages, without root, into a
 // folder beside the prefixes. Its bin/g++ is a script that runs the real compiler with the flags
 // that it needs there.
+
+#pragma once
 
 #include "host/offers.hpp"
 #include "prefix/installation.hpp"
@@ -11,11 +11,12 @@
 
 namespace provision {
 
-class Supplier {
+class CompilerSupplier {
  public:
-  Supplier(Sources& sources, Fetcher& fetcher, Store& store, Facts& facts, Path prefix_folder)
+  CompilerSupplier(Sources& sources, Fetcher& fetcher, Store& store, SavedResults& saved_results,
+                   Path prefix_folder)
       : sources_(sources),
-        offers_(sources, store, facts),
+        offers_(sources, store, saved_results),
         fetcher_(fetcher),
         store_(store),
         prefix_folder_(std::move(prefix_folder)) {}
@@ -41,11 +42,11 @@ class Supplier {
 // The contents of a supplied compiler's folder.
 struct SupplyLayout {
   Plan files;
-  Wrapper wrapper;
-  StringMap written_files{}; // the text of generated files, by path
+  WrapperScript wrapper;
+  StringMap written_files{};  // the text of generated files, by path
 };
 
 // Whether all the folders of a supplied compiler exist and are intact.
-bool supply_is_sound(const HostCompiler& compiler);
+bool supplied_compiler_is_intact(const HostCompiler& compiler);
 
 }  // namespace provision

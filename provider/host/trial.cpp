@@ -18,14 +18,14 @@ namespace provision {
 namespace {
 
 // With -v, nvcc prints each step after "#$ " before it runs it.
-std::string failed_step(const Outcome& outcome) {
+std::string failed_step(const ProcessResult& outcome) {
   const size_t last = outcome.err.rfind("#$ ");
   if (last == std::string::npos) return "nvcc";
   const Strings words = split(outcome.err.substr(last + 3, 200), " \"\n");
   return words.empty() ? "nvcc" : Path(words[0]).stem().string();
 }
 
-bool is_the_toolkits_fault(const Outcome& outcome) {
+bool is_the_toolkits_fault(const ProcessResult& outcome) {
   const std::string step = failed_step(outcome);
   const bool died = outcome.crashed || outcome.status == 126 || outcome.status == 127 ||
                     (outcome.status > 128 && outcome.status < 160);
@@ -35,8 +35,9 @@ bool is_the_toolkits_fault(const Outcome& outcome) {
 
 // nvcc parses the standard library once for the host and once for the device. Two runs do that in
 // parallel.
-Outcome compile_trial(const Toolkit& toolkit, const HostCompiler& compiler, const Version& cuda,
-                      const Architectures& architectures, const Path& folder) {
+ProcessResult compile_trial(const Toolkit& toolkit, const HostCompiler& compiler,
+                            const Version& cuda, const Architectures& architectures,
+                            const Path& folder) {
   Strings common{"-v"};
   // Some compilers pass in nvcc's default C++ dialect, and fail in the one that projects use.
   if (compiler.family != CompilerFamily::msvc)
@@ -50,7 +51,7 @@ Outcome compile_trial(const Toolkit& toolkit, const HostCompiler& compiler, cons
   append(for_device, common);
   auto device = std::async(std::launch::async,
                            [&] { return run_nvcc(toolkit, compiler, for_device, folder); });
-  Outcome host = run_nvcc(toolkit, compiler, for_host, folder);
+  ProcessResult host = run_nvcc(toolkit, compiler, for_host, folder);
   // With threads, the last step that nvcc prints need not be the one that failed, so repeat without
   // them.
   if (const auto threads = std::find(for_host.begin(), for_host.end(), "--threads");
@@ -61,17 +62,44 @@ Outcome compile_trial(const Toolkit& toolkit, const HostCompiler& compiler, cons
   return host.ok() ? device.get() : host;
 }
 
+// For the failures that trying another host compiler would not fix.
+void throw_unless_compilers_fault(const ProcessResult& outcome, const Toolkit& toolkit,
+                                  const Version& cuda, const Architectures& architectures,
+                                  const Path& work_folder) {
+  const std::string message = first_compile_error(outcome);
+  if (has_text(outcome.err, "No space left")) {
+    throw fs::filesystem_error("cannot compile in", work_folder,
+                               std::make_error_code(std::errc::no_space_on_device));
+  }
+  if (has_text(outcome.err, "_HERE_=(null)")) {
+    throw Error("nvcc cannot run from " + toolkit.root.string(),
+                "the path has a character that this machine's code page lacks, and the disk has no "
+                "short names",
+                "set PREFIX (--prefix for the command) to a folder whose path is ASCII");
+  }
+  if (has_text(message, "gpu architecture")) {
+    throw Error(fmt::format("CUDA {} cannot build for {}", cuda.str(),
+                            join(architecture_names(architectures))),
+                message, "name others in ARCHITECTURES; `nvcc --list-gpu-arch` shows them");
+  }
+  if (is_the_toolkits_fault(outcome)) {
+    throw Error(
+        fmt::format("CUDA {} is broken: its {} fails", cuda.str(), failed_step(outcome)), message,
+        "run `cuda-provision verify --repair`; if the archive itself is bad, check the mirror");
+  }
+}
+
 std::string trial_id(const Installation& installation, const HostCompiler& compiler) {
   const std::string whose =
       compiler.supplied_folder.empty() ? compiler_fingerprint(compiler.path) : compiler.identity();
   return short_id({toolkit_id_of(installation), whose,
                    std::string(resource("provider/host/trial.cu")), os::glibc_version(),
-                   join(user_allowances())});
+                   join(user_nvcc_flags())});
 }
 
 }  // namespace
 
-Pin core_of(const Pin& pin, const Platform& platform) {
+Pin core_pin(const Pin& pin, const Platform& platform) {
   Pin core{pin.cuda, {}, with_dependencies({}, pin.cuda, platform), pin.archives};
   std::erase_if(core.archives,
                 [&](const Archive& archive) { return !archive.serves_any_of(core.components); });
@@ -81,7 +109,7 @@ Pin core_of(const Pin& pin, const Platform& platform) {
 std::string toolkit_id_of(const Installation& installation) {
   const Platform& platform = installation.platform();
   if (installation.pin().archives.empty()) return compiler_fingerprint(installation.toolkit.nvcc);
-  std::string id = core_of(installation.pin(), platform).id() + platform.name;
+  std::string id = core_pin(installation.pin(), platform).id() + platform.name;
   for (const Archive& archive : installation.tools) id += archive.sha256;
   return id;
 }
@@ -97,12 +125,12 @@ Strings prepare_kernel_compile(const Version& cuda, const Architectures& archite
   return arguments;
 }
 
-std::string kernel_fact_name(const Installation& installation, const HostCompiler& compiler) {
+std::string saved_kernel_name(const Installation& installation, const HostCompiler& compiler) {
   return "kernel-" + short_id({trial_id(installation, compiler),
                                join(architecture_names(installation.architectures))});
 }
 
-std::string first_compile_error(const Outcome& outcome) {
+std::string first_compile_error(const ProcessResult& outcome) {
   Strings lines = split(outcome.err + "\n" + outcome.out, "\n");
   std::erase_if(lines, [](const std::string& line) {
     return line.starts_with('#') && !line.starts_with("#error");
@@ -118,11 +146,11 @@ std::string first_compile_error(const Outcome& outcome) {
   return fmt::format("{} exited with status {}", failed_step(outcome), outcome.status);
 }
 
-Outcome run_nvcc(const Toolkit& toolkit, const HostCompiler& compiler, const Strings& arguments,
-                 const Path& folder) {
+ProcessResult run_nvcc(const Toolkit& toolkit, const HostCompiler& compiler,
+                       const Strings& arguments, const Path& folder) {
   Strings words{toolkit.nvcc_to_run().string(), "-ccbin", compiler.path.string(),
                 "-Wno-deprecated-gpu-targets"};
-  append(words, user_allowances());
+  append(words, user_nvcc_flags());
   StringMap environment = nvcc_environment();
   for (const auto& [name, value] : compiler.environment)
     environment[name] = name == "PATH" ? join({value, os::env(name)}, os::path_separator) : value;
@@ -141,7 +169,7 @@ bool fails_in_c_library(const std::string& output, const Path& toolkit_root) {
                            path.generic_string());
   };
   const Strings lines = split(output, "\n");
-  return std::any_of(lines.begin(), lines.end(), [&](const std::string& line) {
+  return std::ranges::any_of(lines, [&](const std::string& line) {
     const size_t error = line.find(": error");
     if (error == std::string::npos || line.starts_with('#')) return false;
     // As in: a.h(12): error: ... previous function "f" (declared at line 3 of b.h)
@@ -150,61 +178,41 @@ bool fails_in_c_library(const std::string& output, const Path& toolkit_root) {
   });
 }
 
-std::optional<Objection> Trial::objection_to(const HostCompiler& compiler) {
+std::optional<Rejection> TrialCompile::rejection_of(const HostCompiler& compiler) {
   const Version& cuda = installation_.pin().cuda;
   const std::string key = "trial-" + trial_id(installation_, compiler);
-  if (const auto known = facts_.get(key)) {
-    const Objection objection{text_at(*known, "objection"), known->value("in_c_library", false)};
-    return objection.message.empty() ? std::nullopt : std::optional(objection);
+  if (const auto known = saved_results_.get(key)) {
+    const Rejection rejection{text_at(*known, "objection"), known->value("in_c_library", false)};
+    return rejection.message.empty() ? std::nullopt : std::optional(rejection);
   }
 
   const Toolkit toolkit = toolkit_();
   const report::Task task("Trying " + compiler.title());
-  const Scratch scratch(work_folder_);
+  const TemporaryFolder scratch(work_folder_);
   // The kernel is not needed when Clang compiles CUDA code, or when `mirror` only looks for a
   // compiler.
   const bool makes_kernel = !installation_.uses_clang() && !installation_.architectures.empty();
   const Architectures architectures =
       makes_kernel ? installation_.architectures
                    : Architectures{resolve_architectures({}, cuda, {}).front()};
-  const Outcome outcome = compile_trial(toolkit, compiler, cuda, architectures, scratch.path());
+  const ProcessResult outcome =
+      compile_trial(toolkit, compiler, cuda, architectures, scratch.path());
   if (outcome.ok()) {
     if (makes_kernel && is_file(scratch.path() / kernel_object))
-      write_file(facts_.new_file(kernel_fact_name(installation_, compiler)),
+      write_file(saved_results_.new_file(saved_kernel_name(installation_, compiler)),
                  read_file(scratch.path() / kernel_object));
-    facts_.put(key, Json::object());
+    saved_results_.put(key, Json::object());
     return std::nullopt;
   }
-  Objection objection{first_compile_error(outcome),
+  Rejection rejection{first_compile_error(outcome),
                       fails_in_c_library(outcome.err + "\n" + outcome.out, toolkit.root)};
 
-  if (has_text(outcome.err, "No space left")) {
-    throw fs::filesystem_error("cannot compile in", work_folder_,
-                               std::make_error_code(std::errc::no_space_on_device));
-  }
-  if (has_text(outcome.err, "_HERE_=(null)")) {
-    throw Error("nvcc cannot run from " + toolkit.root.string(),
-                "the path has a character that this machine's code page lacks, and the disk has no "
-                "short names",
-                "set PREFIX (--prefix for the command) to a folder whose path is ASCII");
-  }
-  if (has_text(objection.message, "gpu architecture")) {
-    throw Error(fmt::format("CUDA {} cannot build for {}", cuda.str(),
-                            join(architecture_names(architectures))),
-                objection.message,
-                "name others in ARCHITECTURES; `nvcc --list-gpu-arch` shows them");
-  }
-  if (is_the_toolkits_fault(outcome)) {
-    throw Error(
-        fmt::format("CUDA {} is broken: its {} fails", cuda.str(), failed_step(outcome)),
-        objection.message,
-        "run `cuda-provision verify --repair`; if the archive itself is bad, check the mirror");
-  }
-  // Do not save other failures, which may go away, for example when the user installs missing
-  // headers.
-  if (has_text(objection.message, "unsupported") || has_text(objection.message, "): error"))
-    facts_.put(key, {{"objection", objection.message}, {"in_c_library", objection.in_c_library}});
-  return objection;
+  throw_unless_compilers_fault(outcome, toolkit, cuda, architectures, work_folder_);
+  // Save only lasting failures. Others may go away, as when the user installs missing headers.
+  if (has_text(rejection.message, "unsupported") || has_text(rejection.message, "): error"))
+    saved_results_.put(
+        key, {{"objection", rejection.message}, {"in_c_library", rejection.in_c_library}});
+  return rejection;
 }
 
 }  // namespace provision

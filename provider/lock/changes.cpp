@@ -13,13 +13,12 @@ Strings describe_changes(const Pin& before, const Pin& after) {
     return fmt::format("{} ({}, sha256 {})", a.version, name_of(a.source()), a.sha256);
   };
   const auto twin = [](const Archives& archives, const Archive& archive) {
-    const auto same_bytes = std::find_if(archives.begin(), archives.end(), [&](const Archive& a) {
-      return a.sha256 == archive.sha256;
-    });
-    return same_bytes != archives.end()
-               ? same_bytes
-               : std::find_if(archives.begin(), archives.end(),
-                              [&](const Archive& a) { return a.name == archive.name; });
+    const auto same_bytes = std::ranges::find_if(
+        archives, [&](const Archive& a) { return a.sha256 == archive.sha256; });
+    return same_bytes != archives.end() ? same_bytes
+                                        : std::ranges::find_if(archives, [&](const Archive& a) {
+                                            return a.name == archive.name;
+                                          });
   };
   for (const Archive& old : old_archives) {
     const auto now = twin(new_archives, old);

@@ -1,4 +1,5 @@
 // Describes the differences between two pins, for `lock --update`.
+
 #pragma once
 
 #include "source/pin.hpp"

@@ -7,7 +7,7 @@ namespace {
 
 // `latest`, `auto` and `torch` are only answered by an entry with the same keyword. An entry for
 // 11.8 does not say which release is the latest.
-bool settles(const WantedVersion& locked, const WantedVersion& wanted) {
+bool answers_keyword(const WantedVersion& locked, const WantedVersion& wanted) {
   const bool is_a_word = wanted.kind != WantedVersion::Kind::any && wanted.numbers.empty();
   return !is_a_word || locked == wanted;
 }
@@ -22,21 +22,21 @@ bool provides(const LockEntry& entry, const WantedComponent& wanted) {
 
 bool provides(const LockEntry& entry, const Request& request) {
   return request.cuda.numbers.covers(entry.pin.cuda) &&
-         std::all_of(request.components.begin(), request.components.end(),
-                     [&](const WantedComponent& wanted) { return provides(entry, wanted); });
+         std::ranges::all_of(request.components, [&](const WantedComponent& wanted) {
+           return provides(entry, wanted);
+         });
 }
 
 bool covers(const LockEntry& entry, const Request& request) {
   const Request& locked = entry.request;
   return locked.platform == request.platform && locked.archives == 0 && request.archives == 0 &&
-         provides(entry, request) && settles(locked.cuda, request.cuda) &&
-         std::all_of(request.components.begin(), request.components.end(),
-                     [&](const WantedComponent& wanted) {
-                       return settles(locked.version_of(wanted.name), wanted.version);
-                     });
+         provides(entry, request) && answers_keyword(locked.cuda, request.cuda) &&
+         std::ranges::all_of(request.components, [&](const WantedComponent& wanted) {
+           return answers_keyword(locked.version_of(wanted.name), wanted.version);
+         });
 }
 
-Pin narrowed(const Pin& pin, const Request& request) {
+Pin pin_subset(const Pin& pin, const Request& request) {
   const Platform& platform = Platform::named(request.platform);
   Strings names = with_dependencies(request.component_names(), pin.cuda, platform);
   for (const std::string& name :

@@ -1,6 +1,6 @@
-#pragma once
-
 // Decides whether an existing lock entry satisfies another request.
+
+#pragma once
 
 #include <optional>
 
@@ -17,7 +17,7 @@ bool provides(const LockEntry& entry, const Request& request);
 bool covers(const LockEntry& entry, const Request& request);
 
 // That subset: the same releases and archives, minus those that the request does not need.
-Pin narrowed(const Pin& pin, const Request& request);
+Pin pin_subset(const Pin& pin, const Request& request);
 
 // In a cross build, the request for the programs that run on the build machine.
 std::optional<Request> tools_request(const LockEntry& target, const Platform& build_machine);

@@ -15,7 +15,7 @@ namespace {
 std::string plain_word(const Json& object, const std::string& key, bool required,
                        std::string_view also = "") {
   std::string word = text_at(object, key);
-  const bool plain = std::all_of(word.begin(), word.end(), [&](unsigned char c) {
+  const bool plain = std::ranges::all_of(word, [&](unsigned char c) {
     return std::isalnum(c) != 0 || has_text("_.+-~", std::string(1, static_cast<char>(c))) ||
            also.find(static_cast<char>(c)) != std::string_view::npos;
   });
@@ -104,7 +104,7 @@ bool answers_its_request(const LockEntry& entry) {
                           : request.version_of(wanted.name).numbers.overlaps(pinned);
   };
   return !pin.cuda.empty() && request.cuda.numbers.overlaps(pin.cuda) &&
-         std::all_of(request.components.begin(), request.components.end(), is_met);
+         std::ranges::all_of(request.components, is_met);
 }
 
 }  // namespace
@@ -122,7 +122,7 @@ Json to_json(const Archive& archive) {
                {"components", archive.components}});
   if (!archive.release.empty()) json["release"] = archive.release;
   if (!archive.file.empty()) json["file"] = archive.file;
-  if (has_sound_ranges(archive))
+  if (has_valid_ranges(archive))
     json["partial"] = to_json(archive.partial.value_or(PartialDownload()));
   return json;
 }

@@ -1,7 +1,7 @@
-#pragma once
-
 // A lock entry is a request with its pin. This file converts entries to and from JSON in which each
 // lists its archives in full, as provision.json, the store and lock format 1 do.
+
+#pragma once
 
 #include "base/json.hpp"
 #include "source/pin.hpp"

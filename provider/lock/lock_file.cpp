@@ -99,7 +99,7 @@ const LockEntry* Lock::find_covering(const Request& request,
     }
   }
   const auto agrees = [&](const Pin& pin) {
-    return std::all_of(settled.begin(), settled.end(), [&](const auto& item) {
+    return std::ranges::all_of(settled, [&](const auto& item) {
       return item.second.contains(pin.version_of(item.first));
     });
   };
@@ -194,10 +194,10 @@ Lock Lock::read(const Path& file) {
 void Lock::edit(const Path& file, const std::function<void(Lock&)>& change) {
   // Lock a separate file: the lock file itself is replaced by a rename, and the user may be locking
   // the folder.
-  const FileLock guard(fs::weakly_canonical(file).parent_path() / ".cuda-provision-busy",
-                       file.string(), FileLock::Afterwards::remove_file);
+  const FileLock held(fs::weakly_canonical(file).parent_path() / ".cuda-provision-busy",
+                      file.string(), FileLock::Afterwards::remove_file);
   for (const Path& left_by_a_kill : list_folder(file.parent_path())) {
-    const bool is_draft = left_by_a_kill.filename().string().starts_with(draft_mark);
+    const bool is_draft = left_by_a_kill.filename().string().starts_with(draft_prefix);
     if (is_draft && has_text(read_if_present(left_by_a_kill), "\"entries\""))
       fs::remove(left_by_a_kill);
   }

@@ -1,4 +1,5 @@
 // Reads and writes cuda-provision.lock. docs/formats.md describes the format.
+
 #pragma once
 
 #include <functional>

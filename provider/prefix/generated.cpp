@@ -44,7 +44,7 @@ Strings generated_files_in(const Path& folder) {
     }
   }
   std::erase_if(names, [&](const std::string& name) {
-    return !is_file(folder / name) || has_text(name, draft_mark);
+    return !is_file(folder / name) || has_text(name, draft_prefix);
   });
   return names;
 }

@@ -1,7 +1,7 @@
-#pragma once
-
 // Tracks the files that we generate in a prefix or a supplied compiler's folder. Their hashes are
 // recorded, so that a user's edit is noticed and never overwritten.
+
+#pragma once
 
 #include <set>
 

@@ -30,12 +30,12 @@ HostCompiler compiler_from_json(const Json& json, const Path& prefix_folder) {
 }
 
 std::string Installation::folder_name() const {
-  Strings facts{pin().id(), pin().title(), platform().name, compiler.identity(),
+  Strings parts{pin().id(), pin().title(), platform().name, compiler.identity(),
                 join(architecture_names(architectures))};
-  for (const Archive& archive : tools) facts.push_back(archive.sha256);
-  if (uses_clang()) facts.push_back(cuda_compiler.identity());
-  if (pin().archives.empty()) facts.push_back(toolkit.root.string());
-  return pin().cuda.str() + "-" + short_id(facts);
+  for (const Archive& archive : tools) parts.push_back(archive.sha256);
+  if (uses_clang()) parts.push_back(cuda_compiler.identity());
+  if (pin().archives.empty()) parts.push_back(toolkit.root.string());
+  return pin().cuda.str() + "-" + short_id(parts);
 }
 
 std::string Installation::record_text() const {

@@ -1,5 +1,6 @@
 // An installation is a prefix together with everything that it was made from. It is stored in the
 // prefix's provision.json.
+
 #pragma once
 
 #include <optional>
@@ -12,12 +13,12 @@
 namespace provision {
 
 struct HostCompiler {
-  Path path; // empty for a prefix that is for another operating system
+  Path path;  // empty for a prefix that is for another operating system
   CompilerFamily family = CompilerFamily::none;
   Version version;
-  Path supplied_folder{}; // set if we supplied the compiler, or C library headers for it
-  Archives archives{}; // the packages that the supplied folder was made from
-  StringMap environment{}; // the variables that an MSVC toolset needs
+  Path supplied_folder{};   // set if we supplied the compiler, or C library headers for it
+  Archives archives{};      // the packages that the supplied folder was made from
+  StringMap environment{};  // the variables that an MSVC toolset needs
 
   [[nodiscard]] std::string title() const { return name_of(family) + " " + version.str(); }
   // The title, with the compiler's path or "supplied".
@@ -37,11 +38,11 @@ HostCompiler compiler_from_json(const Json& json, const Path& prefix_folder);
 
 struct Installation {
   LockEntry entry;
-  Archives tools; // in a cross build, the archives of this machine's tools
+  Archives tools;  // in a cross build, the archives of this machine's tools
   HostCompiler compiler;
   Architectures architectures;
   Path folder;                   // holds the generated files
-  Toolkit toolkit; // it is in `folder`, except under CUDA_PROVISION_USE
+  Toolkit toolkit;               // it is in `folder`, except under CUDA_PROVISION_USE
   HostCompiler cuda_compiler{};  // a Clang; empty where nvcc compiles CUDA code
 
   [[nodiscard]] const Pin& pin() const { return entry.pin; }

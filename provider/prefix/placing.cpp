@@ -8,14 +8,14 @@
 namespace provision {
 namespace {
 
-bool is_header(const Record& record) { return record.name.starts_with("include/"); }
-bool is_program(const Record& record) { return record.kind == Record::Kind::program; }
+bool is_header(const FileRecord& record) { return record.name.starts_with("include/"); }
+bool is_program(const FileRecord& record) { return record.kind == FileRecord::Kind::program; }
 
-bool is_text(const Path& file, const Record& record) {
+bool is_text(const Path& file, const FileRecord& record) {
   return is_header(record) || read_file(file, 1024).find('\0') == std::string::npos;
 }
 
-void copy_sealed(const Path& from, const Path& to, const Record& record, int64_t date_ns) {
+void copy_sealed(const Path& from, const Path& to, const FileRecord& record, int64_t date_ns) {
   copy_bytes(from, to);
   os::seal(to, is_program(record), date_ns);
 }
@@ -26,7 +26,7 @@ class FilePlacer {
   FilePlacer(const Path& folder, const Plan& plan, std::optional<int64_t> date_of_text)
       : folder_(folder), plan_(plan), date_of_text_(date_of_text) {}
 
-  void place(const Planned& item, const Path& to) {
+  void place(const PlannedFile& item, const Path& to) {
     const Path from = os::long_path(item.origin);
     const int64_t date_ns = date_of_text_.value_or(os::sealed_time_ns);
     if (clones_ && os::clone_file(from, to)) return os::seal(to, is_program(item.record), date_ns);
@@ -53,14 +53,14 @@ class FilePlacer {
 
   const Path& folder_;
   const Plan& plan_;
-  std::optional<int64_t> date_of_text_; // none if text is hard-linked too
+  std::optional<int64_t> date_of_text_;  // none if text is hard-linked too
   std::atomic<bool> clones_{true};
   std::atomic<bool> copied_binary_{false};
 };
 
 void place_all(const Path& folder, const Plan& plan, FilePlacer& placer) {
   make_folders(folder);
-  std::vector<const Planned*> files;
+  std::vector<const PlannedFile*> files;
   Path last_parent;
   for (const auto& [name, item] : plan) {
     const Path parent = os::long_path(folder / name).parent_path();
@@ -92,23 +92,23 @@ void fill_temporary_folder(const Path& folder, const Plan& plan) {
   place_all(folder, plan, placer);
 }
 
-void settle_file(const Path& file, const Record& record, int64_t date_ns) {
+void restore_attributes(const Path& file, const FileRecord& record, int64_t date_ns) {
   const os::FileInfo info = os::info(file);
   // A hard link shares its date with the store's file. On Windows we do not know the link count.
   const bool stays_shared = (info.links > 1 || os::windows) && !is_text(file, record);
-  if (stays_shared && is_settled(info, record, date_ns)) return;
+  if (stays_shared && has_expected_attributes(info, record, date_ns)) return;
   try {
     if (stays_shared) return os::seal(file, is_program(record));
     if (info.links == 1) return os::seal(file, is_program(record), date_ns);
   } catch (const fs::filesystem_error& another_users) {
     report::detail(another_users.what());
   }
-  const Path draft = file.parent_path() / (draft_mark + random_id());
+  const Path draft = file.parent_path() / (draft_prefix + random_id());
   copy_sealed(file, draft, record, date_ns);
   os::rename(draft, file);
 }
 
-bool is_settled(const os::FileInfo& info, const Record& record, int64_t date_ns) {
+bool has_expected_attributes(const os::FileInfo& info, const FileRecord& record, int64_t date_ns) {
   const bool lost_mode = !os::windows && is_program(record) && !info.executable;
   const bool shares_text = info.links > 1 && is_header(record);
   return (info.sealed || info.modified_ns == date_ns) && !lost_mode && !shares_text;

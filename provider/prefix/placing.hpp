@@ -1,7 +1,7 @@
-#pragma once
-
 // Puts files from the store into a folder. Binaries are shared with the store. Text files are
 // copied, because people patch headers, and a patch must not reach other projects.
+
+#pragma once
 
 #include "prefix/plan.hpp"
 
@@ -15,9 +15,9 @@ void fill_folder(const Path& folder, const Plan& plan, int64_t date_ns);
 void fill_temporary_folder(const Path& folder, const Plan& plan);
 
 // Gives a file that has the right bytes the date, mode and sharing that fill_folder gives it.
-void settle_file(const Path& file, const Record& record, int64_t date_ns);
+void restore_attributes(const Path& file, const FileRecord& record, int64_t date_ns);
 
 // Whether the file still has those attributes, so that it need not be hashed.
-bool is_settled(const os::FileInfo& info, const Record& record, int64_t date_ns);
+bool has_expected_attributes(const os::FileInfo& info, const FileRecord& record, int64_t date_ns);
 
 }  // namespace provision

@@ -4,8 +4,8 @@
 
 #include "base/error.hpp"
 #include "catalog/components.hpp"
-#include "prefix/identify.hpp"
 #include "prefix/sonames.hpp"
+#include "prefix/version_check.hpp"
 #include "prefix/whole_trees.hpp"
 #include "source/layout.hpp"
 
@@ -14,8 +14,7 @@ namespace {
 
 // The file's path in the prefix if it is in its component's `extra_folder`, and otherwise empty.
 std::string path_in_extra_folder(const std::string& name, const Archive& archive) {
-  const Component* component =
-      is_kept_whole(archive) ? find_component(archive.components.front()) : nullptr;
+  const Component* component = component_kept_whole(archive);
   if (component == nullptr || component->extra_folder.empty()) return {};
   return name.substr(std::min(name.find(component->extra_folder), name.size()));
 }
@@ -23,7 +22,7 @@ std::string path_in_extra_folder(const std::string& name, const Archive& archive
 // The file's path in the prefix. Empty if this pin does not need the file.
 std::string prefix_path(const std::string& name, const Archive& archive, const Pin& pin,
                         const Platform& platform) {
-  const std::optional<Place> place = place_of(name);
+  const std::optional<PrefixLocation> place = location_in_prefix(name);
   if (!place) return path_in_extra_folder(name, archive);
   if (place->cuda_major != 0 && place->cuda_major != pin.cuda.part(0)) return {};
   if (place->path.starts_with("licenses/"))
@@ -38,7 +37,7 @@ bool is_tool_path(const std::string& path) {
 }
 
 // A link is kept if it leads to a file of the plan, possibly through other links.
-void add_sound_links(Plan& plan, const StringMap& links) {
+void add_valid_links(Plan& plan, const StringMap& links) {
   for (const auto& [name, first_target] : links) {
     std::string target = first_target;
     for (int hops = 0; hops < 8 && !plan.contains(target) && links.contains(target); ++hops)
@@ -66,8 +65,9 @@ void add_folder_links(Plan& plan, const Platform& platform) {
   }
 }
 
-void add_whole_trees(Plan& plan, const std::vector<Stored>& stored, const Platform& platform) {
-  for (const Stored& item : stored) {
+void add_whole_trees(Plan& plan, const std::vector<StoredArchive>& stored,
+                     const Platform& platform) {
+  for (const StoredArchive& item : stored) {
     if (is_placed_whole(item)) plan.merge(place_whole_tree(item, platform));
   }
 }
@@ -90,13 +90,13 @@ void require_files(const Plan& plan, const Pin& pin, const Platform& platform) {
 
 }  // namespace
 
-void plan_file(Plan& plan, const std::string& name, Planned file) {
+void plan_file(Plan& plan, const std::string& name, PlannedFile file) {
   file.record.name = name;
   plan[name] = std::move(file);
 }
 
 void plan_link(Plan& plan, const std::string& name, const std::string& target) {
-  plan[name] = {{Record::Kind::link, name, 0, "", target}};
+  plan[name] = {{FileRecord::Kind::link, name, 0, "", target}};
 }
 
 bool plan_has_folder(const Plan& plan, const std::string& folder) {
@@ -106,8 +106,8 @@ bool plan_has_folder(const Plan& plan, const std::string& folder) {
 
 Strings missing_files(const Plan& plan, const std::string& component, bool windows) {
   const auto has_match = [&](const std::string& pattern) {
-    return std::any_of(plan.begin(), plan.end(),
-                       [&](const auto& item) { return glob_match(pattern, item.first); });
+    return std::ranges::any_of(plan,
+                               [&](const auto& item) { return glob_match(pattern, item.first); });
   };
   Strings missing;
   const bool wants_static = component.ends_with(static_suffix);
@@ -134,16 +134,17 @@ Strings missing_files(const Plan& plan, const std::string& component, bool windo
   return missing;
 }
 
-Plan place_files(const std::vector<Stored>& stored, const Pin& pin, const Platform& platform) {
+Plan place_files(const std::vector<StoredArchive>& stored, const Pin& pin,
+                 const Platform& platform) {
   Plan plan;
   StringMap links;
-  for (const Stored& item : stored) {
+  for (const StoredArchive& item : stored) {
     if (is_placed_whole(item)) continue;
     const Archive& archive = item.archive;
     Plan own;
     for (const Tree& tree : item.trees) {
-      for (const Record& record : tree.inventory) {
-        const std::string path = record.kind == Record::Kind::left_out
+      for (const FileRecord& record : tree.inventory) {
+        const std::string path = record.kind == FileRecord::Kind::left_out
                                      ? ""
                                      : prefix_path(record.name, archive, pin, platform);
         if (path.empty()) continue;
@@ -160,11 +161,11 @@ Plan place_files(const std::vector<Stored>& stored, const Pin& pin, const Platfo
     own.merge(plan);
     plan = std::move(own);
   }
-  if (!platform.windows()) add_sound_links(plan, links);
+  if (!platform.windows()) add_valid_links(plan, links);
   return plan;
 }
 
-Plan plan_prefix(const std::vector<Stored>& stored, const std::vector<Stored>& tools,
+Plan plan_prefix(const std::vector<StoredArchive>& stored, const std::vector<StoredArchive>& tools,
                  const Pin& pin, const Platform& platform) {
   Plan plan = place_files(stored, pin, platform);
   if (!platform.windows()) {

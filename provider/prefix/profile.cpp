@@ -8,7 +8,7 @@
 
 namespace provision {
 
-std::string Wrapper::script() const {
+std::string WrapperScript::script() const {
   std::string text = "#!/bin/sh\ncase $0 in */*) here=${0%/*} ;; *) here=. ;; esac\n";
   if (!library_folder.empty())
     text +=
@@ -16,7 +16,7 @@ std::string Wrapper::script() const {
   return text + trim(fmt::format("exec {} \"$@\" {}", command, last_flags)) + "\n";
 }
 
-std::string Wrapper::word_for(const std::string& relative_path) {
+std::string WrapperScript::word_for(const std::string& relative_path) {
   return "\"$here\"/../" + shell_quote(relative_path);
 }
 
@@ -47,13 +47,13 @@ void write_profile(const Path& root, const Platform& platform, const Path& host_
     text += "PATH += $(TOP)/host:\n";
     const std::string program = host_compiler.is_absolute()
                                     ? shell_quote(host_compiler.string())
-                                    : Wrapper::word_for(host_compiler.string());
+                                    : WrapperScript::word_for(host_compiler.string());
     for (const char* name : {"gcc", "g++"})
-      refresh_file(
-          root / "host" / name,
-          Wrapper{Wrapper::word_for(guard_program("").generic_string()) + " run " + program}
-              .script(),
-          true);
+      refresh_file(root / "host" / name,
+                   WrapperScript{WrapperScript::word_for(guard_program("").generic_string()) +
+                                 " run " + program}
+                       .script(),
+                   true);
   }
   refresh_file(root / "bin" / "nvcc.profile", text);
 }

@@ -1,4 +1,5 @@
 // Writes nvcc's configuration file and the wrapper scripts for host compilers.
+
 #pragma once
 
 #include "prefix/toolkit.hpp"
@@ -10,11 +11,11 @@ namespace provision {
 void write_profile(const Path& root, const Platform& platform, const Path& host_compiler);
 
 // A shell script that runs a compiler with its caller's arguments. The fields are shell code.
-struct Wrapper {
+struct WrapperScript {
   std::string command;
   // These go after the caller's arguments, so that the caller's include folders are searched first.
   std::string last_flags{};
-  std::string library_folder{}; // holds shared libraries that the compiler itself needs
+  std::string library_folder{};  // holds shared libraries that the compiler itself needs
 
   [[nodiscard]] std::string script() const;
   // Shell code for a path that is relative to the parent of the script's folder.

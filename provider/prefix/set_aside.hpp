@@ -1,7 +1,7 @@
-#pragma once
-
 // Moves files that a user added or changed in one of our folders out of the way. They are never
 // deleted.
+
+#pragma once
 
 #include "base/os.hpp"
 

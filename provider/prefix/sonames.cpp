@@ -12,7 +12,7 @@ std::string file_part(const std::string& path) { return path.substr(path.rfind('
 
 // The library's folder joined with its soname. Empty unless it is a shared library that programs
 // load.
-std::string soname_path(const Record& record) {
+std::string soname_path(const FileRecord& record) {
   const bool loadable =
       record.is_file() && !record.target.empty() && !has_text(record.name, "/stubs/");
   return loadable ? folder_part(record.name) + record.target : std::string();
@@ -66,8 +66,9 @@ void link_by_soname(Plan& plan, const ProductVersions& versions) {
   }
 
   for (auto& [soname, files] : by_soname) {
-    std::sort(files.begin(), files.end(),
-              [](const auto& a, const auto& b) { return version_in_name(a) > version_in_name(b); });
+    std::ranges::sort(files, [](const auto& a, const auto& b) {
+      return version_in_name(a) > version_in_name(b);
+    });
     const std::string link_name = link_name_of(soname);
     std::string real = files.front();
     // Some libraries load their parts by full version first. Those names must exist here, or

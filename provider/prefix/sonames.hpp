@@ -1,4 +1,5 @@
 // Plans the links between a shared library's names: libfoo.so, libfoo.so.1 and libfoo.so.1.2.3.
+
 #pragma once
 
 #include "prefix/plan.hpp"

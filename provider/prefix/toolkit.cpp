@@ -1,7 +1,6 @@
 #include "prefix/toolkit.hpp"
 
 #include "base/files.hpp"
-#include "base/process.hpp"
 #include "prefix/sonames.hpp"
 
 namespace provision {
@@ -117,35 +116,14 @@ Strings Toolkit::shared_libraries(const std::string& pattern) const {
   return names;
 }
 
-bool is_our_prefix(const Path& root) { return is_file(root / "provision.json"); }
-
-std::vector<Toolkit> system_toolkits() {
-  std::vector<Path> roots;
-  for (const std::string& folder : split(os::env("PATH"), os::path_separator)) {
-    const Path nvcc = find_program("nvcc", folder);
-    if (!nvcc.empty()) roots.push_back(fs::canonical(nvcc).parent_path().parent_path());
+Strings Toolkit::libraries_to_link(const Component& component) const {
+  Strings names{component.library};
+  for (const std::string& name : component.linked_too) {
+    if (!shared_libraries(name).empty()) names.push_back(name);
   }
-  for (const char* variable : {"CUDA_HOME", "CUDA_PATH", "CUDAToolkit_ROOT", "CONDA_PREFIX"})
-    roots.emplace_back(os::env(variable));
-  for (const Path& parent :
-       {Path("/usr/local"), Path("/opt"),
-        Path(os::env("ProgramFiles")) / "NVIDIA GPU Computing Toolkit" / "CUDA"}) {
-    for (const Path& folder : list_folder(parent)) {
-      if (glob_match_any({"cuda*", "v*.*"}, folder.filename().string())) roots.push_back(folder);
-    }
-  }
-  std::vector<Toolkit> toolkits;
-  std::vector<Path> seen;
-  for (const Path& root : roots) {
-    if (!is_folder(root) || is_our_prefix(root)) continue;
-    const auto toolkit = Toolkit::inspect(fs::canonical(root));
-    // /usr/local may be only links into /usr/local/cuda.
-    const Path identity = toolkit ? fs::canonical(toolkit->include / "cuda_runtime_api.h") : Path();
-    if (!toolkit || contains(seen, identity)) continue;
-    seen.push_back(identity);
-    toolkits.push_back(*toolkit);
-  }
-  return toolkits;
+  return names;
 }
+
+bool is_our_prefix(const Path& root) { return is_file(root / "provision.json"); }
 
 }  // namespace provision

@@ -1,5 +1,6 @@
 // Where a toolkit on disk keeps its files, and which versions its headers state. It may be one of
 // our prefixes or any other toolkit.
+
 #pragma once
 
 #include <functional>
@@ -15,8 +16,8 @@ namespace provision {
 struct Toolkit {
   Path root;
   Path include;
-  Path libraries; // the folder that the linker reads
-  Path runtime; // the folder that the loader reads
+  Path libraries;  // the folder that the linker reads
+  Path runtime;    // the folder that the loader reads
   Path nvcc;
   Strings runtime_files{};
 
@@ -36,6 +37,8 @@ struct Toolkit {
   // The sonames or DLL names of the libraries that match the pattern, which has no "lib" and no
   // version.
   [[nodiscard]] Strings shared_libraries(const std::string& pattern) const;
+  // The component's main library, and those that go with it if the toolkit has them.
+  [[nodiscard]] Strings libraries_to_link(const Component& component) const;
 };
 
 Version cuda_version_in_header(std::string_view header);
@@ -44,7 +47,6 @@ Version product_version_in_header(const Component& product, std::string_view hea
 ProductVersions products_in_headers(
     const std::function<std::string(const std::string&)>& read_header);
 
-std::vector<Toolkit> system_toolkits();
 bool is_our_prefix(const Path& root);
 
 }  // namespace provision

@@ -9,23 +9,23 @@ namespace provision {
 namespace {
 
 bool is_licence_entry(const std::string& name) {
-  const std::optional<Place> place = place_of(name);
+  const std::optional<PrefixLocation> place = location_in_prefix(name);
   return place && place->path.starts_with("licenses/");
 }
 
 // The leading folder to strip from the entries' names, with its slash. May be empty.
-std::string root_in_archive(const Stored& stored, const Component* component) {
+std::string root_in_archive(const StoredArchive& stored, const Component* component) {
   const Inventory& inventory = stored.trees.front().inventory;
   if (component != nullptr && !component->only_folder_of.empty()) {
-    for (const Record& record : inventory) {
+    for (const FileRecord& record : inventory) {
       std::string folder = record.name.substr(0, record.name.rfind('/') + 1);
       if (glob_match(component->only_folder_of, record.name.substr(folder.size()))) return folder;
     }
   }
   if (stored.archive.from<RedistArchive>() == nullptr || inventory.empty()) return {};
   const std::string top = inventory.front().name.substr(0, inventory.front().name.find('/') + 1);
-  const auto is_below = [&](const Record& record) { return record.name.starts_with(top); };
-  return std::all_of(inventory.begin(), inventory.end(), is_below) ? top : "";
+  const auto is_below = [&](const FileRecord& record) { return record.name.starts_with(top); };
+  return std::ranges::all_of(inventory, is_below) ? top : "";
 }
 
 bool link_stays_in_tree(const std::string& name, const std::string& target) {
@@ -40,9 +40,7 @@ std::string find_command(const Plan& plan, const std::string& tree, const std::s
                          const Platform& platform) {
   const Strings names =
       platform.windows() ? Strings{command + ".bat", command + ".exe"} : Strings{command};
-  const auto depth = [](const std::string& path) {
-    return std::count(path.begin(), path.end(), '/');
-  };
+  const auto depth = [](const std::string& path) { return std::ranges::count(path, '/'); };
   std::string best;
   for (const auto& [path, item] : plan) {
     if (!path.starts_with(tree + "/") || path.starts_with(tree + "/bin/") ||
@@ -56,19 +54,27 @@ std::string find_command(const Plan& plan, const std::string& tree, const std::s
   return best;
 }
 
+void link_commands(Plan& plan, const Component& tool, const Platform& platform) {
+  for (const std::string& command : tool.commands) {
+    if (const std::string program = find_command(plan, tool.whole_in, command, platform);
+        !program.empty())
+      plan_link(plan, "bin/" + command, "../" + program);
+  }
+}
+
 }  // namespace
 
-bool is_placed_whole(const Stored& stored) {
+bool is_placed_whole(const StoredArchive& stored) {
   const Tree& tree = stored.trees.front();
   if (!tree.key.ends_with(whole_part)) return false;
   if (const Component* component = find_component(stored.archive.components.front()))
     return !component->whole_in.empty();
-  return std::none_of(tree.inventory.begin(), tree.inventory.end(), [](const Record& record) {
-    return place_of(record.name) && !is_licence_entry(record.name);
+  return std::ranges::none_of(tree.inventory, [](const FileRecord& record) {
+    return location_in_prefix(record.name) && !is_licence_entry(record.name);
   });
 }
 
-Plan place_whole_tree(const Stored& stored, const Platform& platform) {
+Plan place_whole_tree(const StoredArchive& stored, const Platform& platform) {
   const Archive& archive = stored.archive;
   const Tree& tree = stored.trees.front();
   const Component* component = find_component(archive.components.front());
@@ -77,8 +83,8 @@ Plan place_whole_tree(const Stored& stored, const Platform& platform) {
   Plan plan;
   // Sorted in reverse, so that a link is dropped if anything is planned below its path.
   std::map<std::string, std::string, std::greater<>> links;
-  for (const Record& record : tree.inventory) {
-    const Planned file{record, tree.files / record.name};
+  for (const FileRecord& record : tree.inventory) {
+    const PlannedFile file{record, tree.files / record.name};
     if (record.is_file() && is_licence_entry(record.name))
       plan_file(plan, "licenses/" + archive.name + "/" + Path(record.name).filename().string(),
                 file);
@@ -96,16 +102,12 @@ Plan place_whole_tree(const Stored& stored, const Platform& platform) {
   for (const auto& [path, target] : links) {
     if (!plan_has_folder(plan, path)) plan_link(plan, path, target);
   }
-  if (component == nullptr || platform.windows()) return plan;
-  for (const std::string& command : component->commands) {
-    if (const std::string program = find_command(plan, folder, command, platform); !program.empty())
-      plan_link(plan, "bin/" + command, "../" + program);
-  }
+  if (component != nullptr && !platform.windows()) link_commands(plan, *component, platform);
   return plan;
 }
 
 bool is_in_tool_tree(const std::string& path) {
-  return std::any_of(components().begin(), components().end(), [&](const Component& component) {
+  return std::ranges::any_of(components(), [&](const Component& component) {
     return component.role == Component::Role::tool && path.starts_with(component.whole_in + "/");
   });
 }

@@ -1,7 +1,7 @@
-#pragma once
-
 // Places the archives that are kept whole, such as Nsight's, whose programs find their files by
 // relative paths.
+
+#pragma once
 
 #include "prefix/plan.hpp"
 
@@ -9,10 +9,10 @@ namespace provision {
 
 // Whether the archive goes into the prefix as one unchanged tree. An unknown component that has
 // headers, libraries or programs does not: it is sorted into the toolkit's usual folders.
-bool is_placed_whole(const Stored& stored);
+bool is_placed_whole(const StoredArchive& stored);
 
 // Also plans links in bin/ to the tool's commands, except on Windows.
-Plan place_whole_tree(const Stored& stored, const Platform& platform);
+Plan place_whole_tree(const StoredArchive& stored, const Platform& platform);
 
 // Whether the path is in a tool's tree. In a cross build, tools come from the build machine's
 // archives.

@@ -8,7 +8,7 @@
 namespace provision {
 namespace {
 
-using Place = CMakeVariables::Place;
+using Storage = CMakeVariables::Storage;
 
 void assign_set(const Strings& arguments, CMakeVariables& variables) {
   const std::string& name = arguments.front();
@@ -18,34 +18,35 @@ void assign_set(const Strings& arguments, CMakeVariables& variables) {
   const std::string value = join({arguments.begin() + 1, end}, ";");
   if (end == arguments.end() || *end == "PARENT_SCOPE") {
     variables.set(name, end == arguments.begin() + 1 ? CMakeVariables::Value() : value,
-                  end == arguments.end() ? Place::scope : Place::parent_scope);
+                  end == arguments.end() ? Storage::scope : Storage::parent_scope);
   } else if (arguments.back() == "FORCE" || contains(arguments, "INTERNAL") ||
-             !variables.find_in(Place::cache, name)) {
-    variables.set(name, value, Place::cache);
+             !variables.find_in(Storage::cache, name)) {
+    variables.set(name, value, Storage::cache);
   }
 }
 
 void assign_option(const Strings& arguments, CMakeVariables& variables) {
-  if (!variables.find_in(Place::cache, arguments.front()))
+  if (!variables.find_in(Storage::cache, arguments.front()))
     variables.set(arguments.front(), arguments.size() > 2 ? list_from(arguments, 2) : "OFF",
-                  Place::cache);
+                  Storage::cache);
 }
 
 void assign_dependent_option(const Strings& arguments, CMakeVariables& variables) {
   constexpr size_t condition_at = 3;
   if (arguments.size() < condition_at + 2) return;
-  Truth is_offered = Truth::yes;
+  Tristate is_offered = Tristate::yes;
   for (const std::string& condition : list_elements(arguments[condition_at])) {
     for (const CMakeCommand& parsed : parse_cmake("if(" + condition + ")")) {
-      is_offered = both(is_offered,
-                        evaluate_cmake_condition(variables.words_of(parsed), variables,
-                                                 [](const std::string&) { return Truth::maybe; }));
+      is_offered = both(
+          is_offered, evaluate_cmake_condition(variables.words_of(parsed), variables,
+                                               [](const std::string&) { return Tristate::maybe; }));
     }
   }
   const std::string chosen = variables.find(arguments[0]).value_or(arguments[2]);
-  variables.set(arguments[0], is_offered == Truth::maybe ? merged_value({chosen, arguments.back()})
-                              : is_offered == Truth::yes ? chosen
-                                                         : arguments.back());
+  variables.set(arguments[0], is_offered == Tristate::maybe
+                                  ? merged_value({chosen, arguments.back()})
+                              : is_offered == Tristate::yes ? chosen
+                                                            : arguments.back());
 }
 
 void assign_list(const Strings& arguments, CMakeVariables& variables) {
@@ -61,12 +62,12 @@ void assign_list(const Strings& arguments, CMakeVariables& variables) {
   if (action == "REMOVE_ITEM") {
     const Strings removed = list_elements(more);
     std::erase_if(elements,
-                  [&](const auto& item) { return contains(removed, without_doubt(item)); });
+                  [&](const auto& item) { return contains(removed, without_maybe_mark(item)); });
   } else if (action == "TRANSFORM" && arguments.size() > 3 && arguments[2].ends_with("PEND")) {
     for (std::string& element : elements)
       element.insert(arguments[2] == "PREPEND" ? 0 : element.size(), arguments[3]);
   } else if (!contains(Strings{"REMOVE_DUPLICATES", "SORT", "REVERSE"}, action)) {
-    elements = list_elements(with_doubt(before, Truth::maybe));
+    elements = list_elements(with_maybe_marks(before, Tristate::maybe));
   }
   variables.set(output.empty() ? arguments[1] : output, join(elements, ";"));
 }
@@ -100,7 +101,7 @@ void assign_glob(const std::string& variable, const Strings& patterns, bool is_r
   const Path limit = Path(variables.get("CMAKE_SOURCE_DIR")).parent_path();
   for (const std::string& pattern : patterns) {
     if (pattern == relative_to || has_text(pattern, unknown_text)) continue;
-    append(matches, files_matching(folder / without_doubt(pattern), is_recursive,
+    append(matches, files_matching(folder / without_maybe_mark(pattern), is_recursive,
                                    limit.has_relative_path() ? limit : folder));
   }
   for (std::string& match : matches) {
@@ -129,7 +130,8 @@ std::string part_of_path(const std::string& path, const std::string& part, const
   if (part == "NAME") return Path(path).filename().string();
   if (part == "NAME_WE" || part == "NAME_WLE") return Path(path).stem().string();
   if (part != "ABSOLUTE" && part != "REALPATH") return unknown_text;
-  return with_doubt(normal_path(folder / without_doubt(path)).generic_string(), certainty_of(path));
+  return with_maybe_marks(normal_path(folder / without_maybe_mark(path)).generic_string(),
+                          certainty_of(path));
 }
 
 // cmake_parse_arguments(), in both its forms.
@@ -153,9 +155,9 @@ void assign_parsed_arguments(Strings arguments, CMakeVariables& variables) {
   for (const std::string& keyword : switches) values[keyword] = {"FALSE"};
   std::string keyword = unparsed;
   for (const std::string& word : list_elements(list_from(arguments, first_value))) {
-    const std::string plain = without_doubt(word);
+    const std::string plain = without_maybe_mark(word);
     if (contains(switches, plain)) {
-      values[plain] = {with_doubt("TRUE", certainty_of(word))};
+      values[plain] = {with_maybe_marks("TRUE", certainty_of(word))};
       keyword = unparsed;
     } else if (contains(single, plain) || contains(multiple, plain)) {
       keyword = plain;
@@ -189,7 +191,7 @@ bool run_cmake_assignment(const std::string& name, const Strings& arguments,
     assign_set(arguments, variables);
   } else if (name == "unset") {
     variables.set(arguments[0], std::nullopt,
-                  arguments.back() == "CACHE" ? Place::cache : Place::scope);
+                  arguments.back() == "CACHE" ? Storage::cache : Storage::scope);
   } else if (name == "option") {
     assign_option(arguments, variables);
   } else if (name == "cmake_dependent_option") {

@@ -1,7 +1,7 @@
-#pragma once
-
 // Evaluates the CMake commands that only compute a variable: set, option, list, string, file(GLOB)
 // and so on. If we cannot compute the result, the variable becomes unknown.
+
+#pragma once
 
 #include "scan/cmake_variables.hpp"
 

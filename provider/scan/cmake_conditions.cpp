@@ -10,7 +10,7 @@ namespace {
 
 // Evaluates only simple regular expressions: alternatives with dots, anchors and `.*`, optionally
 // in one pair of brackets.
-Truth matches_plain_pattern(const std::string& text, std::string pattern) {
+Tristate matches_plain_pattern(const std::string& text, std::string pattern) {
   std::string start;
   std::string end;
   if (glob_match_any({"(*)", "^(*)", "(*)$", "^(*)$"}, pattern)) {
@@ -20,29 +20,30 @@ Truth matches_plain_pattern(const std::string& text, std::string pattern) {
   }
   pattern = replace_all(replace_all(pattern, "\\.", "."), ".*", "\n");
   if (pattern.empty() || pattern.find_first_of("()[]*+?\\") != std::string::npos)
-    return Truth::maybe;
-  Truth result = Truth::no;
+    return Tristate::maybe;
+  Tristate result = Tristate::no;
   for (const std::string& word : split(replace_all(pattern, "\n", "*"), "|")) {
     const std::string glob = fmt::format("*{}{}{}*", start, word, end);
     const std::string anchored = "^" + text + "$";
-    if (glob_match(glob, anchored)) return Truth::yes;
+    if (glob_match(glob, anchored)) return Tristate::yes;
     // A dot may stand for any character.
     if (glob_match(replace_all(glob, ".", "*"), anchored) && !has_text(text, "."))
-      result = Truth::maybe;
+      result = Tristate::maybe;
   }
   return result;
 }
 
 // For EQUAL, VERSION_LESS and the like. Whole numbers compare as versions do.
-Truth compare_numbers(const std::string& left, const std::string& test, const std::string& right) {
+Tristate compare_numbers(const std::string& left, const std::string& test,
+                         const std::string& right) {
   const Version first = Version::leading(left);
   const Version second = Version::leading(right);
-  if (!test.starts_with("VERSION_") && (first.empty() || second.empty())) return Truth::no;
+  if (!test.starts_with("VERSION_") && (first.empty() || second.empty())) return Tristate::no;
   for (size_t at = 0; at < std::max(first.size(), second.size()); ++at) {
     if (first.part(at) != second.part(at))
-      return truth_of(has_text(test, first.part(at) < second.part(at) ? "LESS" : "GREATER"));
+      return tristate_of(has_text(test, first.part(at) < second.part(at) ? "LESS" : "GREATER"));
   }
-  return truth_of(test.ends_with("EQUAL"));
+  return tristate_of(test.ends_with("EQUAL"));
 }
 
 class CMakeConditionParser {
@@ -51,9 +52,9 @@ class CMakeConditionParser {
                        const TargetLookup& has_target)
       : words_(words), variables_(variables), has_target_(has_target) {}
 
-  Truth whole() {
-    const Truth result = chain(0);
-    return at_ < words_.size() ? Truth::maybe : result;
+  Tristate whole() {
+    const Tristate result = chain(0);
+    return at_ < words_.size() ? Tristate::maybe : result;
   }
 
  private:
@@ -64,8 +65,8 @@ class CMakeConditionParser {
   CMakeWord take() { return at_ < words_.size() ? words_[at_++] : CMakeWord{"", true}; }
 
   // AND and OR have the same precedence in CMake.
-  Truth chain(int depth) {
-    Truth result = negation(depth);
+  Tristate chain(int depth) {
+    Tristate result = negation(depth);
     while (is_at({"AND", "OR"})) {
       const auto combine = take().text == "AND" ? both : either;
       result = combine(result, negation(depth));
@@ -73,16 +74,16 @@ class CMakeConditionParser {
     return result;
   }
 
-  Truth negation(int depth) {
-    if (depth > max_scan_depth) return Truth::maybe;
+  Tristate negation(int depth) {
+    if (depth > max_scan_depth) return Tristate::maybe;
     if (!is_at({"NOT", "("})) return test();
     if (take().text == "NOT") return opposite(negation(depth + 1));
-    const Truth result = chain(depth + 1);
+    const Tristate result = chain(depth + 1);
     take();
     return result;
   }
 
-  Truth test() {
+  Tristate test() {
     if (is_at({"DEFINED", "TARGET", "EXISTS", "COMMAND", "POLICY", "TEST", "IS_DIRECTORY",
                "IS_ABSOLUTE", "IS_SYMLINK"})) {
       const std::string name = take().text;
@@ -100,41 +101,41 @@ class CMakeConditionParser {
     return word.is_quoted ? word.text : variables_.find(word.text).value_or(word.text);
   }
 
-  [[nodiscard]] Truth truth_of_word(const CMakeWord& word) const {
-    if (!is_known_value(word.text)) return Truth::maybe;
+  [[nodiscard]] Tristate truth_of_word(const CMakeWord& word) const {
+    if (!is_known_value(word.text)) return Tristate::maybe;
     if (contains(Strings{"ON", "YES", "TRUE", "Y"}, upper(word.text)) || Version::parse(word.text))
       return truth_of_value(word.text);
-    return word.is_quoted ? Truth::no : truth_of_value(variables_.get(word.text));
+    return word.is_quoted ? Tristate::no : truth_of_value(variables_.get(word.text));
   }
 
-  [[nodiscard]] Truth unary_test(const std::string& name, const std::string& subject) const {
-    if (!is_known_value(subject)) return Truth::maybe;
+  [[nodiscard]] Tristate unary_test(const std::string& name, const std::string& subject) const {
+    if (!is_known_value(subject)) return Tristate::maybe;
     if (name == "TARGET") return has_target_(subject);
-    if (name == "IS_ABSOLUTE") return truth_of(Path(subject).is_absolute());
+    if (name == "IS_ABSOLUTE") return tristate_of(Path(subject).is_absolute());
     // A missing file may still be created during configure.
     if (name == "EXISTS" || name == "IS_DIRECTORY")
-      return is_folder(subject) || (name == "EXISTS" && is_file(subject)) ? Truth::yes
-                                                                          : Truth::maybe;
-    if (name != "DEFINED") return Truth::maybe;
+      return is_folder(subject) || (name == "EXISTS" && is_file(subject)) ? Tristate::yes
+                                                                          : Tristate::maybe;
+    if (name != "DEFINED") return Tristate::maybe;
     if (subject.starts_with("ENV{"))
-      return truth_of(!os::env(text_after(subject, "{", "}")).empty());
+      return tristate_of(!os::env(text_after(subject, "{", "}")).empty());
     const auto value =
         subject.starts_with("CACHE{")
-            ? variables_.find_in(CMakeVariables::Place::cache, text_after(subject, "{", "}"))
+            ? variables_.find_in(CMakeVariables::Storage::cache, text_after(subject, "{", "}"))
             : variables_.find(subject);
-    return !value ? Truth::no : is_known_value(*value) ? Truth::yes : Truth::maybe;
+    return !value ? Tristate::no : is_known_value(*value) ? Tristate::yes : Tristate::maybe;
   }
 
-  static Truth binary_test(const std::string& left, const std::string& name,
-                           const std::string& right) {
-    if (!is_known_value(left) || has_text(right, unknown_text)) return Truth::maybe;
+  static Tristate binary_test(const std::string& left, const std::string& name,
+                              const std::string& right) {
+    if (!is_known_value(left) || has_text(right, unknown_text)) return Tristate::maybe;
     if (name == "IN_LIST") {
       const Strings elements = list_elements(right);
-      return contains(elements, doubtful_mark + left) ? Truth::maybe
-                                                      : truth_of(contains(elements, left));
+      return contains(elements, maybe_mark + left) ? Tristate::maybe
+                                                   : tristate_of(contains(elements, left));
     }
-    if (!is_known_value(right)) return Truth::maybe;
-    if (name == "STREQUAL") return truth_of(left == right);
+    if (!is_known_value(right)) return Tristate::maybe;
+    if (name == "STREQUAL") return tristate_of(left == right);
     return name == "MATCHES" ? matches_plain_pattern(left, right)
                              : compare_numbers(left, name, right);
   }
@@ -147,8 +148,8 @@ class CMakeConditionParser {
 
 }  // namespace
 
-Truth evaluate_cmake_condition(const std::vector<CMakeWord>& words, const CMakeVariables& variables,
-                               const TargetLookup& has_target) {
+Tristate evaluate_cmake_condition(const std::vector<CMakeWord>& words,
+                                  const CMakeVariables& variables, const TargetLookup& has_target) {
   return CMakeConditionParser(words, variables, has_target).whole();
 }
 

@@ -5,9 +5,9 @@ namespace {
 
 // A made-up path for a lookup's result. It names the library in a link, and is false in a condition
 // if the library was not found.
-std::string path_of_library(const std::string& name, Truth is_found) {
-  return is_found == Truth::no ? "/lib" + name + ".so-NOTFOUND"
-                               : with_doubt("/lib" + name + ".so", is_found);
+std::string path_of_library(const std::string& name, Tristate is_found) {
+  return is_found == Tristate::no ? "/lib" + name + ".so-NOTFOUND"
+                                  : with_maybe_marks("/lib" + name + ".so", is_found);
 }
 
 }  // namespace
@@ -27,7 +27,7 @@ CMakeVariables::Value CMakeLookups::assumed_of_toolkit(const std::string& name) 
   }
   if (!glob_match("CUDA_*_LIBRAR*", name)) return std::nullopt;
   const std::string library = name.substr(5, name.rfind("_LIBRAR") - 5);
-  return path_of_library(library, Truth::yes);
+  return path_of_library(library, Tristate::yes);
 }
 
 CMakeVariables::Value CMakeLookups::assumed(const std::string& name) const {
@@ -49,14 +49,13 @@ CMakeVariables::Value CMakeLookups::assumed(const std::string& name) const {
   const bool is_a_packages_result =
       glob_match_any({"*_FOUND", "*_VERSION*", "*_LIB*", "*_INCLUDE*", "*_DIR*", "*_EXECUTABLE"},
                      capitals) &&
-      std::any_of(
-          unread_packages_.begin(), unread_packages_.end(), [&](const std::string& package) {
-            return replace_all(capitals, "_", "").starts_with(replace_all(package, "_", ""));
-          });
+      std::ranges::any_of(unread_packages_, [&](const std::string& package) {
+        return replace_all(capitals, "_", "").starts_with(replace_all(package, "_", ""));
+      });
   return is_a_packages_result ? unknown_text : CMakeVariables::Value();
 }
 
-void CMakeLookups::find_package(const Strings& arguments, Truth is_reached,
+void CMakeLookups::find_package(const Strings& arguments, Tristate is_reached,
                                 CMakeVariables& variables,
                                 const std::function<void()>& read_finder) {
   const std::string& package = arguments.front();
@@ -65,10 +64,10 @@ void CMakeLookups::find_package(const Strings& arguments, Truth is_reached,
   const bool is_required = contains(arguments, "REQUIRED");
   const bool is_toolkit = package == "CUDAToolkit" || package == "CUDA";
   const bool is_disabled =
-      truth_of_value(variables.get("CMAKE_DISABLE_FIND_PACKAGE_" + package)) == Truth::yes;
-  Truth is_found = is_required || is_toolkit ? Truth::yes : Truth::maybe;
+      truth_of_value(variables.get("CMAKE_DISABLE_FIND_PACKAGE_" + package)) == Tristate::yes;
+  Tristate is_found = is_required || is_toolkit ? Tristate::yes : Tristate::maybe;
   if (!component.empty()) is_found = settings_.lookup_finds(component, is_required);
-  if (is_disabled) is_found = Truth::no;
+  if (is_disabled) is_found = Tristate::no;
   uses_.add(component, both(is_found, is_reached), file);
   add_once(unread_packages_, upper(package));
   for (const std::string& name : component.empty() ? Strings() : Strings{package, upper(package)}) {
@@ -78,7 +77,7 @@ void CMakeLookups::find_package(const Strings& arguments, Truth is_reached,
   if (is_toolkit) {
     for (const std::string& part : arguments)
       uses_.add(component_of_library(part), is_reached, file);
-  } else if (is_found != Truth::no) {
+  } else if (is_found != Tristate::no) {
     read_finder();
   }
   for (const std::string& name : {package + "_FOUND", upper(package) + "_FOUND"}) {
@@ -87,8 +86,8 @@ void CMakeLookups::find_package(const Strings& arguments, Truth is_reached,
   }
 }
 
-void CMakeLookups::find_file(const std::string& command, const Strings& arguments, Truth is_reached,
-                             CMakeVariables& variables) {
+void CMakeLookups::find_file(const std::string& command, const Strings& arguments,
+                             Tristate is_reached, CMakeVariables& variables) {
   const std::string& variable = arguments.front();
   const Path file = variables.get("CMAKE_CURRENT_LIST_FILE");
   const auto component_of = command == "find_library"   ? component_of_library
@@ -98,22 +97,22 @@ void CMakeLookups::find_file(const std::string& command, const Strings& argument
     return contains(Strings{"HINTS", "PATHS", "PATH_SUFFIXES", "DOC"}, word);
   });
   const auto name = std::find_if(arguments.begin() + 1, names_end, [&](const std::string& word) {
-    return !component_of(without_doubt(word)).empty();
+    return !component_of(without_maybe_mark(word)).empty();
   });
   if (name == names_end) return variables.set(variable, unknown_text);
 
-  const std::string component = component_of(without_doubt(*name));
+  const std::string component = component_of(without_maybe_mark(*name));
   const bool is_required = contains(arguments, "REQUIRED");
   // A lookup inside the Find module of a REQUIRED package is required too.
   const auto package = uses_.all().find(without_static(component));
-  const Truth is_found =
+  const Tristate is_found =
       either(settings_.lookup_finds(component, is_required),
-             package == uses_.all().end() ? Truth::no : package->second.certainty);
+             package == uses_.all().end() ? Tristate::no : package->second.certainty);
   // Any other library or header only counts once it is linked to or included.
-  if (is_required || command == "find_program" || is_found == Truth::no)
+  if (is_required || command == "find_program" || is_found == Tristate::no)
     uses_.add(component, both(is_found, is_reached), file);
   components_by_variable_[variable] = component;
-  const std::string library = has_text(*name, ".") ? component : without_doubt(*name);
+  const std::string library = has_text(*name, ".") ? component : without_maybe_mark(*name);
   variables.set(variable, command == "find_library" ? path_of_library(library, is_found)
                                                     : value_of_truth(is_found));
 }

@@ -1,7 +1,7 @@
-#pragma once
-
 // Simulates CMake's find commands and built-in variables, assuming that the toolkit has everything
 // the project asks for.
+
+#pragma once
 
 #include "scan/cmake_variables.hpp"
 #include "scan/uses.hpp"
@@ -16,10 +16,10 @@ class CMakeLookups {
   [[nodiscard]] CMakeVariables::Value assumed(const std::string& name) const;
 
   // `read_finder` reads the project's own Find module, if it has one.
-  void find_package(const Strings& arguments, Truth is_reached, CMakeVariables& variables,
+  void find_package(const Strings& arguments, Tristate is_reached, CMakeVariables& variables,
                     const std::function<void()>& read_finder);
   // find_library(), find_path(), find_file() or find_program().
-  void find_file(const std::string& command, const Strings& arguments, Truth is_reached,
+  void find_file(const std::string& command, const Strings& arguments, Tristate is_reached,
                  CMakeVariables& variables);
 
   // The component whose lookup set this variable. Empty if there is none.

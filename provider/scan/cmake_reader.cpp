@@ -29,7 +29,7 @@ class CMakeReader {
 
   void read_project() {
     for (const auto& [name, value] : settings_.options)
-      variables_.set(name, value, CMakeVariables::Place::cache);
+      variables_.set(name, value, CMakeVariables::Storage::cache);
     const Path build =
         settings_.build_folder.empty() ? settings_.project / "build" : settings_.build_folder;
     variables_.set("CMAKE_SOURCE_DIR", settings_.project.generic_string());
@@ -47,13 +47,13 @@ class CMakeReader {
   enum class Exit { at_end, from_iteration, from_loop, from_function, with_error };
   using Block = std::span<const CMakeCommand>;
 
-  [[nodiscard]] CMakeTargets::Place place() const {
+  [[nodiscard]] CMakeTargets::CallSite place() const {
     return {variables_.get("CMAKE_CURRENT_LIST_FILE"), variables_.get("CMAKE_CURRENT_SOURCE_DIR"),
             is_reached_};
   }
 
-  void with_certainty(Truth certainty, const std::function<void()>& work) {
-    const Truth before = std::exchange(is_reached_, both(is_reached_, certainty));
+  void with_certainty(Tristate certainty, const std::function<void()>& work) {
+    const Tristate before = std::exchange(is_reached_, both(is_reached_, certainty));
     work();
     is_reached_ = before;
   }
@@ -62,7 +62,7 @@ class CMakeReader {
   void with_variables(const StringMap& values, const std::function<void()>& work) {
     std::map<std::string, CMakeVariables::Value> before;
     for (const auto& [name, value] : values) {
-      before[name] = variables_.find_in(CMakeVariables::Place::scope, name);
+      before[name] = variables_.find_in(CMakeVariables::Storage::scope, name);
       variables_.set(name, value);
     }
     work();
@@ -87,7 +87,7 @@ class CMakeReader {
         variables_.set("CMAKE_CURRENT_SOURCE_DIR", folder.generic_string());
         variables_.set("CMAKE_CURRENT_BINARY_DIR", normal_path(build).generic_string());
         read_list_file(folder / "CMakeLists.txt");
-        if (truth_of_value(variables_.get("CMAKE_INCLUDE_CURRENT_DIR")) == Truth::yes)
+        if (truth_of_value(variables_.get("CMAKE_INCLUDE_CURRENT_DIR")) == Tristate::yes)
           targets_.run("include_directories", {".", normal_path(build).generic_string()}, place());
         for (const char* flags : {"CMAKE_C_FLAGS", "CMAKE_CXX_FLAGS", "CMAKE_CUDA_FLAGS",
                                   "CUDA_NVCC_FLAGS", "CMAKE_EXE_LINKER_FLAGS"})
@@ -98,8 +98,8 @@ class CMakeReader {
 
   // False if the project has no such module.
   bool read_module(const std::string& name) {
-    const Strings folders = list_elements(without_doubt(variables_.get("CMAKE_MODULE_PATH")));
-    return std::any_of(folders.begin(), folders.end(), [&](const std::string& folder) {
+    const Strings folders = list_elements(without_maybe_mark(variables_.get("CMAKE_MODULE_PATH")));
+    return std::ranges::any_of(folders, [&](const std::string& folder) {
       const Path file = place().source_folder / folder / (name + ".cmake");
       if (!is_file(file)) return false;
       read_list_file(file);
@@ -110,7 +110,7 @@ class CMakeReader {
   Exit run_block(Block commands) {
     if (depth_ == max_scan_depth) return Exit::at_end;
     ++depth_;
-    const Truth was_reached = is_reached_;
+    const Tristate was_reached = is_reached_;
     Exit exit = Exit::at_end;
     for (size_t at = 0; at < commands.size() && exit == Exit::at_end; ++at) {
       if (++commands_run_ > max_cmake_commands) break;
@@ -123,22 +123,22 @@ class CMakeReader {
 
   // The branches that may be taken, each with how certain that is. A null command means that no
   // branch is taken.
-  std::vector<std::pair<const CMakeCommand*, Truth>> open_branches(Block from_if) {
-    std::vector<std::pair<const CMakeCommand*, Truth>> branches;
-    Truth none_taken = Truth::yes;
+  std::vector<std::pair<const CMakeCommand*, Tristate>> open_branches(Block from_if) {
+    std::vector<std::pair<const CMakeCommand*, Tristate>> branches;
+    Tristate none_taken = Tristate::yes;
     for (const CMakeCommand& branch : from_if) {
-      if (none_taken == Truth::no ||
+      if (none_taken == Tristate::no ||
           (&branch != from_if.data() && !branch.name.starts_with("else")))
         break;
-      const Truth holds = branch.name == "else"
-                              ? Truth::yes
-                              : evaluate_cmake_condition(
-                                    variables_.words_of(branch), variables_,
-                                    [&](const std::string& name) { return targets_.has(name); });
-      if (holds != Truth::no) branches.emplace_back(&branch, both(none_taken, holds));
+      const Tristate holds = branch.name == "else"
+                                 ? Tristate::yes
+                                 : evaluate_cmake_condition(
+                                       variables_.words_of(branch), variables_,
+                                       [&](const std::string& name) { return targets_.has(name); });
+      if (holds != Tristate::no) branches.emplace_back(&branch, both(none_taken, holds));
       none_taken = both(none_taken, opposite(holds));
     }
-    if (none_taken != Truth::no) branches.emplace_back(nullptr, none_taken);
+    if (none_taken != Tristate::no) branches.emplace_back(nullptr, none_taken);
     return branches;
   }
 
@@ -155,8 +155,7 @@ class CMakeReader {
       variables_.try_out([&] {
         variables_.set(argument.text, "NOTFOUND");
         const auto [branch, is_taken] = open_branches(from_if).front();
-        if (branch != nullptr &&
-            std::any_of(branch->body.begin(), branch->body.end(), is_fatal_message))
+        if (branch != nullptr && std::ranges::any_of(branch->body, is_fatal_message))
           uses_.add(component, both(is_reached_, is_taken), place().file);
       });
     }
@@ -173,7 +172,7 @@ class CMakeReader {
       Exit exit = Exit::at_end;
       CMakeVariables::Layer outcome = variables_.try_out([&] {
         if (open.first != nullptr)
-          with_certainty(Truth::maybe, [&] { exit = run_block(open.first->body); });
+          with_certainty(Tristate::maybe, [&] { exit = run_block(open.first->body); });
       });
       if (exit == Exit::with_error) continue;
       outcomes.push_back(std::move(outcome));
@@ -181,12 +180,12 @@ class CMakeReader {
     }
     variables_.merge(outcomes);
     if (exits.size() < 2) return exits.empty() ? Exit::with_error : *exits.begin();
-    is_reached_ = Truth::maybe; // one branch exits, so the rest of the block may not run
+    is_reached_ = Tristate::maybe;  // one branch exits, so the rest of the block may not run
     return Exit::at_end;
   }
 
   Exit run_perhaps(Block commands) {
-    with_certainty(Truth::maybe, [&] {
+    with_certainty(Tristate::maybe, [&] {
       variables_.merge({variables_.try_out([&] { run_block(commands); }), {}});
     });
     return Exit::at_end;
@@ -204,9 +203,9 @@ class CMakeReader {
       }
     }
     for (const std::string& item : items) {
-      variables_.set(arguments.front(), without_doubt(item));
+      variables_.set(arguments.front(), without_maybe_mark(item));
       const Exit exit =
-          certainty_of(item) == Truth::yes ? run_block(loop.body) : run_perhaps(loop.body);
+          certainty_of(item) == Tristate::yes ? run_block(loop.body) : run_perhaps(loop.body);
       if (exit == Exit::from_function) return exit;
       if (exit == Exit::from_loop) break;
     }
@@ -214,7 +213,7 @@ class CMakeReader {
   }
 
   Exit call(const CMakeCommand& definition, const Strings& arguments) {
-    if (std::count(open_calls_.begin(), open_calls_.end(), &definition) > 2) return Exit::at_end;
+    if (std::ranges::count(open_calls_, &definition) > 2) return Exit::at_end;
     const size_t named = definition.arguments.size() - 1;
     StringMap parameters{{"ARGV", list_from(arguments, 0)},
                          {"ARGN", list_from(arguments, named)},
@@ -244,8 +243,8 @@ class CMakeReader {
     if (name == "while") return run_perhaps(command.body);
     // A fatal error that seems certain is more likely our misreading than real, so keep reading.
     if (name == "message")
-      return is_fatal_message(command) && is_reached_ != Truth::yes ? Exit::with_error
-                                                                    : Exit::at_end;
+      return is_fatal_message(command) && is_reached_ != Tristate::yes ? Exit::with_error
+                                                                       : Exit::at_end;
     Strings arguments;
     for (CMakeWord& word : variables_.words_of(command)) arguments.push_back(std::move(word.text));
     // Built-in commands come first, even if the project overrides one, as vcpkg does with
@@ -265,13 +264,13 @@ class CMakeReader {
     } else if (name == "project") {
       start_project(arguments.front(), argument_after(arguments, "VERSION"));
     } else if (name == "include") {
-      include(without_doubt(arguments.front()));
+      include(without_maybe_mark(arguments.front()));
     } else if (name == "add_subdirectory") {
       add_subdirectory(arguments);
     } else if (name == "fetchcontent_declare" || name == "fetchcontent_makeavailable") {
       fetch_content(name == "fetchcontent_declare", arguments);
     } else if (name == "configure_file" && arguments.size() > 1) {
-      configure_file(without_doubt(arguments[0]), without_doubt(arguments[1]));
+      configure_file(without_maybe_mark(arguments[0]), without_maybe_mark(arguments[1]));
     } else if (name == "find_package" || name == "find_dependency") {
       lookups_.find_package(arguments, is_reached_, variables_,
                             [&] { read_module("Find" + arguments.front()); });
@@ -297,7 +296,7 @@ class CMakeReader {
       variables_.set(word, unknown_text);
       if (name.starts_with("pkg_")) {
         variables_.set(word + "_FOUND", unknown_text);
-        uses_.add(component_of_package(word), Truth::maybe, place().file);
+        uses_.add(component_of_package(word), Tristate::maybe, place().file);
       }
     }
   }
@@ -307,7 +306,7 @@ class CMakeReader {
     const bool is_top = source == settings_.project.generic_string();
     for (const std::string& prefix : {std::string("PROJECT"), name}) {
       const auto where =
-          prefix == name ? CMakeVariables::Place::cache : CMakeVariables::Place::scope;
+          prefix == name ? CMakeVariables::Storage::cache : CMakeVariables::Storage::scope;
       variables_.set(prefix + "_SOURCE_DIR", source, where);
       variables_.set(prefix + "_VERSION", version, where);
       variables_.set(prefix + "_BINARY_DIR", variables_.get("CMAKE_CURRENT_BINARY_DIR"), where);
@@ -325,7 +324,7 @@ class CMakeReader {
   }
 
   void add_subdirectory(const Strings& arguments) {
-    const Path source = place().source_folder / without_doubt(arguments.front());
+    const Path source = place().source_folder / without_maybe_mark(arguments.front());
     if (!is_file(source / "CMakeLists.txt") || is_file(source / "cmake" / "CudaProvision.cmake"))
       return;
     const bool names_build_folder = arguments.size() > 1 && arguments[1] != upper(arguments[1]);
@@ -343,7 +342,7 @@ class CMakeReader {
       if (variables_.get(variable).empty()) {
         const std::string own = argument_after(arguments, "SOURCE_DIR");
         variables_.set(variable, own.empty() ? fetched.generic_string() + "-src" : own,
-                       CMakeVariables::Place::cache);
+                       CMakeVariables::Storage::cache);
       }
       variables_.set(lower(name) + "_SOURCE_DIR", variables_.get(variable));
       if (declares) continue;
@@ -369,7 +368,7 @@ class CMakeReader {
   std::map<std::string, const CMakeCommand*> definitions_;
   std::set<Path> open_files_;
   std::vector<const CMakeCommand*> open_calls_;
-  Truth is_reached_ = Truth::yes;
+  Tristate is_reached_ = Tristate::yes;
   int depth_ = 0;
   size_t commands_run_ = 0;
 };

@@ -1,7 +1,7 @@
-#pragma once
-
 // Parses a file of the CMake language into commands and blocks. It never fails: CMake itself will
 // report what is malformed.
+
+#pragma once
 
 #include "base/text.hpp"
 

@@ -13,9 +13,11 @@ std::string configured_header(std::string_view text, const CMakeVariables& varia
     const std::string reference = "@" + text_after(rest, "@", "@") + "@";
     rest = variables.expand(
         replace_all(rest, reference, variables.get(replace_all(reference, "@", ""))));
-    const Truth is_on = truth_of_value(variables.get(macro));
+    const Tristate is_on = truth_of_value(variables.get(macro));
     // The include scanner treats a macro that starts with __ as unknown.
-    const char* condition = is_on == Truth::maybe ? "__unknown" : is_on == Truth::yes ? "1" : "0";
+    const char* condition = is_on == Tristate::maybe ? "__unknown"
+                            : is_on == Tristate::yes ? "1"
+                                                     : "0";
     if (name == "cmakedefine") {
       header += fmt::format("#if {}\n#define {}\n#endif\n", condition, rest);
     } else if (name == "cmakedefine01") {

@@ -1,6 +1,6 @@
-#pragma once
-
 // Simulates configure_file() on a header template, as far as its macros are concerned.
+
+#pragma once
 
 #include "scan/cmake_variables.hpp"
 

@@ -5,8 +5,8 @@
 namespace provision {
 namespace {
 
-std::string only_if(Truth condition, const std::string& list) {
-  return condition == Truth::no ? "" : with_doubt(list, condition);
+std::string only_if(Tristate condition, const std::string& list) {
+  return condition == Tristate::no ? "" : with_maybe_marks(list, condition);
 }
 
 // The value of $<name:arguments>.
@@ -18,22 +18,22 @@ std::string generator_value(const std::string& name, const Strings& arguments, b
     return whole;
   if (name == "INSTALL_INTERFACE") return {};
   if (arguments.empty()) return unknown_text;
-  if (name == "TARGET_NAME_IF_EXISTS") return with_doubt(whole, Truth::maybe);
+  if (name == "TARGET_NAME_IF_EXISTS") return with_maybe_marks(whole, Tristate::maybe);
   if (name == "LINK_LIBRARY") return join({arguments.begin() + 1, arguments.end()}, ";");
   if (name == "COMPILE_LANGUAGE" || name == "LINK_LANGUAGE") return "1";
   if (name == "PLATFORM_ID")
-    return value_of_truth(truth_of(contains(arguments, for_windows ? "Windows" : "Linux")));
+    return value_of_truth(tristate_of(contains(arguments, for_windows ? "Windows" : "Linux")));
   if (name == "BOOL") return value_of_truth(truth_of_value(whole));
   if (name == "NOT") return value_of_truth(opposite(truth_of_value(whole)));
   if (name == "STREQUAL" && is_known_value(whole))
-    return value_of_truth(truth_of(arguments.front() == arguments.back()));
+    return value_of_truth(tristate_of(arguments.front() == arguments.back()));
   if (name == "IF" && arguments.size() == 3) {
-    const Truth condition = truth_of_value(arguments[0]);
-    return only_if(condition, arguments[1]) + (condition == Truth::maybe ? ";" : "") +
+    const Tristate condition = truth_of_value(arguments[0]);
+    return only_if(condition, arguments[1]) + (condition == Tristate::maybe ? ";" : "") +
            only_if(opposite(condition), arguments[2]);
   }
   if (name != "AND" && name != "OR") return unknown_text;
-  Truth result = truth_of(name == "AND");
+  Tristate result = tristate_of(name == "AND");
   for (const std::string& argument : arguments)
     result = (name == "AND" ? both : either)(result, truth_of_value(argument));
   return value_of_truth(result);
@@ -64,9 +64,9 @@ std::string take_evaluated(std::string_view& rest, std::string_view stops, bool 
 
 // The length of the shortest list, if all the others start with it. Otherwise 0.
 size_t length_of_shared_elements(const std::vector<std::optional<std::string>>& lists) {
-  const std::optional<std::string>& shortest = *std::min_element(lists.begin(), lists.end());
+  const std::optional<std::string>& shortest = *std::ranges::min_element(lists);
   const bool is_shared =
-      shortest && std::all_of(lists.begin(), lists.end(), [&](const auto& list) {
+      shortest && std::ranges::all_of(lists, [&](const auto& list) {
         return list->starts_with(*shortest) &&
                (list->size() == shortest->size() || (*list)[shortest->size()] == ';');
       });
@@ -76,45 +76,45 @@ size_t length_of_shared_elements(const std::vector<std::optional<std::string>>& 
 }  // namespace
 
 bool is_known_value(std::string_view value) {
-  return !has_text(value, unknown_text) && !has_text(value, doubtful_mark);
+  return !has_text(value, unknown_text) && !has_text(value, maybe_mark);
 }
 
-Truth certainty_of(std::string_view element) {
-  return has_text(element, doubtful_mark) ? Truth::maybe : Truth::yes;
+Tristate certainty_of(std::string_view element) {
+  return has_text(element, maybe_mark) ? Tristate::maybe : Tristate::yes;
 }
 
-std::string without_doubt(std::string_view element) {
-  return replace_all(element, doubtful_mark, "");
+std::string without_maybe_mark(std::string_view element) {
+  return replace_all(element, maybe_mark, "");
 }
 
-std::string with_doubt(const std::string& list, Truth certainty) {
-  if (certainty == Truth::yes) return list;
-  Strings elements = list_elements(without_doubt(list));
-  for (std::string& element : elements) element.insert(0, doubtful_mark);
+std::string with_maybe_marks(const std::string& list, Tristate certainty) {
+  if (certainty == Tristate::yes) return list;
+  Strings elements = list_elements(without_maybe_mark(list));
+  for (std::string& element : elements) element.insert(0, maybe_mark);
   return join(elements, ";");
 }
 
 Strings list_elements(std::string_view list) { return split(list, ";"); }
 
-Truth truth_of_value(const std::string& value) {
-  if (!is_known_value(value)) return Truth::maybe;
+Tristate truth_of_value(const std::string& value) {
+  if (!is_known_value(value)) return Tristate::maybe;
   constexpr size_t longest_constant = 8;
-  if (value.size() > longest_constant) return truth_of(!value.ends_with("-NOTFOUND"));
-  return truth_of(
+  if (value.size() > longest_constant) return tristate_of(!value.ends_with("-NOTFOUND"));
+  return tristate_of(
       !contains(Strings{"", "0", "OFF", "NO", "FALSE", "N", "IGNORE", "NOTFOUND"}, upper(value)));
 }
 
-std::string value_of_truth(Truth truth) {
-  return truth == Truth::maybe ? unknown_text : truth == Truth::yes ? "1" : "0";
+std::string value_of_truth(Tristate truth) {
+  return truth == Tristate::maybe ? unknown_text : truth == Tristate::yes ? "1" : "0";
 }
 
 std::optional<std::string> merged_value(const std::vector<std::optional<std::string>>& outcomes) {
   const auto is_false = [](const auto& value) {
-    return truth_of_value(value.value_or("")) == Truth::no;
+    return truth_of_value(value.value_or("")) == Tristate::no;
   };
   if (std::equal(outcomes.begin() + 1, outcomes.end(), outcomes.begin()) ||
-      std::all_of(outcomes.begin(), outcomes.end(), is_false))
-    return *std::max_element(outcomes.begin(), outcomes.end());
+      std::ranges::all_of(outcomes, is_false))
+    return *std::ranges::max_element(outcomes);
   // Usually a branch has only appended, so the common start need not be split into elements.
   const size_t shared = length_of_shared_elements(outcomes);
   Strings merged;
@@ -123,13 +123,13 @@ std::optional<std::string> merged_value(const std::vector<std::optional<std::str
     std::set<std::string> seen;
     for (const std::string& element :
          list_elements(outcome ? std::string_view(*outcome).substr(shared) : "")) {
-      const auto [count, is_new] = sure_in.try_emplace(without_doubt(element), 0);
+      const auto [count, is_new] = sure_in.try_emplace(without_maybe_mark(element), 0);
       if (is_new) merged.push_back(count->first);
-      if (certainty_of(element) == Truth::yes && seen.insert(element).second) ++count->second;
+      if (certainty_of(element) == Tristate::yes && seen.insert(element).second) ++count->second;
     }
   }
   for (std::string& element : merged) {
-    if (sure_in.at(element) != outcomes.size()) element.insert(0, doubtful_mark);
+    if (sure_in.at(element) != outcomes.size()) element.insert(0, maybe_mark);
   }
   if (shared != 0) merged.insert(merged.begin(), outcomes.front().value_or("").substr(0, shared));
   return join(merged, ";");

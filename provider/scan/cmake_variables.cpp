@@ -12,8 +12,8 @@ constexpr size_t longest_cmake_value = size_t{1} << 20;
 
 }  // namespace
 
-CMakeVariables::Value CMakeVariables::find_in(Place place, const std::string& name) const {
-  const std::pair key{place, name};
+CMakeVariables::Value CMakeVariables::find_in(Storage storage, const std::string& name) const {
+  const std::pair key{storage, name};
   const auto layer = std::find_if(layers_.rbegin(), layers_.rend(),
                                   [&](const Layer& candidate) { return candidate.contains(key); });
   return layer == layers_.rend() ? Value() : layer->at(key);
@@ -21,15 +21,15 @@ CMakeVariables::Value CMakeVariables::find_in(Place place, const std::string& na
 
 CMakeVariables::Value CMakeVariables::find(const std::string& name) const {
   if (!is_known_value(name)) return unknown_text;
-  for (const Place place : {Place::scope, Place::cache}) {
-    if (Value value = find_in(place, name)) return value;
+  for (const Storage storage : {Storage::scope, Storage::cache}) {
+    if (Value value = find_in(storage, name)) return value;
   }
   return assumed_(name);
 }
 
-void CMakeVariables::set(const std::string& name, Value value, Place place) {
+void CMakeVariables::set(const std::string& name, Value value, Storage storage) {
   if (value && value->size() > longest_cmake_value) value = unknown_text;
-  layers_.back()[{place, without_doubt(name)}] = std::move(value);
+  layers_.back()[{storage, without_maybe_mark(name)}] = std::move(value);
 }
 
 std::string CMakeVariables::take_expanded(std::string_view& rest, int depth) const {
@@ -78,8 +78,9 @@ CMakeVariables::Layer CMakeVariables::try_out(const std::function<void()>& work)
 
 void CMakeVariables::in_new_scope(const std::function<void()>& work) {
   for (const auto& [key, value] : try_out(work)) {
-    const auto& [place, name] = key;
-    if (place != Place::scope) set(name, value, place == Place::cache ? place : Place::scope);
+    const auto& [storage, name] = key;
+    if (storage != Storage::scope)
+      set(name, value, storage == Storage::cache ? storage : Storage::scope);
   }
 }
 
@@ -89,14 +90,14 @@ void CMakeVariables::merge(const std::vector<Layer>& branches) {
     for (const auto& entry : branch) keys.insert(entry.first);
   }
   for (const auto& key : keys) {
-    const auto& [place, name] = key;
-    Value before = find_in(place, name);
-    if (!before && place != Place::cache) before = find(name);
+    const auto& [storage, name] = key;
+    Value before = find_in(storage, name);
+    if (!before && storage != Storage::cache) before = find(name);
     std::vector<Value> outcomes;
     outcomes.reserve(branches.size());
     for (const Layer& branch : branches)
       outcomes.push_back(branch.contains(key) ? branch.at(key) : before);
-    set(name, merged_value(outcomes), place);
+    set(name, merged_value(outcomes), storage);
   }
 }
 

@@ -1,7 +1,7 @@
-#pragma once
-
 // CMake's variables and cache during a scan. Each scope is a layer on top of the enclosing one.
 // Each branch of an unknown condition is a layer too, and those are merged afterwards.
+
+#pragma once
 
 #include <functional>
 
@@ -18,18 +18,18 @@ struct CMakeWord {
 
 class CMakeVariables {
  public:
-  enum class Place { scope, parent_scope, cache };
+  enum class Storage { scope, parent_scope, cache };
   using Value = std::optional<std::string>;
-  using Layer = std::map<std::pair<Place, std::string>, Value>;
+  using Layer = std::map<std::pair<Storage, std::string>, Value>;
 
   // `assumed` gives the value of a variable that the project has not set.
   explicit CMakeVariables(std::function<Value(const std::string&)> assumed)
       : assumed_(std::move(assumed)) {}
 
   [[nodiscard]] Value find(const std::string& name) const;
-  [[nodiscard]] Value find_in(Place place, const std::string& name) const;
+  [[nodiscard]] Value find_in(Storage storage, const std::string& name) const;
   [[nodiscard]] std::string get(const std::string& name) const { return find(name).value_or(""); }
-  void set(const std::string& name, Value value, Place place = Place::scope);
+  void set(const std::string& name, Value value, Storage storage = Storage::scope);
 
   // Replaces ${references} and escapes.
   [[nodiscard]] std::string expand(std::string_view text) const;

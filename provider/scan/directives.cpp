@@ -58,10 +58,12 @@ std::string take_logical_line(std::string_view text, size_t& at) {
 
 using Number = std::optional<long>;
 
-Truth truth_of_number(Number number) { return number ? truth_of(*number != 0) : Truth::maybe; }
+Tristate truth_of_number(Number number) {
+  return number ? tristate_of(*number != 0) : Tristate::maybe;
+}
 
-Number number_of(Truth truth) {
-  return truth == Truth::maybe ? Number() : Number(truth == Truth::yes ? 1 : 0);
+Number number_of(Tristate truth) {
+  return truth == Tristate::maybe ? Number() : Number(truth == Tristate::yes ? 1 : 0);
 }
 
 Number leading_number(std::string_view text) {
@@ -82,9 +84,9 @@ class CConditionParser {
   CConditionParser(std::string_view text, const MacroLookup& macros)
       : rest_(text), macros_(macros) {}
 
-  Truth whole() {
+  Tristate whole() {
     const Number value = disjunction();
-    return trim(rest_).empty() ? truth_of_number(value) : Truth::maybe;
+    return trim(rest_).empty() ? truth_of_number(value) : Tristate::maybe;
   }
 
  private:
@@ -132,9 +134,9 @@ class CConditionParser {
       if (!take(sign)) continue;
       const Number right = arithmetic();
       if (!left || !right) return {};
-      if (sign == "!=") return number_of(truth_of(*left != *right));
+      if (sign == "!=") return number_of(tristate_of(*left != *right));
       const char* relation = *left < *right ? "<" : *left > *right ? ">" : "=";
-      return number_of(truth_of(has_text(sign, relation)));
+      return number_of(tristate_of(has_text(sign, relation)));
     }
     return left;
   }
@@ -179,9 +181,9 @@ class CConditionParser {
     }
     if (word == "true") return 1;
     const Macro macro = macros_(word);
-    return macro.is_defined == Truth::no    ? Number(0)
-           : macro.is_defined == Truth::yes ? macro.number
-                                            : Number();
+    return macro.is_defined == Tristate::no    ? Number(0)
+           : macro.is_defined == Tristate::yes ? macro.number
+                                               : Number();
   }
 
   std::string_view rest_;
@@ -208,11 +210,11 @@ std::vector<Directive> directives_in(std::string_view source) {
   return directives;
 }
 
-Macro macro_with_value(std::string_view value, Truth is_defined) {
+Macro macro_with_value(std::string_view value, Tristate is_defined) {
   return {is_defined, leading_number(trim(value))};
 }
 
-Truth evaluate_c_condition(std::string_view condition, const MacroLookup& macros) {
+Tristate evaluate_c_condition(std::string_view condition, const MacroLookup& macros) {
   return CConditionParser(condition, macros).whole();
 }
 

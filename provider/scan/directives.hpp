@@ -1,13 +1,13 @@
-#pragma once
-
 // Extracts the preprocessor directives from a C, C++ or CUDA file, and evaluates their conditions.
+
+#pragma once
 
 #include <functional>
 #include <optional>
 #include <tuple>
 
 #include "base/text.hpp"
-#include "scan/truth.hpp"
+#include "scan/tristate.hpp"
 
 namespace provision {
 
@@ -25,20 +25,18 @@ std::vector<Directive> directives_in(std::string_view source);
 std::string leading_identifier(std::string_view text);
 
 struct Macro {
-  Truth is_defined = Truth::no;
+  Tristate is_defined = Tristate::no;
   std::optional<long> number{};  // nothing if its value is not a known number
 
-  bool operator<(const Macro& other) const {
-    return std::tie(is_defined, number) < std::tie(other.is_defined, other.number);
-  }
+  auto operator<=>(const Macro&) const = default;
 };
 
 // `value` is the text after the macro's name.
-Macro macro_with_value(std::string_view value, Truth is_defined);
+Macro macro_with_value(std::string_view value, Tristate is_defined);
 
 using MacroLookup = std::function<Macro(const std::string& name)>;
 
 // Evaluates the condition of an #if.
-Truth evaluate_c_condition(std::string_view condition, const MacroLookup& macros);
+Tristate evaluate_c_condition(std::string_view condition, const MacroLookup& macros);
 
 }  // namespace provision

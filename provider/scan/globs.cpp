@@ -42,7 +42,7 @@ Strings files_matching(const Path& pattern, bool is_recursive, const Path& limit
     parts.insert(parts.begin(), with_stars_only(base.filename().string()));
   Strings matches;
   add_matching_files(base, parts, is_recursive && is_inside(base, limit), matches);
-  std::sort(matches.begin(), matches.end());
+  std::ranges::sort(matches);
   return matches;
 }
 

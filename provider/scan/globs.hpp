@@ -1,6 +1,6 @@
-#pragma once
-
 // Expands the file patterns in a project's build files.
+
+#pragma once
 
 #include "base/os.hpp"
 

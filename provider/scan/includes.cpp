@@ -10,28 +10,28 @@ using SourceFile = IncludeScanner::File;
 // The value of a macro that neither the flags nor the project's own files define.
 Macro compilers_macro(const std::string& name, bool for_windows) {
   if (contains(Strings{"_WIN32", "_WIN64", "WIN32", "_MSC_VER"}, name))
-    return {truth_of(for_windows)};
-  if (name == "__linux__") return {truth_of(!for_windows), 1};
-  if (name == "__cplusplus") return {Truth::yes};
+    return {tristate_of(for_windows)};
+  if (name == "__linux__") return {tristate_of(!for_windows), 1};
+  if (name == "__cplusplus") return {Tristate::yes};
   if (glob_match_any(
           {"__HIP*", "__APPLE__", "__CUDACC__", "__NVCC__", "__CUDACC_RTC__", "__ANDROID__"}, name))
     return {};
   const bool may_be_given =
       name.starts_with("__") || glob_match_any({"CU*_VERSION", "CUDNN_M*OR", "NCCL_M*OR"}, name);
-  return {may_be_given ? Truth::maybe : Truth::no};
+  return {may_be_given ? Tristate::maybe : Tristate::no};
 }
 
 // The #if blocks that are open in one file.
 class ConditionStack {
  public:
-  explicit ConditionStack(Truth reached) : blocks_{{reached, Truth::no}} {}
+  explicit ConditionStack(Tristate reached) : blocks_{{reached, Tristate::no}} {}
 
-  [[nodiscard]] Truth active() const { return blocks_.back().active; }
-  void open(Truth condition) {
-    blocks_.push_back({Truth::no, Truth::no});
+  [[nodiscard]] Tristate active() const { return blocks_.back().active; }
+  void open(Tristate condition) {
+    blocks_.push_back({Tristate::no, Tristate::no});
     start_branch(condition);
   }
-  void start_branch(Truth condition) {
+  void start_branch(Tristate condition) {
     if (blocks_.size() < 2) return;
     Block& block = blocks_.back();
     block.active = both(blocks_[blocks_.size() - 2].active, both(opposite(block.taken), condition));
@@ -43,8 +43,8 @@ class ConditionStack {
 
  private:
   struct Block {
-    Truth active;
-    Truth taken; // whether an earlier branch was taken
+    Tristate active;
+    Tristate taken;  // whether an earlier branch was taken
   };
   std::vector<Block> blocks_;
 };
@@ -59,27 +59,28 @@ class IncludeWalk {
         uses_(uses),
         macros_(compilation.macros.begin(), compilation.macros.end()) {}
 
-  void read(const SourceFile& file, Truth reached, int depth = 0) {
-    Truth& reached_before = visited_[&file];
+  void read(const SourceFile& file, Tristate reached, int depth = 0) {
+    Tristate& reached_before = visited_[&file];
     if (reached <= reached_before || depth > max_scan_depth) return;
     reached_before = reached;
     ConditionStack conditions(reached);
     for (size_t at = 0; at < file.directives.size(); ++at) {
       const auto& [name, rest] = file.directives[at];
       if (name.starts_with("if")) {
-        conditions.open(conditions.active() == Truth::no ? Truth::no : opening_condition(file, at));
+        conditions.open(conditions.active() == Tristate::no ? Tristate::no
+                                                            : opening_condition(file, at));
       } else if (name == "elif" || name == "else") {
-        conditions.start_branch(name == "else" ? Truth::yes : evaluate(rest));
+        conditions.start_branch(name == "else" ? Tristate::yes : evaluate(rest));
       } else if (name == "endif") {
         conditions.close();
-      } else if (conditions.active() == Truth::no) {
+      } else if (conditions.active() == Tristate::no) {
         continue;
       } else if (name == "include") {
         include(file, rest, conditions.active(), depth);
       } else if (name == "define" || name == "undef") {
         // A file's macros are recorded regardless of how certain it is that the file is included.
         change_macro(file.directives[at],
-                     conditions.active() == reached ? Truth::yes : Truth::maybe);
+                     conditions.active() == reached ? Tristate::yes : Tristate::maybe);
       }
     }
   }
@@ -89,29 +90,29 @@ class IncludeWalk {
     if (const auto known = macros_.find(name); known != macros_.end()) return known->second;
     const Macro given = compilers_macro(name, for_windows_);
     const bool may_be_a_flag = !compilation_.flags_are_known && !name.starts_with('_');
-    return may_be_a_flag ? Macro{either(given.is_defined, Truth::maybe)} : given;
+    return may_be_a_flag ? Macro{either(given.is_defined, Tristate::maybe)} : given;
   }
 
-  [[nodiscard]] Truth evaluate(const std::string& condition) const {
+  [[nodiscard]] Tristate evaluate(const std::string& condition) const {
     return evaluate_c_condition(condition, [this](const std::string& name) { return macro(name); });
   }
 
-  [[nodiscard]] Truth opening_condition(const SourceFile& file, size_t at) const {
+  [[nodiscard]] Tristate opening_condition(const SourceFile& file, size_t at) const {
     const auto& [name, rest] = file.directives[at];
     if (name == "if") return evaluate(rest);
-    const Truth is_defined = macro(leading_identifier(rest)).is_defined;
+    const Tristate is_defined = macro(leading_identifier(rest)).is_defined;
     const bool is_include_guard =
         at + 1 < file.directives.size() && file.directives[at + 1] == Directive{"define", rest};
-    return name == "ifdef" ? is_defined : is_include_guard ? Truth::yes : opposite(is_defined);
+    return name == "ifdef" ? is_defined : is_include_guard ? Tristate::yes : opposite(is_defined);
   }
 
-  void change_macro(const Directive& directive, Truth certainty) {
+  void change_macro(const Directive& directive, Tristate certainty) {
     const std::string name = leading_identifier(directive.rest);
-    const Truth before = macro(name).is_defined;
+    const Tristate before = macro(name).is_defined;
     if (directive.name == "undef") {
       macros_[name] = {both(before, opposite(certainty))};
     } else {
-      macros_[name] = certainty == Truth::yes
+      macros_[name] = certainty == Tristate::yes
                           ? macro_with_value(directive.rest.substr(name.size()), certainty)
                           : Macro{either(before, certainty)};
     }
@@ -125,7 +126,7 @@ class IncludeWalk {
     return known->second;
   }
 
-  void include(const SourceFile& from, const std::string& spelling, Truth reached, int depth) {
+  void include(const SourceFile& from, const std::string& spelling, Tristate reached, int depth) {
     const bool is_quoted = spelling.starts_with('"');
     const std::string name = text_after(spelling, is_quoted ? "\"" : "<", "\">");
     if (name.empty()) return;
@@ -140,7 +141,7 @@ class IncludeWalk {
   bool for_windows_;
   Uses& uses_;
   std::unordered_map<std::string, Macro> macros_;
-  std::unordered_map<const SourceFile*, Truth> visited_;
+  std::unordered_map<const SourceFile*, Tristate> visited_;
   std::unordered_map<std::string, const SourceFile*> in_include_folders_;
 };
 
@@ -155,7 +156,7 @@ bool defines_before_an_include(const SourceFile& source) {
 
 }  // namespace
 
-void Compilation::add_flag(const std::string& flag, Truth certainty, const Path& base) {
+void Compilation::add_flag(const std::string& flag, Tristate certainty, const Path& base) {
   if (flag.starts_with("-I")) {
     const Path folder = (base / flag.substr(2)).lexically_normal();
     // Do not read into a toolkit's own headers. Including one is what we are looking for.
@@ -186,7 +187,7 @@ const IncludeScanner::File* IncludeScanner::file_at(const std::string& path) {
 
 void IncludeScanner::scan(const Compilation& compilation) {
   Compilation as_cuda = compilation;
-  for (const char* flag : {"-D__CUDACC__", "-D__NVCC__"}) as_cuda.add_flag(flag, Truth::yes, {});
+  for (const char* flag : {"-D__CUDACC__", "-D__NVCC__"}) as_cuda.add_flag(flag, Tristate::yes, {});
   IncludeWalk of_cuda(*this, as_cuda, for_windows_, uses_);
   IncludeWalk of_others(*this, compilation, for_windows_, uses_);
   for (const auto& [path, certainty] : compilation.sources) {

@@ -1,7 +1,7 @@
-#pragma once
-
 // Follows the #include lines of a project's sources, as the preprocessor would, to the toolkit's
 // headers.
+
+#pragma once
 
 #include <memory>
 #include <unordered_map>
@@ -13,13 +13,13 @@ namespace provision {
 
 // Sources that are compiled with the same flags.
 struct Compilation {
-  std::map<Path, Truth> sources{};
+  std::map<Path, Tristate> sources{};
   std::vector<Path> include_folders{};
   std::map<std::string, Macro> macros{};
   bool flags_are_known = true;  // if not, any macro may be defined
 
   // Records a -D or -I flag. A relative folder starts from `base`.
-  void add_flag(const std::string& flag, Truth certainty, const Path& base);
+  void add_flag(const std::string& flag, Tristate certainty, const Path& base);
 };
 
 // Reads each file once, for any number of compilations.

@@ -14,8 +14,8 @@ constexpr size_t max_meson_statements = 200'000;
 constexpr size_t longest_meson_text = 4096;
 constexpr size_t longest_meson_list = 100'000;
 
-void add_elements(MesonValue& list, const MesonValue& more, Truth certainty) {
-  list.is_disabler |= more.is_disabler && certainty == Truth::yes;
+void add_elements(MesonValue& list, const MesonValue& more, Tristate certainty) {
+  list.is_disabler |= more.is_disabler && certainty == Tristate::yes;
   for (const auto& [text, own] : more.elements) {
     if (list.elements.size() < longest_meson_list)
       list.elements.push_back({text, both(own, certainty)});
@@ -23,16 +23,17 @@ void add_elements(MesonValue& list, const MesonValue& more, Truth certainty) {
 }
 
 // The value of `condition ? first : second`.
-MesonValue chosen_value(Truth condition, const MesonValue& first, const MesonValue& second) {
-  if (condition != Truth::maybe) return condition == Truth::yes ? first : second;
-  MesonValue merged{{}, first.truth == second.truth ? first.truth : Truth::maybe, first.is_list};
-  add_elements(merged, first, Truth::maybe);
-  add_elements(merged, second, Truth::maybe);
+MesonValue chosen_value(Tristate condition, const MesonValue& first, const MesonValue& second) {
+  if (condition != Tristate::maybe) return condition == Tristate::yes ? first : second;
+  MesonValue merged{{}, first.truth == second.truth ? first.truth : Tristate::maybe, first.is_list};
+  add_elements(merged, first, Tristate::maybe);
+  add_elements(merged, second, Tristate::maybe);
   return merged;
 }
 
-MesonValue sum_of(MesonValue left, const MesonValue& right, const char* between, Truth certainty) {
-  if (left.text() && right.text() && certainty == Truth::yes)
+MesonValue sum_of(MesonValue left, const MesonValue& right, const char* between,
+                  Tristate certainty) {
+  if (left.text() && right.text() && certainty == Tristate::yes)
     return MesonValue::of_text(
         (*left.text() + between + *right.text()).substr(0, longest_meson_text));
   if (!left.is_list) return {};
@@ -40,19 +41,19 @@ MesonValue sum_of(MesonValue left, const MesonValue& right, const char* between,
   return left;
 }
 
-Truth is_element_of(const MesonValue& wanted, const MesonValue& list) {
-  if (!wanted.text() || !list.is_list) return Truth::maybe;
-  Truth found = Truth::no;
+Tristate is_element_of(const MesonValue& wanted, const MesonValue& list) {
+  if (!wanted.text() || !list.is_list) return Tristate::maybe;
+  Tristate found = Tristate::no;
   for (const auto& [text, certainty] : list.elements) {
     if (text == *wanted.text()) found = either(found, certainty);
   }
   return found;
 }
 
-Truth are_equal(const MesonValue& left, const MesonValue& right) {
-  if (left.text() && right.text()) return truth_of(left.text() == right.text());
-  if (left.truth == Truth::maybe || right.truth == Truth::maybe) return Truth::maybe;
-  return truth_of(left.truth == right.truth);
+Tristate are_equal(const MesonValue& left, const MesonValue& right) {
+  if (left.text() && right.text()) return tristate_of(left.text() == right.text());
+  if (left.truth == Tristate::maybe || right.truth == Tristate::maybe) return Tristate::maybe;
+  return tristate_of(left.truth == right.truth);
 }
 
 // Replaces each @name@.
@@ -61,9 +62,9 @@ MesonValue formatted(const std::string& text, const std::map<std::string, MesonV
   for (const std::string& name : split(text, "@")) {
     if (!values.contains(name)) continue;
     const MesonValue& value = values.at(name);
-    const char* as_number = value.truth == Truth::maybe ? "?"
-                            : value.truth == Truth::yes ? "1"
-                                                        : "0";
+    const char* as_number = value.truth == Tristate::maybe ? "?"
+                            : value.truth == Tristate::yes ? "1"
+                                                           : "0";
     result = replace_all(result, fmt::format("@{}@", name), value.text().value_or(as_number))
                  .substr(0, longest_meson_text);
   }
@@ -73,9 +74,9 @@ MesonValue formatted(const std::string& text, const std::map<std::string, MesonV
 bool has_disabler(const MesonCall& call) {
   const auto disables = [](const MesonValue& value) { return value.is_disabler; };
   return call.name == "disabler" || call.object.is_disabler ||
-         std::any_of(call.arguments.begin(), call.arguments.end(), disables) ||
-         std::any_of(call.keywords.begin(), call.keywords.end(),
-                     [&](const auto& entry) { return disables(entry.second); });
+         std::ranges::any_of(call.arguments, disables) ||
+         std::ranges::any_of(call.keywords,
+                             [&](const auto& entry) { return disables(entry.second); });
 }
 
 // Evaluates a method of a string or list. Returns nothing for any other call.
@@ -87,7 +88,7 @@ std::optional<MesonValue> value_of_method(const MesonCall& call) {
   if (call.name == "join_paths") {
     MesonValue path = call.argument(0);
     for (size_t at = 1; at < call.arguments.size(); ++at)
-      path = sum_of(path, call.arguments[at], "/", Truth::yes);
+      path = sum_of(path, call.arguments[at], "/", Tristate::yes);
     return path;
   }
   if (text && call.name == "format") {
@@ -106,7 +107,7 @@ std::optional<MesonValue> value_of_method(const MesonCall& call) {
 // Evaluates while it parses. Unreached code is parsed too, but its calls are not made.
 class MesonInterpreter {
  public:
-  MesonInterpreter(std::string_view text, MesonScope& scope, Truth is_reached)
+  MesonInterpreter(std::string_view text, MesonScope& scope, Tristate is_reached)
       : tokens_(meson_tokens(text)), scope_(scope), is_reached_(is_reached) {}
 
   void run_file() {
@@ -128,16 +129,16 @@ class MesonInterpreter {
   }
 
   template <typename Work>
-  auto only_if(Truth condition, const Work& work) {
-    const Truth before = std::exchange(is_reached_, both(is_reached_, condition));
+  auto only_if(Tristate condition, const Work& work) {
+    const Tristate before = std::exchange(is_reached_, both(is_reached_, condition));
     auto result = work();
     is_reached_ = before;
     return result;
   }
 
   // Returns whether execution reaches the end of the block.
-  Truth run_block() {
-    Truth goes_on = Truth::yes;
+  Tristate run_block() {
+    Tristate goes_on = Tristate::yes;
     while (at_ < tokens_.size() && !is_at("elif") && !is_at("else") && !is_at("endif") &&
            !is_at("endforeach")) {
       if (++scope_.statements_run > max_meson_statements || depth_ > max_scan_depth) {
@@ -151,33 +152,33 @@ class MesonInterpreter {
     return goes_on;
   }
 
-  Truth run_statement() {
+  Tristate run_statement() {
     if (take("if")) return run_if();
     if (take("foreach")) return run_foreach();
-    if (take("continue") || take("break") || take("subdir_done")) return Truth::no;
+    if (take("continue") || take("break") || take("subdir_done")) return Tristate::no;
     if (!is_at("=", 1) && !is_at("+=", 1)) {
       expression();
-      return Truth::yes;
+      return Tristate::yes;
     }
     const std::string name = take_token().text;
     const bool adds = take_token().text == "+=";
     const MesonValue value = expression();
-    if (is_reached_ == Truth::no) return Truth::yes;
+    if (is_reached_ == Tristate::no) return Tristate::yes;
     const auto [variable, is_new] = scope_.variables.try_emplace(name, value);
     if (!is_new)
       variable->second = adds ? sum_of(std::move(variable->second), value, "", is_reached_)
                               : chosen_value(is_reached_, value, variable->second);
-    return Truth::yes;
+    return Tristate::yes;
   }
 
-  Truth run_if() {
-    Truth none_taken = Truth::yes;
-    Truth leaves = Truth::no;
+  Tristate run_if() {
+    Tristate none_taken = Tristate::yes;
+    Tristate leaves = Tristate::no;
     for (bool is_else = false; !is_else || is_at("else");) {
       is_else = take("else");
-      const Truth holds =
-          is_else ? Truth::yes : only_if(none_taken, [&] { return expression(); }).truth;
-      const Truth is_taken = both(none_taken, holds);
+      const Tristate holds =
+          is_else ? Tristate::yes : only_if(none_taken, [&] { return expression(); }).truth;
+      const Tristate is_taken = both(none_taken, holds);
       leaves =
           either(leaves, both(is_taken, opposite(only_if(is_taken, [&] { return run_block(); }))));
       none_taken = both(none_taken, opposite(holds));
@@ -187,25 +188,25 @@ class MesonInterpreter {
     return opposite(leaves);
   }
 
-  Truth run_foreach() {
+  Tristate run_foreach() {
     const std::string name = take_token().text;
     // In a loop over a dictionary, both variables get all keys and all values.
     const std::string second_name = take(",") ? take_token().text : name;
     take(":");
     const MesonValue list = expression();
     const size_t start = at_;
-    only_if(truth_of(list.elements.empty() && !list.is_list), [&] {
+    only_if(tristate_of(list.elements.empty() && !list.is_list), [&] {
       scope_.variables.erase(name);
       return run_block();
     });
     for (const auto& [text, certainty] : list.elements) {
-      if (is_reached_ == Truth::no) break;
+      if (is_reached_ == Tristate::no) break;
       at_ = start;
       scope_.variables[name] = scope_.variables[second_name] = MesonValue::of_text(text);
       only_if(certainty, [&] { return run_block(); });
     }
     take("endforeach");
-    return Truth::yes;
+    return Tristate::yes;
   }
 
   MesonValue expression() {
@@ -254,7 +255,7 @@ class MesonInterpreter {
     while (is_at("+") || is_at("/")) {
       const char* between = take_token().text == "/" ? "/" : "";
       const MesonValue right = negation();
-      value = sum_of(std::move(value), right, between, Truth::yes);
+      value = sum_of(std::move(value), right, between, Tristate::yes);
     }
     return value;
   }
@@ -269,7 +270,7 @@ class MesonInterpreter {
       } else {
         take("[");
         take_arguments("]");
-        value = chosen_value(Truth::maybe, {value.elements}, {});
+        value = chosen_value(Tristate::maybe, {value.elements}, {});
       }
     }
     return is_negated ? MesonValue::of_truth(opposite(value.truth)) : value;
@@ -283,16 +284,16 @@ class MesonInterpreter {
     if (text == "[" || text == "{") {
       const MesonCall contents = take_arguments(text == "[" ? "]" : "}");
       MesonValue list{.is_list = true};
-      for (const MesonValue& value : contents.arguments) add_elements(list, value, Truth::yes);
+      for (const MesonValue& value : contents.arguments) add_elements(list, value, Tristate::yes);
       for (const auto& [key, value] : contents.keywords) {
         list.elements.push_back({key});
-        add_elements(list, value, Truth::yes);
+        add_elements(list, value, Tristate::yes);
       }
       return list;
     }
     if (kind != Kind::word) return {};
-    if (text == "true" || text == "false") return MesonValue::of_truth(truth_of(text == "true"));
-    if (text == "0" || text == "1") return {{{text}}, truth_of(text == "1")};
+    if (text == "true" || text == "false") return MesonValue::of_truth(tristate_of(text == "true"));
+    if (text == "0" || text == "1") return {{{text}}, tristate_of(text == "1")};
     if (is_at("(")) return call(text, {});
     const auto variable = scope_.variables.find(text);
     return variable == scope_.variables.end() ? MesonValue() : variable->second;
@@ -316,18 +317,18 @@ class MesonInterpreter {
   MesonValue call(const std::string& name, const MesonValue& object) {
     if (!take("(")) return {};
     MesonCall made = take_arguments(")");
-    if (is_reached_ == Truth::no) return {};
+    if (is_reached_ == Tristate::no) return {};
     made.name = name;
     made.object = object;
     made.is_reached = is_reached_;
-    if (has_disabler(made)) return {.truth = Truth::no, .is_disabler = true};
+    if (has_disabler(made)) return {.truth = Tristate::no, .is_disabler = true};
     if (const auto value = value_of_method(made)) return *value;
     return scope_.call(made);
   }
 
   std::vector<MesonToken> tokens_;
   MesonScope& scope_;
-  Truth is_reached_;
+  Tristate is_reached_;
   size_t at_ = 0;
   int depth_ = 0;
 };
@@ -335,11 +336,11 @@ class MesonInterpreter {
 }  // namespace
 
 std::optional<std::string> MesonValue::text() const {
-  const bool is_one = !is_list && elements.size() == 1 && elements[0].certainty == Truth::yes;
+  const bool is_one = !is_list && elements.size() == 1 && elements[0].certainty == Tristate::yes;
   return is_one ? std::optional(elements[0].text) : std::nullopt;
 }
 
-void run_meson(std::string_view text, MesonScope& scope, Truth is_reached) {
+void run_meson(std::string_view text, MesonScope& scope, Tristate is_reached) {
   MesonInterpreter(text, scope, is_reached).run_file();
 }
 

@@ -1,13 +1,13 @@
-#pragma once
-
 // Interprets Meson's statements and expressions without running anything. If a condition is
 // unknown, both branches count. The caller decides what each function call does.
+
+#pragma once
 
 #include <functional>
 #include <optional>
 
 #include "base/text.hpp"
-#include "scan/truth.hpp"
+#include "scan/tristate.hpp"
 
 namespace provision {
 
@@ -15,16 +15,17 @@ namespace provision {
 struct MesonValue {
   struct Element {
     std::string text;
-    Truth certainty = Truth::yes;
+    Tristate certainty = Tristate::yes;
   };
 
   std::vector<Element> elements{};
-  Truth truth = Truth::maybe; // its value as a condition; for a dependency, whether it is found
+  Tristate truth =
+      Tristate::maybe;  // its value as a condition; for a dependency, whether it is found
   bool is_list = false;
-  bool is_disabler = false; // a call that is given a disabler does nothing
+  bool is_disabler = false;  // a call that is given a disabler does nothing
 
   static MesonValue of_text(const std::string& text) { return {{{text}}}; }
-  static MesonValue of_truth(Truth truth) { return {{}, truth}; }
+  static MesonValue of_truth(Tristate truth) { return {{}, truth}; }
   // Returns nothing unless the value is exactly one known string.
   [[nodiscard]] std::optional<std::string> text() const;
 };
@@ -34,7 +35,7 @@ struct MesonCall {
   MesonValue object{};
   std::vector<MesonValue> arguments{};
   std::map<std::string, MesonValue> keywords{};
-  Truth is_reached = Truth::yes;
+  Tristate is_reached = Tristate::yes;
 
   [[nodiscard]] MesonValue argument(size_t at) const {
     return at < arguments.size() ? arguments[at] : MesonValue();
@@ -47,6 +48,6 @@ struct MesonScope {
   size_t statements_run = 0;
 };
 
-void run_meson(std::string_view text, MesonScope& scope, Truth is_reached);
+void run_meson(std::string_view text, MesonScope& scope, Tristate is_reached);
 
 }  // namespace provision

@@ -21,10 +21,10 @@ class MesonReader {
         options_(std::move(options)),
         folders_read_(folders_read) {}
 
-  void read(const Path& root, Truth is_reached) {
+  void read(const Path& root, Tristate is_reached) {
     root_ = root;
     for (const char* name : {"meson.options", "meson_options.txt"})
-      run_meson(read_project_file(root / name), scope_, Truth::yes);
+      run_meson(read_project_file(root / name), scope_, Tristate::yes);
     read_folder(root, is_reached);
     IncludeScanner(settings_.for_windows, uses_).scan(compilation_);
   }
@@ -35,7 +35,7 @@ class MesonReader {
     MesonValue value;
   };
 
-  void read_folder(const Path& folder, Truth is_reached) {
+  void read_folder(const Path& folder, Tristate is_reached) {
     std::error_code absent;
     if (!folders_read_.insert(fs::canonical(folder, absent)).second) return;
     const Path outer = std::exchange(folder_, normal_path(folder));
@@ -58,7 +58,7 @@ class MesonReader {
   void declare_option(const MesonCall& call) {
     const std::string type = keyword_of(call, "type", {}).text().value_or("");
     const MesonValue choices = keyword_of(call, "choices", {.is_list = true});
-    const MesonValue fallback = type == "boolean"   ? MesonValue::of_truth(Truth::yes)
+    const MesonValue fallback = type == "boolean"   ? MesonValue::of_truth(Tristate::yes)
                                 : type == "array"   ? choices
                                 : type == "feature" ? MesonValue::of_text("auto")
                                 : choices.elements.empty()
@@ -75,7 +75,7 @@ class MesonReader {
     if (type == "feature" && text == "auto" && options_.contains("auto_features"))
       return MesonValue::of_text(options_.at("auto_features"));
     if (type == "boolean" && !text.empty())
-      return MesonValue::of_truth(truth_of(lower(text) == "true"));
+      return MesonValue::of_truth(tristate_of(lower(text) == "true"));
     if (type != "array" || value.is_list) return value;
     MesonValue list{.is_list = true};
     for (const std::string& element : split(text, ",[]'\"")) list.elements.push_back({element});
@@ -84,15 +84,15 @@ class MesonReader {
 
   // dependency() or find_library().
   MesonValue look_up(const MesonCall& call) {
-    const MesonValue required = keyword_of(call, "required", MesonValue::of_truth(Truth::yes));
-    const bool disables = keyword_of(call, "disabler", {}).truth == Truth::yes;
-    if (required.text() == "disabled") return {.truth = Truth::no, .is_disabler = disables};
+    const MesonValue required = keyword_of(call, "required", MesonValue::of_truth(Tristate::yes));
+    const bool disables = keyword_of(call, "disabler", {}).truth == Tristate::yes;
+    if (required.text() == "disabled") return {.truth = Tristate::no, .is_disabler = disables};
     if (const auto fallback = keyword_of(call, "fallback", {}).elements; !fallback.empty())
-      read_subproject(fallback.front().text, call, Truth::maybe);
-    const bool is_required = required.text() == "enabled" || required.truth == Truth::yes;
+      read_subproject(fallback.front().text, call, Tristate::maybe);
+    const bool is_required = required.text() == "enabled" || required.truth == Tristate::yes;
     MesonValue names = call.argument(0);
     const bool is_toolkit = lower(names.text().value_or("")) == "cuda";
-    Truth is_found = is_required || is_toolkit ? Truth::yes : Truth::maybe;
+    Tristate is_found = is_required || is_toolkit ? Tristate::yes : Tristate::maybe;
     if (is_toolkit) names = keyword_of(call, "modules", {});
     for (const auto& [name, certainty] : names.elements) {
       const std::string component = component_of_library(name);
@@ -101,10 +101,10 @@ class MesonReader {
       uses_.add(component, both(is_found, both(certainty, call.is_reached)),
                 folder_ / "meson.build");
     }
-    return {.truth = is_found, .is_disabler = disables && is_found == Truth::no};
+    return {.truth = is_found, .is_disabler = disables && is_found == Tristate::no};
   }
 
-  void read_subproject(const std::string& name, const MesonCall& call, Truth certainty) {
+  void read_subproject(const std::string& name, const MesonCall& call, Tristate certainty) {
     if (name == "cuda-provision") return;
     StringMap options;
     for (const auto& [option, value] : settings_.options) {
@@ -126,15 +126,15 @@ class MesonReader {
   }
 
   void note_sources_and_flags(const MesonValue& value, bool names_include_folders,
-                              Truth is_reached) {
+                              Tristate is_reached) {
     for (const auto& [text, certainty] : value.elements) {
-      const Truth counts = both(certainty, is_reached);
+      const Tristate counts = both(certainty, is_reached);
       if (text.starts_with("-l"))
         uses_.add(component_of_library(text), counts, folder_ / "meson.build");
       compilation_.add_flag(names_include_folders && !text.starts_with("-I") ? "-I" + text : text,
                             counts, folder_);
       if (!is_compiled_source(text)) continue;
-      Truth& known = compilation_.sources[folder_ / text];
+      Tristate& known = compilation_.sources[folder_ / text];
       known = either(known, counts);
       compilation_.add_flag("-I.", counts, folder_);
     }
@@ -151,9 +151,10 @@ class MesonReader {
     if (name == "system") return MesonValue::of_text(settings_.for_windows ? "windows" : "linux");
     if (name == "current_source_dir") return MesonValue::of_text(folder_.generic_string());
     if (name.ends_with("source_root")) return MesonValue::of_text(root_.generic_string());
-    if (subject && name == "allowed") return MesonValue::of_truth(truth_of(subject != "disabled"));
+    if (subject && name == "allowed")
+      return MesonValue::of_truth(tristate_of(subject != "disabled"));
     if (subject && contains(Strings{"enabled", "disabled", "auto"}, name))
-      return MesonValue::of_truth(truth_of(subject == name));
+      return MesonValue::of_truth(tristate_of(subject == name));
     if (subject == "disabled") return call.object;  // a feature's require() and the like
     return std::nullopt;
   }
@@ -169,15 +170,15 @@ class MesonReader {
     } else if (name == "subdir") {
       read_folder(folder_ / call.argument(0).text().value_or("."), call.is_reached);
     } else if (name == "subproject") {
-      read_subproject(call.argument(0).text().value_or("cuda-provision"), call, Truth::yes);
+      read_subproject(call.argument(0).text().value_or("cuda-provision"), call, Tristate::yes);
     } else if (name == "find_program") {
       uses_.add(component_of_program(call.argument(0).text().value_or("")), call.is_reached,
                 folder_ / "meson.build");
     } else if (name == "set" || name == "set10") {
       // These methods set configuration data, which becomes a header.
-      const Truth is_on = call.argument(1).text() && call.argument(1).truth == Truth::maybe
-                              ? Truth::yes
-                              : call.argument(1).truth;
+      const Tristate is_on = call.argument(1).text() && call.argument(1).truth == Tristate::maybe
+                                 ? Tristate::yes
+                                 : call.argument(1).truth;
       compilation_.add_flag("-D" + call.argument(0).text().value_or(""),
                             both(is_on, call.is_reached), folder_);
     } else if (glob_match_any(
@@ -207,7 +208,7 @@ class MesonReader {
 
 void read_meson_project(const ScanSettings& settings, Uses& uses) {
   std::set<Path> folders_read;
-  MesonReader(settings, uses, settings.options, folders_read).read(settings.project, Truth::yes);
+  MesonReader(settings, uses, settings.options, folders_read).read(settings.project, Tristate::yes);
 }
 
 }  // namespace provision

@@ -1,7 +1,7 @@
-#pragma once
-
 // Reads a Meson project for its dependencies and sources. Every source is assumed to be compiled
 // with all of the project's flags.
+
+#pragma once
 
 #include "scan/uses.hpp"
 

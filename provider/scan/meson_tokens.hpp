@@ -1,7 +1,7 @@
-#pragma once
-
 // Splits a file of Meson's language into tokens. It never fails: Meson itself will report what is
 // malformed.
+
+#pragma once
 
 #include "base/text.hpp"
 

@@ -13,10 +13,10 @@ constexpr size_t max_scanned_files = 200'000;
 
 // A build folder, a Python environment, a toolkit, or a hidden folder such as .git or .cuda.
 bool holds_no_sources_of_the_project(const Path& folder) {
-  const Strings signs{"CMakeCache.txt", "meson-private", "pyvenv.cfg", "conda-meta",
-                      "include/cuda_runtime.h"};
+  const Strings markers{"CMakeCache.txt", "meson-private", "pyvenv.cfg", "conda-meta",
+                        "include/cuda_runtime.h"};
   return folder.filename().string().starts_with('.') ||
-         std::any_of(signs.begin(), signs.end(), [&](const std::string& sign) {
+         std::ranges::any_of(markers, [&](const std::string& sign) {
            return os::info(folder / sign).kind != os::FileInfo::Kind::missing;
          });
 }
@@ -26,7 +26,7 @@ void note_libraries_named_in(const Path& file, Uses& uses) {
   for (const std::string& line : split(read_project_file(file), "\n")) {
     for (const std::string& word : split(line.substr(0, line.find('#')), " \t,=()[]")) {
       if (word.starts_with("-l") || word.ends_with('"') || word.ends_with('\''))
-        uses.add(component_of_library(join(split(word, "\"'"), "")), Truth::maybe, file);
+        uses.add(component_of_library(join(split(word, "\"'"), "")), Tristate::maybe, file);
     }
   }
 }
@@ -47,15 +47,15 @@ void read_whole_tree(const ScanSettings& settings, Uses& uses) {
     }
     if (is_folder(path)) {
       if (holds_no_sources_of_the_project(path)) entry.disable_recursion_pending();
-      if (path.filename() == "include") compilation.add_flag("-I.", Truth::yes, path);
+      if (path.filename() == "include") compilation.add_flag("-I.", Tristate::yes, path);
     } else if (is_compiled_source(path)) {
-      compilation.sources[path] = Truth::yes;
+      compilation.sources[path] = Tristate::yes;
     } else if (glob_match_any({"*akefile", "*.mk", "setup.py", "build.rs"},
                               path.filename().string())) {
       note_libraries_named_in(path, uses);
     }
   }
-  compilation.add_flag("-I.", Truth::yes, settings.project);
+  compilation.add_flag("-I.", Tristate::yes, settings.project);
   IncludeScanner(settings.for_windows, uses).scan(compilation);
 }
 

@@ -1,6 +1,6 @@
-#pragma once
-
 // Works out which components a project uses, by reading its build files and its sources.
+
+#pragma once
 
 #include "scan/uses.hpp"
 

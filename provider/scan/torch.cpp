@@ -67,10 +67,10 @@ Path torch_of_python(const Path& python) {
   constexpr const char* script =
       "import sys; sys.path[:] = filter(None, sys.path); import importlib.util as util; "
       "print('torch=' + list(util.find_spec('torch').submodule_search_locations)[0])";
-  const Outcome outcome = run({{python.string(), "-B", "-c", script},
-                               {{"PYTHONIOENCODING", "utf-8"}},
-                               {},
-                               std::chrono::seconds(60)});
+  const ProcessResult outcome = run({{python.string(), "-B", "-c", script},
+                                     {{"PYTHONIOENCODING", "utf-8"}},
+                                     {},
+                                     std::chrono::seconds(60)});
   return text_after(outcome.out, "torch=", "\r\n");
 }
 
@@ -122,7 +122,7 @@ void Torch::add_uses(bool for_windows, Uses& uses) const {
   const Path include = folder / "include";
   Compilation compilation;
   for (const char* header : {"ATen/cuda/CUDAContext.h", "c10/cuda/CUDAGuard.h"})
-    compilation.sources[include / header] = Truth::maybe;
+    compilation.sources[include / header] = Tristate::maybe;
   compilation.include_folders = {include};
   IncludeScanner(for_windows, uses).scan(compilation);
 }

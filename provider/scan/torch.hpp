@@ -1,6 +1,6 @@
-#pragma once
-
 // Finds the PyTorch that a build would use, and reads from its files what it was built with.
+
+#pragma once
 
 #include <optional>
 
@@ -12,9 +12,9 @@ namespace provision {
 constexpr int oldest_gcc_for_torch = 9;
 
 struct Torch {
-  Path folder; // holds include/ and lib/; the Python package or libtorch
-  Version cuda{}; // empty if it was built without CUDA
-  std::map<std::string, Version> products{}; // as far as its files show
+  Path folder;     // holds include/ and lib/; the Python package or libtorch
+  Version cuda{};  // empty if it was built without CUDA
+  std::map<std::string, Version> products{};  // as far as its files show
 
   static Torch read(const Path& folder);
   // Adds the components whose headers PyTorch's headers include.

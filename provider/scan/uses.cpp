@@ -36,16 +36,16 @@ const std::vector<std::pair<std::string, const Component*>>& library_patterns() 
 
 }  // namespace
 
-void Uses::add(const std::string& component, Truth certainty, const Path& file) {
+void Uses::add(const std::string& component, Tristate certainty, const Path& file) {
   if (component.empty()) return;
   const auto [known, is_new] = uses_.try_emplace(component, Use{certainty, file});
   if (certainty > known->second.certainty) known->second = {certainty, file};
 }
 
-Truth ScanSettings::lookup_finds(const std::string& component, bool is_required) const {
+Tristate ScanSettings::lookup_finds(const std::string& component, bool is_required) const {
   const Component* known = find_component(without_static(component));
-  if (is_required || contains(named, known->name)) return Truth::yes;
-  return known->is_product() && known->keyword.empty() ? Truth::no : Truth::maybe;
+  if (is_required || contains(named, known->name)) return Tristate::yes;
+  return known->is_product() && known->keyword.empty() ? Tristate::no : Tristate::maybe;
 }
 
 std::string component_of_library(const std::string& spelling) {

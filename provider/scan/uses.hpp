@@ -1,26 +1,26 @@
-#pragma once
-
 // The components that a scan found in a project, and the mapping from library, header and package
 // names to components.
+
+#pragma once
 
 #include <map>
 
 #include "base/os.hpp"
 #include "catalog/components.hpp"
-#include "scan/truth.hpp"
+#include "scan/tristate.hpp"
 
 namespace provision {
 
 struct Use {
-  Truth certainty = Truth::no; // `no` for an optional lookup that we leave unsatisfied
-  Path file{};                  // where it was seen
+  Tristate certainty = Tristate::no;  // `no` for an optional lookup that we leave unsatisfied
+  Path file{};                        // where it was seen
 };
 
 class Uses {
  public:
   // `component` is the name in a pin. An empty one is ignored. The most certain use of each
   // component is kept.
-  void add(const std::string& component, Truth certainty, const Path& file);
+  void add(const std::string& component, Tristate certainty, const Path& file);
   [[nodiscard]] const std::map<std::string, Use>& all() const { return uses_; }
 
  private:
@@ -33,13 +33,13 @@ struct ScanSettings {
   Path build_folder{};
   StringMap options{};  // the build system's, as after -D
   bool for_windows = false;
-  Version cuda{}; // as precise as the request has it
+  Version cuda{};   // as precise as the request has it
   Strings named{};  // the components that the request names itself
 
   // Whether a lookup finds the component. An optional lookup finds it if a source has it. NCCL and
   // the like are only useful on some machines, so they are found only if required or named in the
   // request.
-  [[nodiscard]] Truth lookup_finds(const std::string& component, bool is_required) const;
+  [[nodiscard]] Tristate lookup_finds(const std::string& component, bool is_required) const;
 };
 
 // These return the component's name in a pin, or an empty string if the name belongs to no

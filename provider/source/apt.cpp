@@ -56,13 +56,12 @@ Archives AptSource::packages(const Suite& suite, const Strings& patterns,
                         .sha256 = record["sha256"],
                         .size = std::strtoull(record["size"].c_str(), nullptr, 10)});
   }
-  std::stable_sort(archives.begin(), archives.end(),
-                   [](const auto& a, const auto& b) { return a.name < b.name; });
+  std::ranges::stable_sort(archives, [](const auto& a, const auto& b) { return a.name < b.name; });
   return shown_[key] = archives;
 }
 
-Error AptSource::lacking_in_any_suite(const std::string& what) const {
-  Error error = lacking(what);
+Error AptSource::not_found_in_any_suite(const std::string& what) const {
+  Error error = not_found(what);
   Strings causes;
   for (const auto& [codename, why] : unreadable_suites_)
     causes.push_back(fmt::format("its suite {} cannot be read: {}", codename, why));
@@ -85,11 +84,10 @@ Versions AptSource::releases(const std::string& product, const Version& wanted,
   for (const Suite& suite : usable_suites()) {
     append(found, toolkit_releases(suite, platform));
     // Stop at the first suite that has it, because each suite's lists take seconds to fetch.
-    if (!wanted.empty() && std::any_of(found.begin(), found.end(), is_wanted))
-      return newest_first(found);
+    if (!wanted.empty() && std::ranges::any_of(found, is_wanted)) return newest_first(found);
   }
   if (!wanted.empty() && !unreadable_suites_.empty())
-    throw lacking_in_any_suite("has no CUDA " + wanted.str());
+    throw not_found_in_any_suite("has no CUDA " + wanted.str());
   return newest_first(found);
 }
 
@@ -97,12 +95,12 @@ Archives AptSource::toolkit_archives(const Version& release, const std::string& 
                                      const Platform& platform) {
   const Component* known = find_component(component);
   if (known == nullptr || (known->apt.empty() && known->folded_before.empty()))
-    throw lacking("has no " + component);
+    throw not_found("has no " + component);
   const std::vector<Suite> suites = usable_suites();
-  const auto suite = std::find_if(suites.begin(), suites.end(), [&](const Suite& candidate) {
+  const auto suite = std::ranges::find_if(suites, [&](const Suite& candidate) {
     return contains(toolkit_releases(candidate, platform), release);
   });
-  if (suite == suites.end()) throw lacking_in_any_suite("has no CUDA " + release.str());
+  if (suite == suites.end()) throw not_found_in_any_suite("has no CUDA " + release.str());
   Archives archives;
   for (const std::string& pattern : known->apt) {
     const bool is_optional = pattern.starts_with('?');
@@ -117,14 +115,14 @@ Archives AptSource::toolkit_archives(const Version& release, const std::string& 
       archives.push_back(archive);
     }
     if (names.empty() && !is_optional)
-      throw lacking(fmt::format("has no {} for CUDA {}", component, release.str()));
+      throw not_found(fmt::format("has no {} for CUDA {}", component, release.str()));
   }
   return archives;
 }
 
-Offer AptSource::product_offer(const std::string& product, const Version& /*release*/,
-                               const Version& /*cuda*/, const Platform& /*platform*/) {
-  throw lacking("has no " + product);
+ProductOffer AptSource::product_offer(const std::string& product, const Version& /*release*/,
+                                      const Version& /*cuda*/, const Platform& /*platform*/) {
+  throw not_found("has no " + product);
 }
 
 void AptSource::download(const Archives& archives, const Path& folder) {
@@ -132,9 +130,8 @@ void AptSource::download(const Archives& archives, const Path& folder) {
   std::map<std::pair<std::string, std::string>, Archives> by_lists;
   for (const Archive& archive : archives) {
     const auto& package = std::get<AptPackage>(archive.origin);
-    const auto suite = std::find_if(suites.begin(), suites.end(), [&](const Suite& usable) {
-      return usable.name == package.distribution;
-    });
+    const auto suite = std::ranges::find_if(
+        suites, [&](const Suite& usable) { return usable.name == package.distribution; });
     if (suite == suites.end()) {
       throw unavailable(
           fmt::format("the lock pins {} from {}, and this machine runs {}", archive.name,
@@ -167,11 +164,11 @@ Archives AptSource::gcc_archives(int major, const Platform& target) {
       "lib(isl|mpc|mpfr)[0-9]+"};
   for (const Suite& suite : usable_suites()) {
     Archives archives = newest_packages(suite, patterns);
-    if (std::any_of(archives.begin(), archives.end(),
-                    [](const Archive& archive) { return archive.name.starts_with("g++"); }))
+    if (std::ranges::any_of(archives,
+                            [](const Archive& archive) { return archive.name.starts_with("g++"); }))
       return archives;
   }
-  throw lacking_in_any_suite(fmt::format("has no GCC {}", major));
+  throw not_found_in_any_suite(fmt::format("has no GCC {}", major));
 }
 
 Archives AptSource::glibc_header_archives(const Version& older_than, const Platform& target) {
@@ -183,7 +180,7 @@ Archives AptSource::glibc_header_archives(const Version& older_than, const Platf
     Archives archives = newest_packages(suite, {name});
     if (!archives.empty()) return archives;
   }
-  throw lacking_in_any_suite("has no headers of a glibc before " + older_than.str());
+  throw not_found_in_any_suite("has no headers of a glibc before " + older_than.str());
 }
 
 }  // namespace provision

@@ -1,4 +1,5 @@
 // The `apt` source: Debian's and Ubuntu's packages of the toolkit, and their compilers.
+
 #pragma once
 
 #include "catalog/suites.hpp"
@@ -18,8 +19,8 @@ class AptSource : public PackageSource {
                     const Platform& platform) override;
   Archives toolkit_archives(const Version& release, const std::string& component,
                             const Platform& platform) override;
-  Offer product_offer(const std::string& product, const Version& release, const Version& cuda,
-                      const Platform& platform) override;
+  ProductOffer product_offer(const std::string& product, const Version& release,
+                             const Version& cuda, const Platform& platform) override;
   void download(const Archives& archives, const Path& folder) override;
   Archives gcc_archives(int major, const Platform& target) override;
   Archives glibc_header_archives(const Version& older_than, const Platform& target) override;
@@ -30,11 +31,11 @@ class AptSource : public PackageSource {
   Archives newest_packages(const Suite& suite, const Strings& patterns);
   Versions toolkit_releases(const Suite& suite, const Platform& platform);
   // A `not_found` error that also names the suites that could not be read.
-  [[nodiscard]] Error lacking_in_any_suite(const std::string& what) const;
+  [[nodiscard]] Error not_found_in_any_suite(const std::string& what) const;
 
   AptClient client_;
   std::map<std::string, Archives> shown_;
-  StringMap unreadable_suites_; // the reason, by codename
+  StringMap unreadable_suites_;  // the reason, by codename
 };
 
 }  // namespace provision

@@ -15,9 +15,9 @@ Error apt_unavailable(const std::string& why) {
 }
 
 std::vector<Path> machine_source_files() {
-  const Outcome outcome = run({{"apt-config", "shell", "LIST", "Dir::Etc::sourcelist/f", "PARTS",
-                                "Dir::Etc::sourceparts/d"}});
-  if (!outcome.ok()) throw apt_unavailable(outcome.complaint());
+  const ProcessResult outcome = run({{"apt-config", "shell", "LIST", "Dir::Etc::sourcelist/f",
+                                      "PARTS", "Dir::Etc::sourceparts/d"}});
+  if (!outcome.ok()) throw apt_unavailable(outcome.error_text());
   std::vector<Path> files = list_folder(text_after(outcome.out, "PARTS='", "'"));
   std::erase_if(files, [](const Path& file) {
     return file.extension() != ".list" && file.extension() != ".sources";
@@ -26,28 +26,8 @@ std::vector<Path> machine_source_files() {
   return files;
 }
 
-}  // namespace
-
-Strings AptClient::options_for(const AptLists& lists) {
-  const std::lock_guard guard(updating_);
-  const std::string key = lists.older_codename + " " + lists.architecture;
-  // Remember a failure, so that an unreachable mirror costs only one timeout.
-  if (failures_.contains(key)) throw Error(failures_.at(key));
-  try {
-    if (!options_.contains(key)) options_[key] = update(lists);
-  } catch (const Error& problem) {
-    failures_.emplace(key, problem);
-    throw;
-  }
-  return options_[key];
-}
-
-Strings AptClient::update(const AptLists& lists) {
-  if (find_program("apt-get").empty()) throw apt_unavailable("apt-get is not on PATH");
-
-  const report::Task task("Reading apt's package lists" +
-                          (lists.older_codename.empty() ? "" : " of " + lists.older_codename));
-  const Path state = make_folder_();
+// Writes apt's sources and settings into `state`, and returns the options that make apt use them.
+Strings prepare_private_state(const Path& state, const AptLists& lists) {
   for (const char* folder : {"lists/partial", "sources", "cache"})
     fs::create_directories(state / folder);
   int count = 0;
@@ -82,16 +62,42 @@ Strings AptClient::update(const AptLists& lists) {
   // to a suite that we add.
   if (!lists.older_codename.empty())
     append(options, {"-o", "Acquire::AllowInsecureRepositories=false"});
+  return options;
+}
+
+}  // namespace
+
+Strings AptClient::options_for(const AptLists& lists) {
+  const std::lock_guard held(updating_);
+  const std::string key = lists.older_codename + " " + lists.architecture;
+  // Remember a failure, so that an unreachable mirror costs only one timeout.
+  if (failures_.contains(key)) throw Error(failures_.at(key));
+  try {
+    if (!options_.contains(key)) options_[key] = update(lists);
+  } catch (const Error& problem) {
+    failures_.emplace(key, problem);
+    throw;
+  }
+  return options_[key];
+}
+
+Strings AptClient::update(const AptLists& lists) {
+  if (find_program("apt-get").empty()) throw apt_unavailable("apt-get is not on PATH");
+
+  const report::Task task("Reading apt's package lists" +
+                          (lists.older_codename.empty() ? "" : " of " + lists.older_codename));
+  const Path state = make_folder_();
+  Strings options = prepare_private_state(state, lists);
   Strings words{"apt-get", "update", "-qq"};
   append(words, options);
-  const Outcome outcome = run({words});
+  const ProcessResult outcome = run({words});
   // Look at the result, not the exit status: apt-get reports success even if every mirror is dead,
   // and one dead mirror among several does no harm.
   const auto files = list_folder(state / "lists");
-  if (std::none_of(files.begin(), files.end(), [](const Path& list) {
+  if (std::ranges::none_of(files, [](const Path& list) {
         return has_text(list.filename().string(), "_Packages");
       })) {
-    throw apt_unavailable("apt-get update got no package list: " + outcome.complaint());
+    throw apt_unavailable("apt-get update got no package list: " + outcome.error_text());
   }
   return options;
 }
@@ -106,10 +112,10 @@ void AptClient::download(const Archives& archives, const AptLists& lists, const 
   Strings words{"apt-get", "download", "-qq"};
   for (const Archive& archive : archives) words.push_back(archive.name + "=" + archive.version);
   append(words, options_for(lists));
-  const Outcome outcome = run({words, {}, folder});
+  const ProcessResult outcome = run({words, {}, folder});
   const std::vector<Path> files = list_folder(folder);
   for (const Archive& archive : archives) {
-    const auto file = std::find_if(files.begin(), files.end(), [&](const Path& path) {
+    const auto file = std::ranges::find_if(files, [&](const Path& path) {
       return glob_match(archive.name + "_*.deb", path.filename().string());
     });
     if (!outcome.ok() || file == files.end()) {
@@ -117,7 +123,7 @@ void AptClient::download(const Archives& archives, const AptLists& lists, const 
           Error::Kind::unavailable,
           fmt::format("apt could not download {} {} of {}", archive.name, archive.version,
                       std::get<AptPackage>(archive.origin).distribution),
-          outcome.complaint(),
+          outcome.error_text(),
           "if the distribution has replaced that version, run `cuda-provision lock --update`");
     }
     os::rename(*file, folder / archive.sha256);

@@ -1,4 +1,5 @@
 // Runs apt-get and apt-cache without root.
+
 #pragma once
 
 #include <mutex>

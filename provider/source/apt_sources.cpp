@@ -68,8 +68,8 @@ std::string private_sources(std::string_view sources, bool deb822, const Distrib
   }
   for (const std::string& line : split(sources, "\n")) {
     const Strings words = split(line.substr(0, line.find('#')), " \t");
-    const auto uri = std::find_if(words.begin(), words.end(),
-                                  [](const auto& word) { return has_text(word, ":/"); });
+    const auto uri =
+        std::ranges::find_if(words, [](const auto& word) { return has_text(word, ":/"); });
     if (words.end() - uri < 3 || words[0] != "deb") continue;
     for (const std::string& suite :
          suites_to_use({uri[1]}, {uri + 2, words.end()}, distribution, older_codename))

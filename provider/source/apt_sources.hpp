@@ -1,6 +1,6 @@
-#pragma once
-
 // Reads apt's text formats, and turns the machine's list of sources into our private one.
+
+#pragma once
 
 #include <string_view>
 #include <vector>

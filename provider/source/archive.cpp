@@ -32,12 +32,12 @@ SourceKind Archive::source() const {
 }
 
 bool Archive::serves_any_of(const Strings& wanted) const {
-  return std::any_of(components.begin(), components.end(),
-                     [&](const std::string& component) { return contains(wanted, component); });
+  return std::ranges::any_of(
+      components, [&](const std::string& component) { return contains(wanted, component); });
 }
 
 void add_archive(Archives& archives, Archive archive, const std::string& component) {
-  auto known = std::find_if(archives.begin(), archives.end(), [&](const Archive& other) {
+  auto known = std::ranges::find_if(archives, [&](const Archive& other) {
     return other.file == archive.file && other.sha256 == archive.sha256;
   });
   if (known == archives.end()) known = archives.insert(known, std::move(archive));

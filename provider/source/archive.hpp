@@ -1,4 +1,5 @@
 // Archive describes one downloadable file: what it is, its hash, and where it comes from.
+
 #pragma once
 
 #include <cstdint>
@@ -23,7 +24,7 @@ struct RedistArchive {
 };
 struct OldInstaller {
   std::string path;   // from the root of NVIDIA's server
-  std::string md5{}; // some installers have no published SHA-256
+  std::string md5{};  // some installers have no published SHA-256
   bool operator==(const OldInstaller&) const = default;
 };
 struct CondaBuild {
@@ -59,7 +60,7 @@ struct Archive {
   std::string file{};
   std::string sha256{};
   std::optional<uint64_t> size{};
-  Strings components{}; // the components that it provides
+  Strings components{};  // the components that it provides
   std::optional<PartialDownload> partial{};
 
   bool operator==(const Archive&) const = default;

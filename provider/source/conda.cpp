@@ -57,7 +57,7 @@ Version CondaSource::version_in_release(const Version& release, const std::strin
       if (package.version.part(0) == full_driver_floor(release, false).part(0))
         return package.version;
     }
-    throw lacking(
+    throw not_found(
         fmt::format("has no compat for CUDA {}; {}", release.str(), cudas_with_compat(platform)));
   }
   if (Version known = component_version(release, component); !known.empty()) return known;
@@ -87,14 +87,14 @@ Archives CondaSource::packages_of(const Version& release, const std::string& com
     const std::string name = conda_package_name(pattern, platform);
     const auto builds = client_.builds(name, platform);
     // Some builds of cuda-gdb link to conda's Python, which we do not install.
-    const auto build = std::find_if(builds.begin(), builds.end(), [&](const CondaPackage& b) {
+    const auto build = std::ranges::find_if(builds, [&](const CondaPackage& b) {
       return b.version == version && b.constraint_on("python_abi").empty();
     });
     if (build != builds.end()) {
       archives.push_back(build->archive);
       archives.back().release = release.str();
     } else if (!pattern.starts_with('?')) {
-      throw lacking(fmt::format("has no {} {} (CUDA {})", name, version.str(), release.str()));
+      throw not_found(fmt::format("has no {} {} (CUDA {})", name, version.str(), release.str()));
     }
   }
   return archives;
@@ -103,7 +103,7 @@ Archives CondaSource::packages_of(const Version& release, const std::string& com
 Archives CondaSource::toolkit_archives(const Version& release, const std::string& component,
                                        const Platform& platform) {
   const Component* known = find_component(component);
-  if (known == nullptr || known->conda.empty()) throw lacking("has no " + component);
+  if (known == nullptr || known->conda.empty()) throw not_found("has no " + component);
   return packages_of(release, component, known->conda, platform);
 }
 
@@ -111,7 +111,7 @@ Archives CondaSource::static_archives(const Version& release, const std::string&
                                       const Platform& platform) {
   const Component& known = *find_component(component);
   if (known.only_static) return {};
-  if (known.conda_static.empty()) throw lacking("has no static " + known.title);
+  if (known.conda_static.empty()) throw not_found("has no static " + known.title);
   return packages_of(release, component, {known.conda_static}, platform);
 }
 
@@ -138,8 +138,8 @@ std::vector<CondaPackage> CondaSource::product_packages(const std::string& produ
   return packages;
 }
 
-Offer CondaSource::product_offer(const std::string& product, const Version& release,
-                                 const Version& cuda, const Platform& platform) {
+ProductOffer CondaSource::product_offer(const std::string& product, const Version& release,
+                                        const Version& cuda, const Platform& platform) {
   const Component& component = *find_component(product);
   for (const CondaPackage& package : product_packages(product, cuda, platform)) {
     if (package.version != release) continue;
@@ -154,13 +154,13 @@ Offer CondaSource::product_offer(const std::string& product, const Version& rele
       }
     }
   }
-  throw lacking(fmt::format("has no {} {} with headers for CUDA {}", component.title, release.str(),
-                            cuda.part(0)));
+  throw not_found(fmt::format("has no {} {} with headers for CUDA {}", component.title,
+                              release.str(), cuda.part(0)));
 }
 
 Archives CondaSource::gcc_archives(int major, const Platform& target) {
   const Platform& platform = Platform::host().generic();
-  if (!target.same_machine(platform)) throw lacking("supplies no cross compilers");
+  if (!target.same_machine(platform)) throw not_found("supplies no cross compilers");
   // The g++ package names the exact builds of the other packages that it needs.
   const std::function<bool(const CondaPackage&, Archives&)> collect =
       [&](const CondaPackage& package, Archives& archives) {
@@ -170,7 +170,7 @@ Archives CondaSource::gcc_archives(int major, const Platform& target) {
           const std::string exact = package.constraint_on(name);
           if (exact.empty()) continue;
           const auto builds = host_client_.builds(name, platform);
-          const auto build = std::find_if(builds.begin(), builds.end(), [&](const CondaPackage& b) {
+          const auto build = std::ranges::find_if(builds, [&](const CondaPackage& b) {
             return b.version == package.version &&
                    (!has_text(exact, " ") || exact.ends_with(b.build));
           });
@@ -178,10 +178,10 @@ Archives CondaSource::gcc_archives(int major, const Platform& target) {
         }
         return true;
       };
-  for (const CondaPackage& driver :
+  for (const CondaPackage& gxx :
        host_client_.builds("gxx_impl_" + platform.conda_subdir, platform)) {
     Archives archives;
-    if (driver.version.part(0) == major && collect(driver, archives)) return archives;
+    if (gxx.version.part(0) == major && collect(gxx, archives)) return archives;
   }
   return PackageSource::gcc_archives(major, target);
 }

@@ -1,4 +1,5 @@
 // The `conda` source: conda-forge's packages of NVIDIA's software, and its compilers.
+
 #pragma once
 
 #include "source/conda_client.hpp"
@@ -22,8 +23,8 @@ class CondaSource : public PackageSource {
                             const Platform& platform) override;
   Archives static_archives(const Version& release, const std::string& component,
                            const Platform& platform) override;
-  Offer product_offer(const std::string& product, const Version& release, const Version& cuda,
-                      const Platform& platform) override;
+  ProductOffer product_offer(const std::string& product, const Version& release,
+                             const Version& cuda, const Platform& platform) override;
   void download(const Archives& archives, const Path& folder) override {
     (is_host_archive(archives.front()) ? host_client_ : client_).download(archives, folder);
   }

@@ -54,7 +54,7 @@ std::vector<CondaPackage> read_search_answer(const Json& answer) {
                           record.value("depends", Strings())});
     }
   }
-  std::sort(packages.begin(), packages.end(), [](const CondaPackage& a, const CondaPackage& b) {
+  std::ranges::sort(packages, [](const CondaPackage& a, const CondaPackage& b) {
     if (a.version != b.version) return a.version > b.version;
     return std::tie(b.build_number, a.archive.file) < std::tie(a.build_number, b.archive.file);
   });
@@ -127,11 +127,11 @@ const std::vector<CondaPackage>& CondaClient::search(const std::string& pattern,
   if (!searches_.contains(key)) {
     const Command search = command({"search", "--json", pattern}, platform.conda_subdir);
     const report::Task task("Asking conda for " + pattern);
-    const Outcome outcome = run(search);
+    const ProcessResult outcome = run(search);
     const Json answer = Json::parse(outcome.out, nullptr, false);
     const bool found_nothing = text_at(answer, "exception_name").starts_with("PackagesNotFound");
     if (!found_nothing && (!outcome.ok() || !answer.is_object())) {
-      out_of_reach_ = conda_unavailable("its search failed: " + outcome.complaint(),
+      out_of_reach_ = conda_unavailable("its search failed: " + outcome.error_text(),
                                         "check that the client reaches conda-forge");
       throw Error(*out_of_reach_);
     }
@@ -142,7 +142,7 @@ const std::vector<CondaPackage>& CondaClient::search(const std::string& pattern,
 
 std::vector<CondaPackage> CondaClient::builds(const std::string& name, const Platform& platform) {
   if (platform.conda_subdir.empty()) return {};
-  const std::lock_guard guard(busy_);
+  const std::lock_guard held(busy_);
   // A search takes seconds however little it finds, so search for a whole family of names at once.
   const size_t family_end = name.starts_with("cuda-")                                ? 5
                             : name.starts_with("libcu") || name.starts_with("libnv") ? 5
@@ -153,7 +153,7 @@ std::vector<CondaPackage> CondaClient::builds(const std::string& name, const Pla
 }
 
 void CondaClient::download(const Archives& archives, const Path& folder) {
-  const std::lock_guard guard(busy_);
+  const std::lock_guard held(busy_);
   Strings words{"create",    "--yes",    "--download-only",
                 "--no-deps", "--prefix", (folder / "unused").string()};
   std::string platform = "noarch";
@@ -169,16 +169,15 @@ void CondaClient::download(const Archives& archives, const Path& folder) {
       report::note_download_progress(archive.sha256,
                                      bytes_of_download(home_ / "pkgs", archive.file));
   });
-  const Outcome outcome = run(create);
+  const ProcessResult outcome = run(create);
   watch.reset();
   const std::vector<Path> cached = list_tree(home_ / "pkgs");
   for (const Archive& archive : archives) {
-    const auto file = std::find_if(cached.begin(), cached.end(), [&](const Path& path) {
-      return path.filename() == archive.file;
-    });
+    const auto file = std::ranges::find_if(
+        cached, [&](const Path& path) { return path.filename() == archive.file; });
     if (!outcome.ok() || file == cached.end()) {
       throw conda_unavailable(
-          "it could not download " + archive.file + ": " + outcome.complaint(),
+          "it could not download " + archive.file + ": " + outcome.error_text(),
           "check that the client reaches conda-forge, or run `cuda-provision lock --update`");
     }
     os::rename(*file, folder / archive.sha256);

@@ -1,4 +1,5 @@
 // Searches conda-forge and downloads from it, through micromamba, mamba or conda.
+
 #pragma once
 
 #include <map>
@@ -47,7 +48,7 @@ class CondaClient {
   ClientFetcher fetch_client_;
   Path program_;
   Path home_;
-  std::optional<Error> out_of_reach_; // remembered, so that a dead network costs only one timeout
+  std::optional<Error> out_of_reach_;  // remembered, so that a dead network costs only one timeout
   std::mutex busy_;                    // the runs share one package cache
   std::map<std::string, std::vector<CondaPackage>> searches_;
 };

@@ -41,9 +41,9 @@ std::string unversioned_name(const std::string& file) {
 }
 
 // `parts` starts at one of a toolkit's own top folders.
-std::optional<Place> place_in_toolkit(Parts parts) {
+std::optional<PrefixLocation> location_of_toolkit_file(Parts parts) {
   Strings path(parts.begin(), parts.end());
-  Place place;
+  PrefixLocation place;
   if (path[0] == "lib") path[0] = "lib64";
   if (path[0] == "nvvm" && path.size() > 2 && path[1] == "nvvm") path.erase(path.begin());
   if (path[0] == "lib64" && path.size() > 2 && path[1] == "x64") path.erase(path.begin() + 1);
@@ -82,9 +82,9 @@ std::optional<Place> place_in_toolkit(Parts parts) {
 }
 
 // `parts` starts below a Debian package's usr/.
-std::optional<Place> place_in_package(Parts parts) {
+std::optional<PrefixLocation> location_of_package_file(Parts parts) {
   std::string path = joined(parts);
-  if (glob_match("share/doc/*/copyright", path)) return Place{"licenses/copyright"};
+  if (glob_match("share/doc/*/copyright", path)) return PrefixLocation{"licenses/copyright"};
   if (parts.size() > 2 && has_text(parts[1], "-linux-gnu"))
     path = parts[0] + "/" + joined(parts.subspan(2));
   // The first matching rule wins, and an empty target drops the file. Debian's bin/nvcc, gcc and
@@ -105,33 +105,34 @@ std::optional<Place> place_in_package(Parts parts) {
   for (const auto& [from, to] : moves) {
     if (!path.starts_with(from)) continue;
     if (to.empty()) break;
-    return place_in_toolkit(split(to + path.substr(from.size()), "/"));
+    return location_of_toolkit_file(split(to + path.substr(from.size()), "/"));
   }
   return std::nullopt;
 }
 
 }  // namespace
 
-std::optional<Place> place_of(const std::string& name_in_archive) {
+std::optional<PrefixLocation> location_in_prefix(const std::string& name_in_archive) {
   const Strings names = split(name_in_archive, "/");
   const Parts parts(names);
   if (parts.empty()) return std::nullopt;
   if (parts.size() > 1 && parts[parts.size() - 2] == "MSBuildExtensions") {
-    return Place{"extras/visual_studio_integration/MSBuildExtensions/" + parts.back()};
+    return PrefixLocation{"extras/visual_studio_integration/MSBuildExtensions/" + parts.back()};
   }
-  if (glob_match("*info/licenses/*", name_in_archive)) return Place{"licenses/" + parts.back()};
+  if (glob_match("*info/licenses/*", name_in_archive))
+    return PrefixLocation{"licenses/" + parts.back()};
 
   // Every format wraps bin/, include/ and lib/ in some folders of its own, so search the path for
   // those three.
   int cuda_major = 0;
   for (size_t i = 0; i + 1 < parts.size(); ++i) {
     const std::string& folder = parts[i];
-    std::optional<Place> place;
+    std::optional<PrefixLocation> place;
     if (folder == "usr" && parts[i + 1] != "local") {
-      place = place_in_package(parts.subspan(i + 1));
+      place = location_of_package_file(parts.subspan(i + 1));
     } else if (contains(Strings{"bin", "include", "lib", "lib64", "nvvm", "compute-sanitizer"},
                         folder)) {
-      place = place_in_toolkit(parts.subspan(i));
+      place = location_of_toolkit_file(parts.subspan(i));
     } else if (is_unwanted_folder(folder)) {
       return std::nullopt;
     } else {
@@ -142,8 +143,10 @@ std::optional<Place> place_of(const std::string& name_in_archive) {
     if (place && cuda_major != 0) place->cuda_major = cuda_major;
     return place;
   }
-  if (parts.size() <= 3 && is_licence(parts.back())) return Place{"licenses/" + parts.back()};
-  if (parts.back() == "version.json" || parts.back() == "version.txt") return Place{parts.back()};
+  if (parts.size() <= 3 && is_licence(parts.back()))
+    return PrefixLocation{"licenses/" + parts.back()};
+  if (parts.back() == "version.json" || parts.back() == "version.txt")
+    return PrefixLocation{parts.back()};
   return std::nullopt;
 }
 
@@ -166,6 +169,10 @@ bool is_kept_whole(const Archive& archive) {
   if (archive.mixed() || is_host_archive(archive) || archive.components.empty()) return false;
   const Component* component = find_component(without_static(archive.components.front()));
   return component == nullptr || !component->whole_in.empty() || !component->extra_folder.empty();
+}
+
+const Component* component_kept_whole(const Archive& archive) {
+  return is_kept_whole(archive) ? find_component(archive.components.front()) : nullptr;
 }
 
 bool is_nested_archive(const std::string& name_in_archive) {

@@ -1,10 +1,12 @@
 // Decides which files of an archive are kept, and where each goes in a prefix. One set of rules
 // covers every source, installer and hand-made folder.
+
 #pragma once
 
 #include <optional>
 #include <string>
 
+#include "catalog/components.hpp"
 #include "source/archive.hpp"
 
 namespace provision {
@@ -15,13 +17,13 @@ namespace provision {
 constexpr int layout_rules = 1;
 
 // Where a file goes in a prefix.
-struct Place {
-  std::string path; // as on Linux, with lib64/
-  int cuda_major = 0; // non-zero when the archive has one copy of the file for each CUDA major
+struct PrefixLocation {
+  std::string path;    // as on Linux, with lib64/
+  int cuda_major = 0;  // non-zero when the archive has one copy of the file for each CUDA major
 };
 
 // Returns nothing for a file that no prefix needs: drivers, samples, profilers, manuals, metadata.
-std::optional<Place> place_of(const std::string& name_in_archive);
+std::optional<PrefixLocation> location_in_prefix(const std::string& name_in_archive);
 
 // Converts a PrefixLocation's path for a Windows prefix.
 std::string windows_path(const std::string& path);
@@ -34,6 +36,8 @@ std::string static_part_of(const std::string& prefix_path);
 // more than location_in_prefix keeps, and to a component that the catalog does not know. The store
 // entry then has the suffix `whole_part`.
 bool is_kept_whole(const Archive& archive);
+// The catalog's component of an archive that is kept whole. Null for any other archive.
+const Component* component_kept_whole(const Archive& archive);
 constexpr const char* whole_part = "whole";
 
 // Whether the entry is an inner archive that should be unpacked too.

@@ -1,4 +1,5 @@
 // Reads the JSON manifests in which NVIDIA lists the archives of each release.
+
 #pragma once
 
 #include <optional>

@@ -1,8 +1,8 @@
-#pragma once
-
 // The micromamba release that we fetch for a machine without a conda client. It comes from the
 // project's own releases, and is pinned in catalog/data/micromamba.json, which the CMake module
 // reads too.
+
+#pragma once
 
 #include "base/platform.hpp"
 #include "source/pin.hpp"

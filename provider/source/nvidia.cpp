@@ -13,7 +13,7 @@ namespace provision {
 namespace {
 
 Error nvidia_lacks(const std::string& what, const std::string& cause = "") {
-  return {Error::Kind::lacking, "NVIDIA has no " + what, cause, "choose another version"};
+  return {Error::Kind::not_found, "NVIDIA has no " + what, cause, "choose another version"};
 }
 
 }  // namespace
@@ -33,24 +33,49 @@ const Strings& NvidiaSource::listed_labels(const std::string& product) {
   return listed_[product];
 }
 
+// The releases in the server's folder listing, which may be newer than the catalog.
+Versions NvidiaSource::releases_in_index(const std::string& product) {
+  const Versions known = known_releases(product);
+  Versions listed;
+  for (const std::string& label : listed_labels(product)) listed.push_back(Version::leading(label));
+  Versions releases;
+  for (const Version& label : listed) {
+    const bool repeats_a_label =
+        label.size() > 3 && (contains(listed, label.first(3)) || contains(known, label.first(3)));
+    if (!repeats_a_label && !predates_manifests(product, label)) releases.push_back(label);
+  }
+  return releases;
+}
+
+// The updates of `wanted` whose manifests turn out to exist.
+Versions NvidiaSource::guessed_releases(const std::string& product, const Version& wanted) {
+  constexpr int last_update_tried = 3;
+  const bool names_update = wanted.size() >= 3;
+  Versions found;
+  for (int update = wanted.part(2); names_update || update <= last_update_tried; ++update) {
+    const Version guess({wanted.part(0), wanted.part(1), update});
+    try {
+      manifest(product, guess.str());
+      found.push_back(guess);
+    } catch (const Error& problem) {
+      if (problem.kind != Error::Kind::not_found) throw;
+    }
+    if (names_update) break;
+  }
+  return found;
+}
+
 Versions NvidiaSource::releases(const std::string& product, const Version& wanted,
                                 const Version& /*cuda*/, const Platform& platform) {
   Versions labels = known_releases(product);
   const Versions known = labels;
   const auto fits = [&](const Version& label) { return wanted.overlaps(label); };
-  const bool is_known = std::any_of(known.begin(), known.end(), fits);
+  const bool is_known = std::ranges::any_of(known, fits);
   // Only the newest majors still get updates, so for older ones the catalog is complete.
   const bool may_grow = known.empty() || wanted.empty() ||
                         wanted.part(0) >= known.front().part(0) - (product == "cuda" ? 1 : 0);
   if (!is_known || (wanted.size() < 3 && may_grow)) {
-    Versions listed;
-    for (const std::string& label : listed_labels(product))
-      listed.push_back(Version::leading(label));
-    for (const Version& label : listed) {
-      const bool repeats_a_label =
-          label.size() > 3 && (contains(listed, label.first(3)) || contains(known, label.first(3)));
-      if (!repeats_a_label && !predates_manifests(product, label)) labels.push_back(label);
-    }
+    append(labels, releases_in_index(product));
   }
   // A release that no manifest lists may still be found through the pattern of its file name.
   if (!is_known && wanted.size() >= 3 && product != "cuda" &&
@@ -58,19 +83,8 @@ Versions NvidiaSource::releases(const std::string& product, const Version& wante
     labels.push_back(wanted);
   // A release that is in neither the catalog nor the index may still have a manifest, so guess its
   // name.
-  if (std::none_of(labels.begin(), labels.end(), fits) && !wanted.empty() &&
-      !predates_manifests(product, wanted)) {
-    for (int update = 0; update <= (wanted.size() < 3 ? 3 : 0); ++update) {
-      const Version guess(
-          {wanted.part(0), wanted.part(1), wanted.size() < 3 ? update : wanted.part(2)});
-      try {
-        manifest(product, guess.str());
-        labels.push_back(guess);
-      } catch (const Error& problem) {
-        if (problem.kind != Error::Kind::lacking) throw;
-      }
-    }
-  }
+  if (std::ranges::none_of(labels, fits) && !wanted.empty() && !predates_manifests(product, wanted))
+    append(labels, guessed_releases(product, wanted));
   return newest_first(labels);
 }
 
@@ -138,7 +152,7 @@ std::optional<Archive> NvidiaSource::compat_among_drivers(const Version& release
       archive->release = release.str();
       return archive;
     } catch (const Error& problem) {
-      if (problem.kind != Error::Kind::lacking) throw;
+      if (problem.kind != Error::Kind::not_found) throw;
     }
   }
   return std::nullopt;
@@ -152,14 +166,13 @@ std::string NvidiaSource::label_for(const std::string& product, const Version& r
   if (contains(labels, release.str())) return release.str();
   append(labels, label_spellings(product));
   const std::string start = fmt::format("{}-cuda{}.", release.str(), cuda.part(0));
-  const auto found = std::find_if(labels.begin(), labels.end(), [&](const std::string& label) {
-    return label.starts_with(start);
-  });
+  const auto found = std::ranges::find_if(
+      labels, [&](const std::string& label) { return label.starts_with(start); });
   return found == labels.end() ? release.str() : *found;
 }
 
-Offer NvidiaSource::manifest_offer(const std::string& product, const Version& release,
-                                   const Version& cuda, const Platform& platform) {
+ProductOffer NvidiaSource::manifest_offer(const std::string& product, const Version& release,
+                                          const Version& cuda, const Platform& platform) {
   const Component& component = *find_component(product);
   const std::string label = label_for(product, release, cuda);
   const Manifest& listing = manifest(product, label);
@@ -191,14 +204,14 @@ Offer NvidiaSource::manifest_offer(const std::string& product, const Version& re
   return {Version::leading(archives.front().version), archives};
 }
 
-Offer NvidiaSource::product_offer(const std::string& product, const Version& release,
-                                  const Version& cuda, const Platform& platform) {
+ProductOffer NvidiaSource::product_offer(const std::string& product, const Version& release,
+                                         const Version& cuda, const Platform& platform) {
   if (predates_manifests(product, release))
     return plain_file_offer(server_, product, release, cuda, platform);
   try {
     return manifest_offer(product, release, cuda, platform);
   } catch (const Error& problem) {
-    if (problem.kind != Error::Kind::lacking || file_pattern_of(product, platform).empty()) throw;
+    if (problem.kind != Error::Kind::not_found || file_pattern_of(product, platform).empty()) throw;
     report::detail(problem.with_cause());
     return plain_file_offer(server_, product, release, cuda, platform);
   }

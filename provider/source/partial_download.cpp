@@ -53,10 +53,10 @@ bool may_be_partial(const Archive& archive) {
   };
   return (archive.from<RedistArchive>() != nullptr || archive.from<Wheel>() != nullptr) &&
          archive.size && !is_kept_whole(archive) &&
-         std::none_of(archive.components.begin(), archive.components.end(), is_core);
+         std::ranges::none_of(archive.components, is_core);
 }
 
-bool has_sound_ranges(const Archive& archive) {
+bool has_valid_ranges(const Archive& archive) {
   if (!archive.partial) return false;
   const auto& [rules, ranges, decoded_between, sha256] = *archive.partial;
   const auto is_empty = [](const ByteRange& range) { return range.until <= range.from; };
@@ -65,12 +65,12 @@ bool has_sound_ranges(const Archive& archive) {
   };
   return ranges.size() == decoded_between.size() + 1 && is_sha256(sha256) &&
          ranges.front().from == 0 && ranges.back().until == archive.size &&
-         std::none_of(ranges.begin(), ranges.end(), is_empty) &&
-         std::adjacent_find(ranges.begin(), ranges.end(), touch) == ranges.end();
+         std::ranges::none_of(ranges, is_empty) &&
+         std::ranges::adjacent_find(ranges, touch) == ranges.end();
 }
 
 const PartialDownload* usable_partial(const Archive& archive) {
-  return archive.partial && archive.partial->rules == layout_rules && has_sound_ranges(archive) &&
+  return archive.partial && archive.partial->rules == layout_rules && has_valid_ranges(archive) &&
                  may_be_partial(archive)
              ? &*archive.partial
              : nullptr;
@@ -78,11 +78,10 @@ const PartialDownload* usable_partial(const Archive& archive) {
 
 std::optional<PartialDownload> plan_partial_download(Blob& file, std::vector<Gap> gaps) {
   std::erase_if(gaps, [](const Gap& gap) { return gap.bytes.size() < smallest_gap; });
-  std::stable_sort(gaps.begin(), gaps.end(),
-                   [](const Gap& a, const Gap& b) { return a.bytes.size() > b.bytes.size(); });
+  std::ranges::stable_sort(
+      gaps, [](const Gap& a, const Gap& b) { return a.bytes.size() > b.bytes.size(); });
   gaps.resize(std::min(gaps.size(), max_partial_ranges - 1));
-  std::sort(gaps.begin(), gaps.end(),
-            [](const Gap& a, const Gap& b) { return a.bytes.from < b.bytes.from; });
+  std::ranges::sort(gaps, [](const Gap& a, const Gap& b) { return a.bytes.from < b.bytes.from; });
 
   PartialDownload partial{layout_rules, {{0, file.size()}}, {}, ""};
   for (const Gap& gap : gaps) {

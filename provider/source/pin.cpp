@@ -38,9 +38,9 @@ Strings Pin::source_names() const {
 }
 
 std::string Pin::id() const {
-  Strings facts = components;
-  for (const Archive& archive : archives) facts.push_back(archive.sha256);
-  return short_id(facts);
+  Strings parts = components;
+  for (const Archive& archive : archives) parts.push_back(archive.sha256);
+  return short_id(parts);
 }
 
 }  // namespace provision

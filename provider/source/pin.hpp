@@ -1,4 +1,5 @@
 // A pin is the answer to a request: one complete toolkit, in exact versions and archives.
+
 #pragma once
 
 #include <map>
@@ -14,8 +15,8 @@ using ProductVersions = std::map<std::string, Version>;
 struct Pin {
   Version cuda;
   ProductVersions products{};
-  Strings components{}; // including all dependencies and the products
-  Archives archives{}; // in order: a later archive's files replace an earlier one's
+  Strings components{};  // including all dependencies and the products
+  Archives archives{};   // in order: a later archive's files replace an earlier one's
   // For cross builds: the archives of the programs that run on the build machine, by its platform.
   std::map<std::string, Archives> tools{};
 

@@ -44,14 +44,14 @@ StringMap neutral_install_settings() {
   return variables;
 }
 
-bool pip_found_nothing(const Outcome& outcome) {
+bool pip_found_nothing(const ProcessResult& outcome) {
   return has_text(outcome.err, "No matching distribution") && !has_text(outcome.err, "Retrying") &&
          !has_text(outcome.err, "Could not fetch");
 }
 
 }  // namespace
 
-Outcome PipSource::pip(const Strings& arguments, const Platform& platform) {
+ProcessResult PipSource::pip(const Strings& arguments, const Platform& platform) {
   Strings words{find_program("pip").empty() ? "pip3" : "pip"};
   if (find_program(words[0]).empty())
     throw unavailable("pip is not on PATH", "install it, or choose another source");
@@ -61,9 +61,9 @@ Outcome PipSource::pip(const Strings& arguments, const Platform& platform) {
   append(words, wheel_platform_flags(platform));
   StringMap variables = neutral_install_settings();
   variables["TMPDIR"] = make_folder_().string();
-  Outcome outcome = run({words, variables});
+  ProcessResult outcome = run({words, variables});
   if (!outcome.ok() && !pip_found_nothing(outcome))
-    throw unavailable(outcome.complaint(),
+    throw unavailable(outcome.error_text(),
                       "check pip's settings (`pip config list`), and that it reaches its index");
   return outcome;
 }
@@ -85,11 +85,11 @@ const Strings& PipSource::requirements_of(const std::string& package, const Vers
                                           const Platform& platform) {
   const std::string key = fmt::format("{} {} {}", platform.name, package, release.str());
   if (!answers_.contains(key)) {
-    const Outcome outcome =
+    const ProcessResult outcome =
         pip({"install", "--dry-run", "--quiet", "--no-deps", "--ignore-installed", "--report", "-",
              "--target", make_folder_().string(), fmt::format("{}=={}.*", package, release.str())},
             platform);
-    if (!outcome.ok()) throw lacking(fmt::format("has no {} {}", package, release.str()));
+    if (!outcome.ok()) throw not_found(fmt::format("has no {} {}", package, release.str()));
     const Json answer = parse_json(outcome.out, "pip's report", "upgrade pip to 22.2 or newer");
     answers_[key] =
         answer.value(Json::json_pointer("/install/0/metadata/requires_dist"), Strings());
@@ -142,7 +142,7 @@ Archive PipSource::wheel(const std::string& package, const std::string& version,
   look_up_wheels({{package, version}}, platform);
   const auto found = wheels_.find(wheel_key(package, version, platform));
   if (found == wheels_.end())
-    throw lacking(fmt::format("has no {}=={} for {}", package, version, platform.name));
+    throw not_found(fmt::format("has no {}=={} for {}", package, version, platform.name));
   return found->second;
 }
 
@@ -178,7 +178,7 @@ void PipSource::expect_components(const Version& release, const Strings& compone
   StringMap versions;
   for (const std::string& component : components) {
     const std::string version = wheel_version(release, without_static(component), platform);
-    if (version.empty()) return; // the release lacks this component, so download nothing
+    if (version.empty()) return;  // the release lacks this component, so download nothing
     versions[find_component(without_static(component))->pip.front()] = version;
   }
   look_up_wheels(versions, platform);
@@ -188,10 +188,11 @@ Archives PipSource::toolkit_archives(const Version& release, const std::string& 
                                      const Platform& platform) {
   const std::string version = wheel_version(release, component, platform);
   if (version.empty())
-    throw lacking(fmt::format("has no {} for CUDA {}", component, release.str()));
+    throw not_found(fmt::format("has no {} for CUDA {}", component, release.str()));
   const Component& known = *find_component(component);
   if (Version::leading(version) < known.pip_since)
-    throw lacking(fmt::format("has no {} that works before {}", component, known.pip_since.str()));
+    throw not_found(
+        fmt::format("has no {} that works before {}", component, known.pip_since.str()));
   Archive archive = wheel(known.pip.front(), version, platform);
   archive.release = release.str();
   return {archive};
@@ -199,15 +200,15 @@ Archives PipSource::toolkit_archives(const Version& release, const std::string& 
 
 Archives PipSource::static_archives(const Version& /*release*/, const std::string& component,
                                     const Platform& /*platform*/) {
-  if (!find_component(component)->only_static) throw lacking("has no static " + component);
+  if (!find_component(component)->only_static) throw not_found("has no static " + component);
   return {};
 }
 
-Offer PipSource::product_offer(const std::string& product, const Version& release,
-                               const Version& cuda, const Platform& platform) {
+ProductOffer PipSource::product_offer(const std::string& product, const Version& release,
+                                      const Version& cuda, const Platform& platform) {
   const std::string package = product_wheel_name(product, cuda);
   if (find_component(product)->pip_has_parts) {
-    Offer offer{release, {}};
+    ProductOffer offer{release, {}};
     for (const std::string& requirement : requirements_of(package, release, platform)) {
       if (!has_text(requirement, "==") || has_text(requirement, ";")) continue;
       const Strings words = split(requirement, " ()=");
@@ -219,7 +220,7 @@ Offer PipSource::product_offer(const std::string& product, const Version& releas
   for (const std::string& text : versions_of(package, platform)) {
     if (Version::leading(text) == release) return {release, {wheel(package, text, platform)}};
   }
-  throw lacking(fmt::format("has no {} {}", package, release.str()));
+  throw not_found(fmt::format("has no {} {}", package, release.str()));
 }
 
 void PipSource::download(const Archives& archives, const Path& folder) {
@@ -235,8 +236,8 @@ void PipSource::download(const Archives& archives, const Path& folder) {
   for (const auto& [platform, versions] : missing) {
     const auto files = fetch_wheels(versions, Platform::named(platform));
     if (files.empty())
-      throw lacking(fmt::format("has no {}=={} for {}", versions.begin()->first,
-                                versions.begin()->second, platform));
+      throw not_found(fmt::format("has no {}=={} for {}", versions.begin()->first,
+                                  versions.begin()->second, platform));
     for (const Archive& archive : archives) {
       if (std::get<Wheel>(archive.origin).platform == platform && files.contains(archive.name))
         os::rename(files.at(archive.name), folder / archive.sha256);

@@ -1,4 +1,5 @@
 // The `pip` source: NVIDIA's own wheels.
+
 #pragma once
 
 #include <map>
@@ -23,12 +24,12 @@ class PipSource : public PackageSource {
                             const Platform& platform) override;
   Archives static_archives(const Version& release, const std::string& component,
                            const Platform& platform) override;
-  Offer product_offer(const std::string& product, const Version& release, const Version& cuda,
-                      const Platform& platform) override;
+  ProductOffer product_offer(const std::string& product, const Version& release,
+                             const Version& cuda, const Platform& platform) override;
   void download(const Archives& archives, const Path& folder) override;
 
  private:
-  Outcome pip(const Strings& arguments, const Platform& platform);
+  ProcessResult pip(const Strings& arguments, const Platform& platform);
   const Strings& versions_of(const std::string& package, const Platform& platform);
   const Strings& requirements_of(const std::string& package, const Version& release,
                                  const Platform& platform);

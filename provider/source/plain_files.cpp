@@ -17,7 +17,7 @@ std::optional<Archive> file_by_pattern(const Server& server, const std::string& 
   if (pattern.empty() || version.size() < (has_text(pattern, "{version}") ? 4U : 3U))
     return std::nullopt;
   std::vector<Series> newest_first = all_series();
-  std::reverse(newest_first.begin(), newest_first.end());
+  std::ranges::reverse(newest_first);
   for (const Series& series : newest_first) {
     if (series.version.part(0) != cuda.part(0)) continue;
     std::string path = replace_all(pattern, "{cuda}", series.version.str());
@@ -43,8 +43,9 @@ Archive installer_archive(const Installer& installer) {
           .size = installer.size};
 }
 
-Offer plain_file_offer(const Server& server, const std::string& product, const Version& release,
-                       const Version& cuda, const Platform& platform) {
+ProductOffer plain_file_offer(const Server& server, const std::string& product,
+                              const Version& release, const Version& cuda,
+                              const Platform& platform) {
   // Prefer a build for this exact CUDA minor to one that works with the whole major.
   const Installer* best = nullptr;
   Versions built_for;
@@ -61,7 +62,7 @@ Offer plain_file_offer(const Server& server, const std::string& product, const V
   if (const auto archive = file_by_pattern(server, product, release, cuda, platform))
     return {Version::leading(archive->version), {*archive}};
   throw Error(
-      Error::Kind::lacking,
+      Error::Kind::not_found,
       fmt::format("NVIDIA has no {} {} for CUDA {} on {}", product_title(product), release.str(),
                   cuda.first(2).str(), platform.name),
       built_for.empty() ? "" : "the builds with a published hash are for CUDA " + join(built_for),

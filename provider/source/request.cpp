@@ -28,7 +28,7 @@ std::string component_name(const std::string& name) {
   const bool may_be_new =
       glob_match_any({"cuda_*", "lib*", "nsight_*"}, name) &&
       name.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_") == std::string::npos &&
-      std::none_of(components().begin(), components().end(), [&](const Component& known) {
+      std::ranges::none_of(components(), [&](const Component& known) {
         return edit_distance(name, known.nvidia.front()) <= 1;
       });
   if (name != "all" && name != "auto" && !may_be_new) throw_unknown_component(name);
@@ -107,13 +107,12 @@ void Request::add(const WantedComponent& component) {
   // "CUDNN 9 COMPONENTS cudnn" names the same thing twice. Keep the one with the version.
   if (known != nullptr && keyword_versions().contains(component.name))
     std::erase(components, WantedComponent{component.name});
-  std::sort(components.begin(), components.end(),
-            [](const auto& a, const auto& b) { return a.str() < b.str(); });
+  std::ranges::sort(components, [](const auto& a, const auto& b) { return a.str() < b.str(); });
 }
 
 bool Request::names(const std::string& component) const {
-  return std::any_of(components.begin(), components.end(),
-                     [&](const WantedComponent& wanted) { return wanted.name == component; });
+  return std::ranges::any_of(
+      components, [&](const WantedComponent& wanted) { return wanted.name == component; });
 }
 
 Strings Request::component_names() const {
@@ -134,14 +133,14 @@ WantedVersion Request::version_of(const std::string& product) const {
 }
 
 bool Request::follows_torch() const {
-  return cuda.is_torchs() ||
-         std::any_of(components.begin(), components.end(),
-                     [](const WantedComponent& wanted) { return wanted.version.is_torchs(); });
+  return cuda.is_torchs() || std::ranges::any_of(components, [](const WantedComponent& wanted) {
+           return wanted.version.is_torchs();
+         });
 }
 
 bool Request::has_automatic_product() const {
-  return std::any_of(components.begin(), components.end(),
-                     [](const WantedComponent& wanted) { return wanted.version.is_automatic(); });
+  return std::ranges::any_of(
+      components, [](const WantedComponent& wanted) { return wanted.version.is_automatic(); });
 }
 
 StringMap Request::keyword_versions() const {

@@ -1,4 +1,5 @@
 // A request is what a project asks for: a CUDA version, components and a platform.
+
 #pragma once
 
 #include <string>

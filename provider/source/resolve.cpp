@@ -10,7 +10,7 @@
 namespace provision {
 namespace {
 
-const Precedents no_precedents;
+const EarlierPins no_earlier_pins;
 
 class Resolver {
  public:
@@ -18,7 +18,8 @@ class Resolver {
       : request_(request),
         sources_(sources),
         constraints_(constraints),
-        precedents_(constraints.precedents == nullptr ? no_precedents : *constraints.precedents),
+        earlier_pins_(constraints.earlier_pins == nullptr ? no_earlier_pins
+                                                          : *constraints.earlier_pins),
         platform_(Platform::named(request.platform)) {}
 
   Resolution run() {
@@ -67,8 +68,8 @@ class Resolver {
     }
     append(seen, known_releases(product));
     const bool exists =
-        std::any_of(seen.begin(), seen.end(), [&](const Version& v) { return wanted.overlaps(v); });
-    const Error::Kind kind = all_answered ? Error::Kind::lacking : Error::Kind::unavailable;
+        std::ranges::any_of(seen, [&](const Version& v) { return wanted.overlaps(v); });
+    const Error::Kind kind = all_answered ? Error::Kind::not_found : Error::Kind::unavailable;
     if (!exists && !seen.empty()) {
       throw Error(kind, all_answered ? "there is no " + subject : "cannot find " + subject,
                   join(causes, "\n"), "did you mean " + nearest(wanted, seen).str() + "?");
@@ -92,11 +93,9 @@ class Resolver {
            "they offer";
   }
 
-  void try_releases(Source& source, const std::string& product, const Version& wanted,
-                    const Attempt& attempt, Versions& seen) {
-    Versions releases = source.releases(product, wanted, pin_.cuda,
-                                        platform_for(product == "cuda" ? wanted : pin_.cuda));
-    append(seen, releases);
+  // Drops the releases that cannot be used, and puts the preferred ones first.
+  void filter_and_order(Versions& releases, const std::string& product,
+                        const Version& wanted) const {
     // The fourth number of a label is not that of the product, so it is checked later, on the
     // offer.
     std::erase_if(releases, [&](const Version& release) {
@@ -106,22 +105,31 @@ class Resolver {
     // toolkit does.
     if (product != "cuda" && !constraints_.product_fits &&
         request_.version_of(product).kind != WantedVersion::Kind::latest) {
-      std::stable_partition(releases.begin(), releases.end(), [&](const Version& release) {
+      std::ranges::stable_partition(releases, [&](const Version& release) {
         return product_driver_floor(product, release, pin_.cuda).part(0) <=
                full_driver_floor(pin_.cuda, false).part(0);
       });
     }
     // Prefer the releases that other lock entries with the same VERSION chose.
-    std::stable_partition(releases.begin(), releases.end(), [&](const Version& release) {
-      return precedents_.has_release(product, release);
+    std::ranges::stable_partition(releases, [&](const Version& release) {
+      return earlier_pins_.has_release(product, release);
     });
+  }
+
+  void try_releases(Source& source, const std::string& product, const Version& wanted,
+                    const Attempt& attempt, Versions& seen) {
+    Versions releases = source.releases(product, wanted, pin_.cuda,
+                                        platform_for(product == "cuda" ? wanted : pin_.cuda));
+    append(seen, releases);
+    filter_and_order(releases, product, wanted);
+
     std::string reason;
     bool found_a_release = false;
     for (const Version& release : releases) {
       try {
         return attempt(source, release);
       } catch (const Error& problem) {
-        if (problem.kind != Error::Kind::lacking) throw;
+        if (problem.kind != Error::Kind::not_found) throw;
         report::detail(problem.with_cause());
         // Report a release that exists and lacks something, rather than one that does not exist.
         if (!found_a_release) reason = problem.with_cause();
@@ -133,7 +141,7 @@ class Resolver {
           "{} has no {}{}", source.name(), trim(product_title(product) + " " + wanted.str()),
           product == "cuda" ? " that fits" : " for CUDA " + pin_.cuda.first(2).str());
     }
-    throw Error(Error::Kind::lacking, reason, "", "");
+    throw Error(Error::Kind::not_found, reason, "", "");
   }
 
   [[nodiscard]] bool fits(const std::string& product, const Version& release) const {
@@ -142,61 +150,71 @@ class Resolver {
              (!constraints_.product_fits || constraints_.product_fits(product, release, pin_.cuda));
     }
     return (!constraints_.cuda_fits || constraints_.cuda_fits(release)) &&
-           std::all_of(request_.components.begin(), request_.components.end(),
-                       [&](const WantedComponent& wanted) {
-                         return !is_product(wanted.name) ||
-                                may_have_build(wanted.name, wanted.version.numbers, release);
-                       });
+           std::ranges::all_of(request_.components, [&](const WantedComponent& wanted) {
+             return !is_product(wanted.name) ||
+                    may_have_build(wanted.name, wanted.version.numbers, release);
+           });
   }
 
   [[nodiscard]] Strings needed_components(const Version& release) const {
     return with_dependencies(request_.component_names(), release, platform_);
   }
 
+  // Whether the component has to come from a source, as part of the toolkit.
+  [[nodiscard]] bool needs_source(const std::string& name) const {
+    return !is_product(name) && !constraints_.supplied.has(without_static(name));
+  }
+
   void resolve_toolkit() {
-    const Pin& supplied = constraints_.supplied;
-    const bool wants_all = request_.wants_all();
-    if (supplied.has("nvcc")) {
-      pin_ = {supplied.cuda, {}, needed_components(supplied.cuda), {}};
-      for (const std::string& name : supplied.components) {
-        if ((wants_all && !is_product(name)) || contains(loaded_by(pin_.components), name))
-          add_once(pin_.components, name);
-      }
-      if (std::all_of(pin_.components.begin(), pin_.components.end(), [&](const auto& name) {
-            return is_product(name) || supplied.has(without_static(name));
-          })) {
+    if (constraints_.supplied.has("nvcc")) {
+      pin_ = toolkit_of_user_files();
+      if (std::ranges::none_of(pin_.components,
+                               [&](const auto& name) { return needs_source(name); }))
         return;
-      }
     }
     first_that_works("cuda", request_.cuda.numbers, [&](Source& source, const Version& release) {
-      Pin pin{release, {}, needed_components(release), {}};
-      Strings from_source = pin.components;
-      std::erase_if(from_source, [&](const std::string& name) {
-        return is_product(name) || supplied.has(without_static(name));
-      });
-      source.expect_components(release, from_source, platform_for(release));
-      for (const std::string& name : pin.components) add_toolkit_component(source, name, pin);
-      for (const std::string& name :
-           optional_components(pin.components, wants_all, release, platform_))
-        add_if_offered(source, name, pin);
-      std::sort(pin.components.begin(), pin.components.end());
-      Strings lacking = optional_components({}, true, release, platform_);
-      std::erase_if(lacking, [&](const std::string& name) { return pin.has(name); });
-      if (wants_all && !lacking.empty())
-        report::say(fmt::format("`all` goes without {}, which {} does not have for CUDA {}",
-                                join(lacking), source.name(), release.str()));
-      pin_ = pin;
+      pin_ = toolkit_from(source, release);
     });
   }
 
+  [[nodiscard]] Pin toolkit_of_user_files() const {
+    const Pin& supplied = constraints_.supplied;
+    Pin pin{supplied.cuda, {}, needed_components(supplied.cuda), {}};
+    for (const std::string& name : supplied.components) {
+      if ((request_.wants_all() && !is_product(name)) || contains(loaded_by(pin.components), name))
+        add_once(pin.components, name);
+    }
+    return pin;
+  }
+
+  Pin toolkit_from(Source& source, const Version& release) const {
+    const bool wants_all = request_.wants_all();
+    Pin pin{release, {}, needed_components(release), {}};
+    Strings from_source = pin.components;
+    std::erase_if(from_source, [&](const std::string& name) { return !needs_source(name); });
+    source.expect_components(release, from_source, platform_for(release));
+    for (const std::string& name : from_source) add_toolkit_component(source, name, pin);
+    for (const std::string& name :
+         optional_components(pin.components, wants_all, release, platform_))
+      add_if_offered(source, name, pin);
+    std::ranges::sort(pin.components);
+
+    Strings absent = optional_components({}, true, release, platform_);
+    std::erase_if(absent, [&](const std::string& name) { return pin.has(name); });
+    if (wants_all && !absent.empty())
+      report::say(fmt::format("`all` goes without {}, which {} does not have for CUDA {}",
+                              join(absent), source.name(), release.str()));
+    return pin;
+  }
+
   void add_toolkit_component(Source& source, const std::string& name, Pin& pin) const {
+    if (!needs_source(name)) return;
     const std::string base = without_static(name);
-    if (is_product(name) || constraints_.supplied.has(base)) return;
     const bool is_static = name != base && find_component(base) != nullptr;
     for (const Archive& archive :
          is_static ? source.static_archives(pin.cuda, base, platform_for(pin.cuda))
                    : source.toolkit_archives(pin.cuda, base, platform_for(pin.cuda))) {
-      add_archive(pin.archives, precedents_.as_pinned_before(archive), name);
+      add_archive(pin.archives, earlier_pins_.as_pinned_before(archive), name);
     }
   }
 
@@ -210,17 +228,17 @@ class Resolver {
       }
       pin = larger;
     } catch (const Error& problem) {
-      if (problem.kind != Error::Kind::lacking) throw;
+      if (problem.kind != Error::Kind::not_found) throw;
       report::detail(problem.what());
     }
   }
 
   // Some products have a separate Jetson build even for CUDA 13, so try that first.
-  Offer offer_of(Source& source, const std::string& product, const Version& release) const {
+  ProductOffer offer_of(Source& source, const std::string& product, const Version& release) const {
     try {
       return source.product_offer(product, release, pin_.cuda, platform_);
     } catch (const Error& problem) {
-      if (problem.kind != Error::Kind::lacking || &platform_for(pin_.cuda) == &platform_) throw;
+      if (problem.kind != Error::Kind::not_found || &platform_for(pin_.cuda) == &platform_) throw;
       return source.product_offer(product, release, pin_.cuda, platform_for(pin_.cuda));
     }
   }
@@ -228,10 +246,10 @@ class Resolver {
   void resolve_product(const std::string& product) {
     const Version wanted = request_.version_of(product).numbers;
     first_that_works(product, wanted, [&](Source& source, const Version& release) {
-      const Offer offer = offer_of(source, product, release);
+      const ProductOffer offer = offer_of(source, product, release);
       if (!wanted.covers(offer.version)) {
         throw Error(
-            Error::Kind::lacking,
+            Error::Kind::not_found,
             fmt::format("{} has {} {}", source.name(), product_title(product), offer.version.str()),
             "", "");
       }
@@ -241,7 +259,7 @@ class Resolver {
       for (Archive& archive : archives) {
         archive.product = product;
         archive.release = release.str();
-        add_archive(pin_.archives, precedents_.as_pinned_before(archive), product);
+        add_archive(pin_.archives, earlier_pins_.as_pinned_before(archive), product);
       }
       pin_.products[product] = offer.version;
     });
@@ -254,7 +272,7 @@ class Resolver {
       try {
         resolve_product(other);
       } catch (const Error& problem) {
-        if (problem.kind != Error::Kind::lacking) throw;
+        if (problem.kind != Error::Kind::not_found) throw;
         report::say(fmt::format("{} may need {}, which the sources do not have",
                                 product_title(product), product_title(other)));
         continue;
@@ -273,95 +291,13 @@ class Resolver {
   const Request& request_;
   Sources& sources_;
   const Constraints& constraints_;
-  const Precedents& precedents_;
+  const EarlierPins& earlier_pins_;
   const Platform& platform_;
   Pin pin_;
   bool by_fallback_ = false;
 };
 
-// The shortest request text that selects the release `other` in place of `asked`.
-std::string words_for(const Component& product, const Version& other, const Version& asked) {
-  const bool major_is_enough = other.part(0) != asked.part(0) &&
-                               other.part(0) == known_releases(product.name).front().part(0);
-  const std::string version = other.first(major_is_enough ? 1 : 2).str();
-  return product.keyword.empty() ? product.name + "=" + version : product.keyword + " " + version;
-}
-
 }  // namespace
-
-void Precedents::add(const Pin& pin) {
-  if (first_cuda_.empty()) first_cuda_ = pin.cuda;
-  versions_["cuda"].insert(pin.cuda);
-  for (const auto& [product, version] : pin.products) versions_[product].insert(version);
-  for (const Archive& archive : pin.all_archives()) {
-    if (find(archive) == nullptr) archives_.emplace(archive.file, archive);
-  }
-}
-
-bool Precedents::has_release(const std::string& product, const Version& release) const {
-  const auto versions = versions_.find(product);
-  if (versions == versions_.end()) return false;
-  const auto first = versions->second.lower_bound(release);
-  return first != versions->second.end() && release.covers(*first);
-}
-
-const Archive* Precedents::find(const Archive& archive) const {
-  // The lock does not store an installer's MD5, so the two origins would not compare equal.
-  for (auto [at, end] = archives_.equal_range(archive.file); at != end; ++at) {
-    if (archive.is_installer() ? at->second.is_installer() : at->second.origin == archive.origin)
-      return &at->second;
-  }
-  return nullptr;
-}
-
-Archive Precedents::as_pinned_before(Archive archive) const {
-  if (const Archive* pinned = find(archive)) {
-    archive.sha256 = pinned->sha256;
-    archive.size = pinned->size;
-    archive.partial = pinned->partial;
-  }
-  return archive;
-}
-
-void check_pairing(const Request& request) {
-  const Version cuda = request.cuda.numbers;
-  for (const std::string& name : request.component_names()) {
-    const std::string product = without_static(name);
-    if (!is_product(name)) continue;
-    if (find_component(product)->linux_only && Platform::named(request.platform).windows()) {
-      throw Error(Error::Kind::lacking,
-                  fmt::format("{} has no build for {}", product_title(product), request.platform),
-                  "NVIDIA builds it only for Linux", "leave it out of COMPONENTS on Windows");
-    }
-    if (cuda.empty()) continue;
-    const Version version = request.version_of(product).numbers;
-    const Versions built_for = cuda_series_of(product, version);
-    if (built_for.empty() || may_have_build(product, version, cuda)) continue;
-
-    const Versions releases = known_releases(product);
-    const auto newest = [](const Versions& versions, const auto& fits) {
-      const auto found = std::find_if(versions.begin(), versions.end(), fits);
-      return found == versions.end() ? Version() : *found;
-    };
-    const Version exact =
-        newest(releases, [&](const Version& v) { return !version.empty() && version.covers(v); });
-    const Version other =
-        newest(releases, [&](const Version& v) { return may_have_build(product, v, cuda); });
-    const Version other_cuda = newest(known_releases("cuda"),
-                                      [&](const Version& v) { return built_for.back().covers(v); });
-    const std::string subject =
-        trim(product_title(product) + " " + (exact.empty() ? version : exact).str());
-    throw Error(
-        Error::Kind::lacking,
-        fmt::format("{} has no build for CUDA {}", subject, cuda.first(2).str()),
-        fmt::format("NVIDIA builds {} for CUDA {}", subject,
-                    replace_all(join(built_for), ", ", " and ")),
-        fmt::format(
-            "use {}VERSION {}",
-            other.empty() ? "" : words_for(*find_component(product), other, version) + ", or ",
-            other_cuda.first(2).str()));
-  }
-}
 
 Resolution resolve(const Request& request, Sources& sources, const Constraints& constraints) {
   const report::Task task("Resolving versions");

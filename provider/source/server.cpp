@@ -13,12 +13,7 @@ namespace provision {
 namespace {
 
 std::string url_path(const std::string& path) {
-  std::string escaped = replace_all(path, "%", "%25");
-  for (const auto& [plain, code] :
-       StringMap{{" ", "%20"}, {"#", "%23"}, {"?", "%3F"}, {"+", "%2B"}}) {
-    escaped = replace_all(escaped, plain, code);
-  }
-  return escaped;
+  return replace_all(http::escape(path), "%2F", "/");
 }
 
 // People paste a password into a URL unescaped, which no URL parser accepts. This escapes the
@@ -39,8 +34,11 @@ std::string with_escaped_credentials(const std::string& url) {
                   "in CUDA_PROVISION_MIRROR, write a password's / as %2F, and a path's @ as %40");
     }
   }
-  for (const char c : std::string_view(" #/?@[\\]"))
-    credentials = replace_all(credentials, std::string(1, c), fmt::format("%{:02X}", int{c}));
+  // Unescape first, so that a password that is already escaped is not escaped twice.
+  const auto escaped = [](const std::string& part) { return http::escape(http::unescape(part)); };
+  const size_t colon = credentials.find(':');
+  credentials = escaped(credentials.substr(0, colon)) +
+                (colon == std::string::npos ? "" : ":" + escaped(credentials.substr(colon + 1)));
   return url.substr(0, start) + credentials + url.substr(end);
 }
 
@@ -50,7 +48,7 @@ Server::Server(const std::string& mirror, bool offline)
     : root_(mirror.empty() ? "https://developer.download.nvidia.com" : trim(mirror)),
       is_mirror_(!mirror.empty()),
       offline_(offline) {
-  if (root_.starts_with("file://")) root_ = replace_all(root_.substr(7), "%20", " ");
+  if (root_.starts_with("file://")) root_ = http::unescape(root_.substr(7));
   if (has_text(root_, "://")) root_ = with_escaped_credentials(root_);
   if (!has_text(root_, "://")) {
     if (glob_match("*:*@*", root_) && !provision::is_folder(root_)) {
@@ -82,16 +80,17 @@ void Server::ask(const std::string& path,
                 "run once with the network, or set CUDA_PROVISION_MIRROR to a folder made by "
                 "`cuda-provision mirror`");
   }
-  static std::mutex noting; // protects unreachable_
-  if (const std::lock_guard guard(noting); unreachable_) throw Error(*unreachable_);
+  static std::mutex noting;  // protects unreachable_
+  if (const std::lock_guard held(noting); unreachable_) throw Error(*unreachable_);
   try {
     request(address(path));
   } catch (Error& problem) {
-    const std::lock_guard guard(noting);
+    const std::lock_guard held(noting);
     if (problem.reply == Error::Reply::none && problem.kind == Error::Kind::unavailable)
       unreachable_ = problem;
     // An object store that forbids listing answers 403 for a file that does not exist.
-    if (is_mirror_ && problem.reply == Error::Reply::forbidden) problem.kind = Error::Kind::lacking;
+    if (is_mirror_ && problem.reply == Error::Reply::forbidden)
+      problem.kind = Error::Kind::not_found;
     throw;
   }
 }
@@ -108,8 +107,8 @@ std::string Server::read(const std::string& path, size_t limit) const {
                 "correct CUDA_PROVISION_MIRROR; a URL starts with https://");
   }
   if (!is_file(address(path))) {
-    throw Error(Error::Kind::lacking, "cannot read " + address(path), "the mirror has no such file",
-                "add it to the mirror", Error::Reply::no_such_file);
+    throw Error(Error::Kind::not_found, "cannot read " + address(path),
+                "the mirror has no such file", "add it to the mirror", Error::Reply::no_such_file);
   }
   return read_file(address(path), limit + 1);
 }
@@ -122,7 +121,7 @@ std::optional<uint64_t> Server::size_of(const std::string& path) const try {
   ask(path, [&](const std::string& url) { size = http::get_size(url); });
   return size;
 } catch (const Error& problem) {
-  if (problem.kind != Error::Kind::lacking) throw;
+  if (problem.kind != Error::Kind::not_found) throw;
   return std::nullopt;
 }
 

@@ -1,5 +1,6 @@
 // Reads manifests and file sizes from NVIDIA's download server, or from the mirror that replaces
 // it.
+
 #pragma once
 
 #include <functional>

@@ -1,4 +1,5 @@
 // The interface of a source, which is a place to get CUDA from: nvidia, conda, pip or apt.
+
 #pragma once
 
 #include <functional>
@@ -13,7 +14,7 @@
 namespace provision {
 
 // The archives that one source has for one release of a product.
-struct Offer {
+struct ProductOffer {
   Version version;
   Archives archives;
 };
@@ -45,8 +46,8 @@ class Source {
   virtual Archives toolkit_archives(const Version& release, const std::string& component,
                                     const Platform& platform) = 0;
 
-  virtual Offer product_offer(const std::string& product, const Version& release,
-                              const Version& cuda, const Platform& platform) = 0;
+  virtual ProductOffer product_offer(const std::string& product, const Version& release,
+                                     const Version& cuda, const Platform& platform) = 0;
 
   // The additional packages with a component's static libraries, if this source packages them
   // separately.
@@ -65,17 +66,17 @@ class PackageSource : public Source {
 
   // The packages of a GCC that runs on this machine and builds for the target.
   virtual Archives gcc_archives(int major, const Platform& /*target*/) {
-    throw lacking("has no GCC " + std::to_string(major));
+    throw not_found("has no GCC " + std::to_string(major));
   }
 
   // The package with the target's headers of the newest glibc before that version.
   virtual Archives glibc_header_archives(const Version& older_than, const Platform& /*target*/) {
-    throw lacking("has no headers of a glibc before " + older_than.str());
+    throw not_found("has no headers of a glibc before " + older_than.str());
   }
 
  protected:
-  [[nodiscard]] Error lacking(const std::string& what) const {
-    return {Error::Kind::lacking, name() + " " + what, "",
+  [[nodiscard]] Error not_found(const std::string& what) const {
+    return {Error::Kind::not_found, name() + " " + what, "",
             "choose another version or another source"};
   }
   [[nodiscard]] Error unavailable(const std::string& why, const std::string& hint) const {

@@ -46,8 +46,8 @@ bool Sources::allows(SourceKind source) const {
 }
 
 bool Sources::allows_all(const Archives& archives) const {
-  return std::all_of(archives.begin(), archives.end(),
-                     [&](const Archive& archive) { return allows(archive.source()); });
+  return std::ranges::all_of(archives,
+                             [&](const Archive& archive) { return allows(archive.source()); });
 }
 
 std::vector<Source*> Sources::in_order() {

@@ -1,4 +1,5 @@
 // Owns the four sources, and knows which of them may be used and in what order.
+
 #pragma once
 
 #include <vector>

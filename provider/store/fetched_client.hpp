@@ -1,6 +1,6 @@
-#pragma once
-
 // Keeps micromamba in the store, for a machine that has no conda client.
+
+#pragma once
 
 #include "fetch/fetcher.hpp"
 #include "store/store.hpp"

@@ -16,7 +16,7 @@ namespace {
 constexpr std::string_view inventory_head = "cuda-provision inventory ";
 constexpr std::string_view inventory_tail = "end\n";
 
-std::optional<Record> parse_record(std::string_view line) {
+std::optional<FileRecord> parse_record(std::string_view line) {
   std::array<std::string_view, 5> fields;
   for (std::string_view& field : fields) {
     const size_t tab = std::min(line.find('\t'), line.size());
@@ -25,8 +25,8 @@ std::optional<Record> parse_record(std::string_view line) {
   }
   const auto& [kind, size, sha256, name, target] = fields;
   if (kind.size() != 1 || !has_text("fxls", kind) || !is_safe_relative(name)) return std::nullopt;
-  Record record{static_cast<Record::Kind>(kind[0]), std::string(name), 0, std::string(sha256),
-                std::string(target)};
+  FileRecord record{static_cast<FileRecord::Kind>(kind[0]), std::string(name), 0,
+                    std::string(sha256), std::string(target)};
   std::from_chars(size.data(), size.data() + size.size(), record.size);
   return record;
 }
@@ -39,7 +39,7 @@ int rules_of_inventory(std::string_view text) {
 
 std::string inventory_text(const Inventory& inventory, int rules) {
   std::string text = fmt::format("{}{}\n", inventory_head, rules);
-  for (const Record& record : inventory) {
+  for (const FileRecord& record : inventory) {
     text += fmt::format("{}\t{}\t{}\t{}\t{}\n", static_cast<char>(record.kind), record.size,
                         record.sha256, record.name, record.target);
   }
@@ -60,12 +60,13 @@ std::optional<Inventory> parse_inventory(std::string_view text) {
   return inventory;
 }
 
-bool file_matches(const Path& file, const Record& record, Scrutiny scrutiny) {
+bool file_matches(const Path& file, const FileRecord& record, CheckDepth check_depth) {
   const os::FileInfo info = os::info(file);
   if (info.kind != os::FileInfo::Kind::file || info.size != record.size) return false;
-  if ((scrutiny == Scrutiny::thorough || !info.sealed) && sha256_of_file(file) != record.sha256)
+  if ((check_depth == CheckDepth::thorough || !info.sealed) &&
+      sha256_of_file(file) != record.sha256)
     return false;
-  const bool executable = record.kind == Record::Kind::program;
+  const bool executable = record.kind == FileRecord::Kind::program;
   const bool lost_mode = !os::windows && executable && !info.executable;
   try {
     if (!info.sealed || lost_mode) os::seal(file, executable);

@@ -1,4 +1,5 @@
 // An inventory lists the files of a store entry or a prefix, with their sizes and hashes.
+
 #pragma once
 
 #include <optional>
@@ -10,7 +11,7 @@
 namespace provision {
 
 // One line of an inventory.
-struct Record {
+struct FileRecord {
   enum class Kind : char { file = 'f', program = 'x', link = 'l', left_out = 's' };
 
   Kind kind = Kind::file;
@@ -18,13 +19,13 @@ struct Record {
   std::string name;
   uint64_t size = 0;
   std::string sha256{};
-  std::string target{}; // a link's target, or a library's soname
+  std::string target{};  // a link's target, or a library's soname
 
   [[nodiscard]] bool is_file() const { return kind == Kind::file || kind == Kind::program; }
-  bool operator==(const Record&) const = default;
+  bool operator==(const FileRecord&) const = default;
 };
 
-using Inventory = std::vector<Record>;
+using Inventory = std::vector<FileRecord>;
 
 // `rules` is the revision of the layout rules that chose the files.
 std::string inventory_text(const Inventory& inventory, int rules);
@@ -32,12 +33,12 @@ int rules_of_inventory(std::string_view text);
 // Returns nothing if the text is damaged or incomplete.
 std::optional<Inventory> parse_inventory(std::string_view text);
 
-enum class Scrutiny {
-  quick, // hashes a file only if its time has changed
-  thorough // hashes every file
+enum class CheckDepth {
+  quick,    // hashes a file only if its time has changed
+  thorough  // hashes every file
 };
 
 // Whether the file has the recorded bytes. If so, its mode and time are restored where possible.
-bool file_matches(const Path& file, const Record& record, Scrutiny scrutiny);
+bool file_matches(const Path& file, const FileRecord& record, CheckDepth check_depth);
 
 }  // namespace provision

@@ -58,7 +58,7 @@ std::optional<LastInstall> recall_install(const Store& store, const Path& folder
   return read_last_install(last_install_file(store, folder));
 }
 
-std::set<std::string> archives_of_closed_projects(const Store& store) {
+std::set<std::string> archives_of_unreadable_projects(const Store& store) {
   std::set<std::string> hashes;
   for (const Path& file : records_in(store.area("last-used"))) {
     const auto install = read_last_install(file);

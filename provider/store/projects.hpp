@@ -1,6 +1,6 @@
-#pragma once
-
 // The store's records of the projects that use it.
+
+#pragma once
 
 #include <optional>
 #include <set>
@@ -12,7 +12,7 @@ namespace provision {
 struct LastInstall {
   Path project;
   Path prefix_folder;
-  Strings archives{}; // their SHA-256, for a gc by a user who cannot read the project
+  Strings archives{};  // their SHA-256, for a gc by a user who cannot read the project
 };
 
 // Records a folder of prefixes, so that gc keeps the archives that they use.
@@ -24,7 +24,7 @@ void remember_install(Store& store, const Path& folder, const LastInstall& insta
 std::optional<LastInstall> recall_install(const Store& store, const Path& folder);
 
 // The archives that were last installed by projects which this user cannot read.
-std::set<std::string> archives_of_closed_projects(const Store& store);
+std::set<std::string> archives_of_unreadable_projects(const Store& store);
 void forget_vanished_projects(const Store& store);
 
 }  // namespace provision

@@ -33,7 +33,7 @@ Store::Store(const Path& root)
     : is_default_(root.empty()), root_(normal_path(root.empty() ? default_store() : root)) {}
 
 bool Store::is_writable() {
-  const std::lock_guard guard(mutex_);
+  const std::lock_guard held(mutex_);
   if (!writable_) {
     const Path folder = root_ / "v1";
     try {
@@ -70,10 +70,10 @@ void Store::require_writable(const std::string& purpose) {
 
 const Path& Store::scratch() {
   require_writable("what this request needs");
-  const std::lock_guard guard(mutex_);
+  const std::lock_guard held(mutex_);
   if (!scratch_) {
-    Scratch::sweep(area("tmp"));
-    scratch_ = std::make_unique<Scratch>(area("tmp"));
+    TemporaryFolder::sweep(area("tmp"));
+    scratch_ = std::make_unique<TemporaryFolder>(area("tmp"));
   }
   return scratch_->path();
 }
@@ -91,13 +91,13 @@ Path Store::make_private_folder() {
   return folder;
 }
 
-std::optional<Tree> Store::find(const std::string& key, Scrutiny scrutiny) const {
+std::optional<Tree> Store::find(const std::string& key, CheckDepth check_depth) const {
   const std::string listing = read_if_present(tree_folder(key) / "inventory");
   auto inventory = parse_inventory(listing);
   if (!inventory) return std::nullopt;
   Tree tree{key, tree_folder(key) / "files", std::move(*inventory), rules_of_inventory(listing)};
-  for (const Record& record : tree.inventory) {
-    if (record.is_file() && !file_matches(tree.files / record.name, record, scrutiny)) {
+  for (const FileRecord& record : tree.inventory) {
+    if (record.is_file() && !file_matches(tree.files / record.name, record, check_depth)) {
       report::detail("the store's " + (tree.files / record.name).string() + " has changed");
       return std::nullopt;
     }
@@ -133,9 +133,8 @@ void Store::claim(const std::string& sha256) {
 }
 
 bool Store::is_claimed(const std::string& sha256) const {
-  const std::vector<Path> running = Scratch::sweep(area("tmp"));
-  return std::any_of(running.begin(), running.end(),
-                     [&](const Path& folder) { return is_file(folder / sha256); });
+  const std::vector<Path> running = TemporaryFolder::sweep(area("tmp"));
+  return std::ranges::any_of(running, [&](const Path& folder) { return is_file(folder / sha256); });
 }
 
 }  // namespace provision

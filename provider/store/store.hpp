@@ -1,5 +1,6 @@
 // The store is the folder of unpacked archives that all of a user's projects share. docs/formats.md
 // describes it.
+
 #pragma once
 
 #include <memory>
@@ -7,7 +8,7 @@
 #include <optional>
 
 #include "base/hash.hpp"
-#include "base/scratch.hpp"
+#include "base/temporary_folder.hpp"
 #include "store/inventory.hpp"
 
 namespace provision {
@@ -53,7 +54,7 @@ class Store {
 
   // Returns nothing if the entry is absent or damaged.
   [[nodiscard]] std::optional<Tree> find(const std::string& key,
-                                         Scrutiny scrutiny = Scrutiny::quick) const;
+                                         CheckDepth check_depth = CheckDepth::quick) const;
   // Moves `staged`, which holds files/, into the store. It replaces any entry with that key.
   void publish(const Path& staged, const std::string& key, const Inventory& inventory) const;
   // Renames the entry before deleting it, so that a kill cannot leave half of it under its name.
@@ -74,7 +75,7 @@ class Store {
   Path root_;
   std::mutex mutex_;
   std::optional<bool> writable_;
-  std::unique_ptr<Scratch> scratch_;
+  std::unique_ptr<TemporaryFolder> scratch_;
 };
 
 }  // namespace provision

@@ -10,8 +10,8 @@ namespace {
 
 constexpr uint64_t start_flush_every = uint64_t{32} << 20;
 
-Record write_entry(const Path& file, const Entry& entry, bool is_program) {
-  Record record{is_program ? Record::Kind::program : Record::Kind::file, entry.name};
+FileRecord write_entry(const Path& file, const Entry& entry, bool is_program) {
+  FileRecord record{is_program ? FileRecord::Kind::program : FileRecord::Kind::file, entry.name};
   Digest digest;
   {
     const os::File out(file, os::File::Mode::replace);
@@ -55,11 +55,12 @@ Path TreeWriter::prepare_file(const std::string& part, const std::string& name) 
 }
 
 void TreeWriter::add(const Entry& entry) {
-  const std::optional<Place> place = keeps_everything_ ? Place{entry.name} : place_of(entry.name);
+  const std::optional<PrefixLocation> place =
+      keeps_everything_ ? PrefixLocation{entry.name} : location_in_prefix(entry.name);
   if (!place) return;
   const std::string part = keeps_everything_ ? usual_part_ : static_part_of(place->path);
   if (part != usual_part_) {
-    records_[""][part] = {Record::Kind::left_out, part};
+    records_[""][part] = {FileRecord::Kind::left_out, part};
     if (!contains(components_, part)) return;
   }
   if (part.empty() && !writes_main_) return;
@@ -69,7 +70,7 @@ void TreeWriter::add(const Entry& entry) {
   } else if (entry.kind == Entry::Kind::symbolic_link) {
     make_folders(folder_of(part));
     const bool fits_a_line = entry.target.find_first_of("\t\r\n") == std::string::npos;
-    records_[part][entry.name] = {Record::Kind::link, entry.name, 0, "",
+    records_[part][entry.name] = {FileRecord::Kind::link, entry.name, 0, "",
                                   fits_a_line ? entry.target : ""};
   } else {
     // Zips and wheels often lose the execute bit.
@@ -87,7 +88,7 @@ void TreeWriter::add_hard_link(const std::string& part, const Entry& entry) {
     make_folders(folder_of(part));
     return;
   }
-  Record record = original->second;
+  FileRecord record = original->second;
   record.name = entry.name;
   const Path file = prepare_file(part, entry.name);
   fs::create_hard_link(folder_of(part) / "files" / entry.target, file);

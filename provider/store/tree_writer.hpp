@@ -1,4 +1,5 @@
 // Writes the wanted files of one archive into temporary folders, ready to be moved into the store.
+
 #pragma once
 
 #include <map>
@@ -31,7 +32,7 @@ class TreeWriter {
   std::string usual_part_;
   Strings components_;
   bool writes_main_;
-  std::map<std::string, std::map<std::string, Record>> records_;
+  std::map<std::string, std::map<std::string, FileRecord>> records_;
   Path last_folder_;
 };
 

@@ -1,6 +1,6 @@
-#pragma once
-
 // Finds the archive inside a self-extracting installer, so that the installer is never run.
+
+#pragma once
 
 #include <optional>
 

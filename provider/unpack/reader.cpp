@@ -10,7 +10,7 @@ namespace provision {
 
 // An exception must not pass through libarchive's C frames.
 template <typename Action>
-int64_t ArchiveReader::guarded(void* self, const Action& action) {
+int64_t ArchiveReader::catching_errors(void* self, const Action& action) {
   auto& reader = *static_cast<ArchiveReader*>(self);
   try {
     return static_cast<int64_t>(action(*reader.stream_));
@@ -36,33 +36,36 @@ ArchiveReader::ArchiveReader(Blob& blob, const std::vector<Gap>& gaps)
     }
     // Seeking has to wait for the end of a download, so enable it only for the formats that need
     // it.
-    if (const std::string magic = blob.read(0, 2); magic == "PK" || magic == "7z") {
-      archive_read_set_seek_callback(
-          handle, [](archive*, void* self, la_int64_t offset, int whence) -> la_int64_t {
-            return guarded(self, [&](Stream& stream) {
-              auto& file = static_cast<BlobStream&>(stream);
-              const uint64_t base = whence == SEEK_SET   ? 0
-                                    : whence == SEEK_CUR ? file.position()
-                                                         : file.size();
-              file.seek(
-                  static_cast<uint64_t>(std::max<int64_t>(0, static_cast<int64_t>(base) + offset)));
-              return file.position();
-            });
-          });
-    }
+    if (const std::string magic = blob.read(0, 2); magic == "PK" || magic == "7z") enable_seeking();
   }
   archive_read_set_read_callback(handle, [](archive*, void* self, const void** data) -> la_ssize_t {
-    return guarded(self, [&](Stream& stream) {
+    return catching_errors(self, [&](Stream& stream) {
       const std::string_view bytes = stream.next();
       *data = bytes.data();
       return bytes.size();
     });
   });
   archive_read_set_skip_callback(handle, [](archive*, void* self, la_int64_t count) -> la_int64_t {
-    return guarded(self, [&](Stream& stream) { return stream.skip(static_cast<uint64_t>(count)); });
+    return catching_errors(
+        self, [&](Stream& stream) { return stream.skip(static_cast<uint64_t>(count)); });
   });
   archive_read_set_callback_data(handle, this);
   check(archive_read_open1(handle));
+}
+
+void ArchiveReader::enable_seeking() {
+  archive_read_set_seek_callback(
+      archive_.get(), [](archive*, void* self, la_int64_t offset, int whence) -> la_int64_t {
+        return catching_errors(self, [&](Stream& stream) {
+          auto& file = static_cast<BlobStream&>(stream);
+          const uint64_t base = whence == SEEK_SET   ? 0
+                                : whence == SEEK_CUR ? file.position()
+                                                     : file.size();
+          file.seek(
+              static_cast<uint64_t>(std::max<int64_t>(0, static_cast<int64_t>(base) + offset)));
+          return file.position();
+        });
+      });
 }
 
 void ArchiveReader::check(int status) {

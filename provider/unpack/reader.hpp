@@ -1,6 +1,6 @@
-#pragma once
-
 // Reads the entries of one archive. This is the only interface to libarchive.
+
+#pragma once
 
 #include <memory>
 #include <optional>
@@ -27,7 +27,8 @@ class ArchiveReader {
 
  private:
   template <typename Action>
-  static int64_t guarded(void* self, const Action& action);
+  static int64_t catching_errors(void* self, const Action& action);
+  void enable_seeking();
   void check(int status);
 
   Blob& blob_;

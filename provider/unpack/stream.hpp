@@ -1,4 +1,5 @@
 // The sequential input that libarchive reads from, with a record of the ranges that it skipped.
+
 #pragma once
 
 #include <algorithm>
@@ -44,8 +45,7 @@ class BlobStream : public Stream {
 
   std::vector<Gap> gaps() override {
     ByteRanges sorted = read_;
-    std::sort(sorted.begin(), sorted.end(),
-              [](const auto& a, const auto& b) { return a.from < b.from; });
+    std::ranges::sort(sorted, [](const auto& a, const auto& b) { return a.from < b.from; });
     std::vector<Gap> found;
     uint64_t reached = 0;
     for (const ByteRange& range : sorted) {

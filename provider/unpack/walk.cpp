@@ -155,7 +155,7 @@ void walk_folder(const Path& folder, const EntryVisitor& visit) {
           }
           visit(entry);
         } else if (may_follow && is_folder(path) && !is_inside(fs::canonical(path), root) &&
-                   place_of(name + "/x")) {
+                   location_in_prefix(name + "/x")) {
           for (const Path& inner : list_tree(path))
             add(inner, name + "/" + inner.lexically_relative(path).generic_string(), false);
         }

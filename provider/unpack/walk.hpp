@@ -1,4 +1,5 @@
 // Visits every file in an archive, package, installer or folder, with limits on size and nesting.
+
 #pragma once
 
 #include <functional>

@@ -1,4 +1,5 @@
 // Finds and decodes the individual blocks of an xz file.
+
 #pragma once
 
 #include <functional>
@@ -13,7 +14,7 @@ namespace provision {
 // Each block of an xz file can be decoded independently.
 struct XzBlock {
   uint64_t offset = 0;
-  std::string header; // empty for a gap, which stands for blocks that were not downloaded
+  std::string header;  // empty for a gap, which stands for blocks that were not downloaded
   int check = 0;
   uint64_t data_offset = 0;
   uint64_t decoder_memory = 0;

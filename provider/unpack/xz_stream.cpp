@@ -15,20 +15,20 @@ constexpr uint64_t look_ahead_memory_per_core = uint64_t{52} << 20;
 class LookAheadMemory {
  public:
   bool reserve(uint64_t bytes) {
-    const std::lock_guard guard(mutex_);
+    const std::lock_guard held(mutex_);
     if (bytes > free_) return false;
     free_ -= bytes;
     return true;
   }
   void release(uint64_t bytes) {
-    const std::lock_guard guard(mutex_);
+    const std::lock_guard held(mutex_);
     free_ += bytes;
   }
 
   // Chunks are reused, because faulting in fresh pages costs a tenth of the decoding time.
   std::string take_chunk() {
     std::string chunk;
-    if (const std::lock_guard guard(mutex_); !spare_.empty()) {
+    if (const std::lock_guard held(mutex_); !spare_.empty()) {
       chunk = std::move(spare_.back());
       spare_.pop_back();
     }
@@ -36,7 +36,7 @@ class LookAheadMemory {
     return chunk;
   }
   void return_chunk(std::string chunk) {
-    const std::lock_guard guard(mutex_);
+    const std::lock_guard held(mutex_);
     if (chunk.capacity() >= xz_chunk_size) spare_.push_back(std::move(chunk));
   }
 
@@ -65,7 +65,7 @@ struct XzStream::Job {
   }
 
   XzBlock block;
-  uint64_t front_offset; // the position of the first waiting chunk in the decoded data
+  uint64_t front_offset;  // the position of the first waiting chunk in the decoded data
   uint64_t end = UINT64_MAX;
   std::deque<std::string> chunks;
   uint64_t decoded = 0;
@@ -83,7 +83,7 @@ XzStream::XzStream(Blob& blob, unsigned threads, std::vector<Gap> gaps)
 
 XzStream::~XzStream() {
   {
-    const std::lock_guard guard(mutex_);
+    const std::lock_guard held(mutex_);
     stopping_ = true;
   }
   has_room_.notify_all();
@@ -135,7 +135,7 @@ void XzStream::note_passed_over(const Job& job) {
 }
 
 std::vector<Gap> XzStream::gaps() {
-  const std::lock_guard guard(mutex_);
+  const std::lock_guard held(mutex_);
   return passed_over_;
 }
 
@@ -148,10 +148,7 @@ bool XzStream::await_turn(Job& job) {
   std::unique_lock lock(mutex_);
   while (!stopping_ && !job.dropped) {
     if (window_.front().get() != &job && look_ahead_memory().reserve(needed)) job.reserved = needed;
-    if (window_.front().get() == &job || job.reserved != 0) {
-      ++blocks_started_;
-      return true;
-    }
+    if (window_.front().get() == &job || job.reserved != 0) return true;
     has_room_.wait_for(lock, std::chrono::milliseconds(5));
   }
   return false;
@@ -197,7 +194,7 @@ void XzStream::work() {
     } catch (...) {
       failure = std::current_exception();
     }
-    const std::lock_guard guard(mutex_);
+    const std::lock_guard held(mutex_);
     job->finished = true;
     job->failure = failure;
     scanned_all_ |= failure && scanning.owns_lock();
@@ -241,7 +238,7 @@ uint64_t XzStream::skip(uint64_t count) {
   if (count == 0) return 0;
   // Leave the last byte to be read, so that an archive that ends inside the skipped range is
   // noticed.
-  const std::lock_guard guard(mutex_);
+  const std::lock_guard held(mutex_);
   position_ += count - 1;
   while (!window_.empty() && window_.front()->end <= position_) {
     window_.front()->dropped = true;
@@ -250,11 +247,6 @@ uint64_t XzStream::skip(uint64_t count) {
   }
   has_room_.notify_all();
   return count - 1;
-}
-
-size_t XzStream::blocks_started() {
-  const std::lock_guard guard(mutex_);
-  return blocks_started_;
 }
 
 }  // namespace provision

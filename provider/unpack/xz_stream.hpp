@@ -1,4 +1,5 @@
 // Decodes an xz file on all cores, and does not decode the blocks that the reader skips.
+
 #pragma once
 
 #include <condition_variable>
@@ -24,8 +25,6 @@ class XzStream : public Stream {
   uint64_t skip(uint64_t count) override;
   std::vector<Gap> gaps() override;
 
-  [[nodiscard]] size_t blocks_started();
-
  private:
   struct Job;
 
@@ -47,7 +46,6 @@ class XzStream : public Stream {
   std::condition_variable has_room_;
   std::deque<std::shared_ptr<Job>> window_;
   uint64_t position_ = 0;
-  size_t blocks_started_ = 0;
   std::vector<Gap> passed_over_;
   bool scanned_all_ = false;
   bool stopping_ = false;

@@ -5,7 +5,8 @@
 #include "base/elf.hpp"
 #include "base/error.hpp"
 #include "base/files.hpp"
-#include "base/scratch.hpp"
+#include "base/pe.hpp"
+#include "base/temporary_folder.hpp"
 #include "base/version.hpp"
 #include "scan/project_scan.hpp"
 #include "unpack/payload.hpp"
@@ -32,6 +33,8 @@ void fuzz_elf(Blob& blob) {
   elf_constant_function(blob, "cudnnGetCudartVersion");
 }
 
+void fuzz_pe(Blob& blob) { require(is_pe_file(blob) || read_pe_imports(blob).empty()); }
+
 void fuzz_xz(Blob& blob) {
   XzStream stream(blob, 2);
   for (int reads = 0; reads < 16 && !stream.next().empty(); ++reads)
@@ -46,7 +49,7 @@ void fuzz_version(const std::string& text) {
 
 // The text as each kind of file that the scan reads.
 void fuzz_project(const std::string& text) {
-  static const Scratch scratch(fs::temp_directory_path() / "cuda-provision-fuzz");
+  static const TemporaryFolder scratch(fs::temp_directory_path() / "cuda-provision-fuzz");
   const Path project = scratch.path() / "project";
   refresh_file(project / "CMakeLists.txt", "add_executable(app main.cu)\n" + text);
   for (const char* name : {"meson.build", "main.cu"}) refresh_file(project / name, text);
@@ -68,6 +71,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   try {
     if (parser == "installer") fuzz_installer(blob);
     if (parser == "elf") fuzz_elf(blob);
+    if (parser == "pe") fuzz_pe(blob);
     if (parser == "project") fuzz_project(text);
     if (parser == "xz") fuzz_xz(blob);
     if (parser == "version") fuzz_version(text);

@@ -8,7 +8,7 @@ import pytest
 from support import installers, toolkits
 from support.mirror import Mirror
 
-pytestmark = pytest.mark.real
+pytestmark = [pytest.mark.real, pytest.mark.needs_mirror]
 
 
 def unpacked(machine, name, version):

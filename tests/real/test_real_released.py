@@ -7,7 +7,7 @@ import pytest
 
 from support.machine import REPOSITORY, snapshot, toolkit_files
 
-pytestmark = [pytest.mark.real, pytest.mark.large]
+pytestmark = [pytest.mark.real, pytest.mark.large, pytest.mark.needs_mirror]
 
 RELEASE = "9dac428"
 

@@ -144,13 +144,10 @@ def test_device_lto_links_from_every_source(real_machine, pin):
 @pytest.mark.large
 def test_mesons_module_of_the_driver_links_to_the_real_stub(real_machine):
     real_machine.copy_project("cxx_only")
-    (real_machine.project / "subprojects").mkdir()
-    (real_machine.project / "subprojects/cuda-provision").symlink_to(REPOSITORY)
     (real_machine.project / "host.cpp").write_text("#include <nvml.h>\nint main() { return nvmlInit_v2(); }")
-    (real_machine.project / "meson.build").write_text(
-        "project('p', 'cpp')\n"
-        "subproject('cuda-provision', default_options: ['cuda=12.9', 'components=nvml', 'sources=conda'])\n"
-        "executable('host', 'host.cpp', dependencies: dependency('cuda', modules: ['nvidia-ml']))\n"
+    real_machine.write_meson_project(
+        "cuda=12.9 components=nvml sources=conda",
+        "executable('host', 'host.cpp', dependencies: dependency('cuda', modules: ['nvidia-ml']))",
     )
     real_machine.run(MESON, "setup", real_machine.build_folder)
     real_machine.run("ninja", "-C", real_machine.build_folder)

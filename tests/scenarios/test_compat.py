@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 from support import toolkits
-from support.machine import MESON, REPOSITORY, snapshot
+from support.machine import MESON, snapshot
 from support.toolkits import Link
 
 PIN = "VERSION 13.2 COMPONENTS compat cublas"
@@ -131,11 +131,8 @@ def test_what_is_installed_does_not_depend_on_the_build_machines_driver(cluster)
 
 @pytest.mark.skipif(not shutil.which(MESON), reason="no meson")
 def test_mesons_programs_get_compat(cluster):
-    toolkits.write_tree(cluster.project, {"subprojects/cuda-provision": Link(str(REPOSITORY))})
-    (cluster.project / "meson.build").write_text(
-        "project('p', 'cpp')\n"
-        "subproject('cuda-provision', default_options: ['cuda=13.2', 'components=compat'])\n"
-        "executable('app', 'app.cpp', dependencies: dependency('cuda'))"
+    cluster.write_meson_project(
+        "cuda=13.2 components=compat", "executable('app', 'app.cpp', dependencies: dependency('cuda'))"
     )
     cluster.run(MESON, "setup", cluster.build_folder)
     cluster.run("ninja", "-C", cluster.build_folder)

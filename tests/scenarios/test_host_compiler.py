@@ -49,3 +49,12 @@ def test_glibc_clash_with_no_older_headers_names_glibc_and_a_release_that_works(
     machine.add_program("g++", f'case "$*" in *-dM*) {FITTING};; esac; echo "{clash}" >&2; exit 1')
     error = machine.refused("install --cuda 12.9")
     assert "clash with those of this machine's glibc" in error and "VERSION 13.0 or newer" in error
+
+
+def test_compiler_whose_standard_library_does_not_compile_is_passed_over(machine):
+    machine.only_programs()
+    (machine.root / "tuple").write_text("#error this library is broken")
+    broken = machine.add_program("own-c++", f'exec {GXX} -I{machine.root} "$@"')
+    fitting = machine.add_program("g++-9", FITTING)
+    assert machine.json("install --cuda 12.9", CXX=broken)["host_compiler"] == str(fitting)
+    assert "this library is broken" in machine.refused("install --cuda 12.9 --host-compiler", broken)

@@ -13,10 +13,10 @@ DEFAULTS = {
     2026: {"v143": "14.44.35207", "v145": "14.50.35717"},
 }
 SCRIPT = """cmake_minimum_required(VERSION 3.24)
-include("{pin}/facts.cmake")
+include("{pin}/state.cmake")
 include("{pin}/msvc.cmake")
 set(CMAKE_VERSION {cmake})
-_cuda_provision_facts(ROOT C:/pin MSVC_INSTANCE "{instance}" MSVC_PLATFORM {platform} MSVC_TOOLSET {version})
+_cuda_provision_set(ROOT C:/pin MSVC_INSTANCE "{instance}" MSVC_PLATFORM {platform} MSVC_TOOLSET {version})
 _cuda_provision_toolset_specification("{given}" first property)
 _cuda_provision_toolset_specification("${{first}}" second property)
 message("${{first}}|${{second}}|${{property}}")

@@ -129,6 +129,12 @@ class Machine:
         (self.project / "CMakeLists.txt").write_text(head + textwrap.dedent(lines))
         return self.project
 
+    def write_meson_project(self, options, lines):
+        """A meson.build that pins with these options of our subproject, and goes on with the lines."""
+        toolkits.write_tree(self.project, {"subprojects/cuda-provision": Link(str(REPOSITORY))})
+        head = f"project('p', 'cpp')\nsubproject('cuda-provision', default_options: {options.split()})\n"
+        (self.project / "meson.build").write_text(head + lines)
+
     def dynamic_section(self, file, tag):
         return re.findall(rf"\((?:{tag})\).*\[(.*)\]", self.run("readelf", "-d", file).stdout)
 

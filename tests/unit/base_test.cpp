@@ -5,7 +5,7 @@
 #include "base/parallel.hpp"
 #include "base/platform.hpp"
 #include "base/process.hpp"
-#include "base/scratch.hpp"
+#include "base/temporary_folder.hpp"
 #include "support.hpp"
 
 namespace provision {
@@ -137,7 +137,7 @@ TEST(Process, WordsAndVariablesArriveAsTheyAre) {
   const Strings words{"as-child", "a b", "", "\"q\"", R"(back\\"slash\)", "$HOME %PATH% *", "我的"};
   Command command{words, {{"CHILD_VARIABLE", "值"}}};
   command.words.insert(command.words.begin(), os::own_executable().string());
-  const Outcome outcome = run(command);
+  const ProcessResult outcome = run(command);
   EXPECT_EQ(outcome.out, join(words, "|"));
   EXPECT_EQ(outcome.err, "值");
   EXPECT_EQ(outcome.status, 3);
@@ -170,10 +170,10 @@ TEST_F(InFolder, LockWhoseFileIsRemovedAfterwardsStillExcludes) {
 }
 
 TEST_F(InFolder, SweepSparesTheLiving) {
-  const Scratch alive(folder);
+  const TemporaryFolder alive(folder);
   write_file(folder / "dead.owner", "");
   write_file(folder / "dead" / "file", "x");
-  EXPECT_EQ(Scratch::sweep(folder), std::vector<Path>{alive.path()});
+  EXPECT_EQ(TemporaryFolder::sweep(folder), std::vector<Path>{alive.path()});
   EXPECT_FALSE(is_folder(folder / "dead"));
 }
 

@@ -125,7 +125,7 @@ PinRules some_rules(const Path& folder) {
           .nvcc = folder / "bin" / "nvcc",
           .host_compiler = folder.parent_path() / "gcc-11-x" / "bin" / "g++",
           .nvcc_host = folder / "host" / "g++",
-          .header_guards = {},
+          .blocking_headers = {},
           .header_view = {},
           .driver_stubs = {},
           .gcc_hooks = folder.parent_path() / ".state" / "hooks" / "gcc",
@@ -146,17 +146,17 @@ TEST_F(InFolder, PinningTheEnvironmentTwiceChangesNothingMore) {
     write_file(folder / "other" / name, "");
   const std::string other = (folder / "other").generic_string();
   const PinRules rules = some_rules(folder / "pin");
-  const Ownership ownership(rules, {});
-  for (const Occasion occasion : {Occasion::configure, Occasion::step, Occasion::commands}) {
+  const FileClassifier classifier(rules, {});
+  for (const BuildPhase phase : {BuildPhase::configure, BuildPhase::step, BuildPhase::commands}) {
     StringMap variables{{"PATH", "bin"},
                         {"CPATH", "mine" + (os::path_separator + other)},
                         {"NVCC_APPEND_FLAGS", "-ccbin g++ -DA -I\"" + other + "\""}};
-    for (const auto& [name, value] : pinned_environment(ownership, variables, occasion))
+    for (const auto& [name, value] : pinned_environment(classifier, variables, phase))
       variables[name] = value;
     EXPECT_EQ(variables["CPATH"], "mine");
     EXPECT_EQ(variables["NVCC_APPEND_FLAGS"], "-DA");
     EXPECT_TRUE(variables["CPLUS_INCLUDE_PATH"].ends_with(other));
-    EXPECT_EQ(pinned_environment(ownership, variables, occasion), StringMap());
+    EXPECT_EQ(pinned_environment(classifier, variables, phase), StringMap());
   }
 }
 

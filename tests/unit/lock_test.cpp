@@ -128,7 +128,7 @@ TEST(Coverage, CutsOutWhatAResolutionWouldGive) {
     append(components, some_components(chance));
     const LockEntry larger = entry_for(make_request(cuda.str(), components, "linux-x86_64"), cuda);
     ASSERT_TRUE(covers(larger, smaller));
-    const Pin cut = narrowed(larger.pin, smaller);
+    const Pin cut = pin_subset(larger.pin, smaller);
     const Pin resolved = entry_for(smaller, cuda).pin;
     EXPECT_EQ(cut.id(), resolved.id()) << smaller.flags() << " from " << larger.request.flags();
     EXPECT_TRUE(cut.products == resolved.products);

@@ -116,18 +116,19 @@ TEST(HostCompiler, ErrorsInTheCLibrarysHeadersAreToldFromOthers) {
 
 TEST(HostCompiler, AdviceWorksOnThatDistribution) {
   if (os::windows) GTEST_SKIP() << "the advice is for Linux machines";
-  using Obstacle = DeadEnd::Obstacle;
+  using Obstacle = FailedSearch::Obstacle;
   const auto advice = [](const Distribution& distribution, const char* glibc, const char* gcc,
                          Obstacle obstacle) {
-    DeadEnd dead_end{.cuda = v("11.8.0"),
-                     .target = Platform::host(),
-                     .distribution = distribution,
-                     .glibc = v(glibc),
-                     .glibc_clashes = series_of(v("11.8")).clashes_with(v(glibc), Platform::host()),
-                     .obstacle = obstacle,
-                     .listed_sources = {"nvidia"}};
-    if (*gcc != 0) dead_end.installed.push_back({"g++", CompilerFamily::gcc, v(gcc)});
-    return advice_for(dead_end);
+    FailedSearch search{
+        .cuda = v("11.8.0"),
+        .target = Platform::host(),
+        .distribution = distribution,
+        .glibc = v(glibc),
+        .glibc_clashes = series_of(v("11.8")).clashes_with(v(glibc), Platform::host()),
+        .obstacle = obstacle,
+        .listed_sources = {"nvidia"}};
+    if (*gcc != 0) search.installed.push_back({"g++", CompilerFamily::gcc, v(gcc)});
+    return hint_for(search);
   };
   const Distribution debian_12{"debian", "12", "bookworm"};
   const Distribution fedora{"fedora", "43", ""};
@@ -141,12 +142,12 @@ TEST(HostCompiler, AdviceWorksOnThatDistribution) {
             "or use VERSION 13.2 or newer");
   EXPECT_EQ(advice({"rocky", "9", "", false, {"rhel"}}, "2.34", "", Obstacle::none),
             "install a C++ compiler (`sudo dnf install gcc-c++`)");
-  EXPECT_EQ(advice_for({.cuda = v("12.2"),
-                        .target = Platform::named("linux-sbsa"),
-                        .distribution = {"ubuntu", "24.04", "noble", true},
-                        .glibc = v("2.39"),
-                        .installed = {{"g++", CompilerFamily::gcc, v("12.3")}},
-                        .glibc_clashes = true}),
+  EXPECT_EQ(hint_for({.cuda = v("12.2"),
+                      .target = Platform::named("linux-sbsa"),
+                      .distribution = {"ubuntu", "24.04", "noble", true},
+                      .glibc = v("2.39"),
+                      .installed = {{"g++", CompilerFamily::gcc, v("12.3")}},
+                      .glibc_clashes = true}),
             "use VERSION 12.5 or newer");
   EXPECT_THAT(advice(fedora, "2.42", "15.2", Obstacle::unreachable),
               testing::AllOf(HasSubstr("cuda-provision mirror DIR --cuda 11.8.0"),
@@ -156,9 +157,9 @@ TEST(HostCompiler, AdviceWorksOnThatDistribution) {
 TEST_F(InFolder, DiagnosisFollowsTheClues) {
   const auto cure_after = [&](const char* file, const char* text) {
     write_file(folder / file, text);
-    Clues clues = Clues::gather(folder);
-    clues.visible_devices.reset();
-    return diagnose({.state = Driver::State::no_device, .windows = false}, clues).cure;
+    SystemState system = SystemState::read(folder);
+    system.visible_devices.reset();
+    return diagnose({.state = Driver::State::no_device, .windows = false}, system).hint;
   };
   EXPECT_THAT(cure_after("sys/bus/pci/devices/0/class", "0x030000"),
               HasSubstr("a machine with a GPU"));
@@ -179,11 +180,11 @@ TEST_F(InFolder, DiagnosisFollowsTheClues) {
 }
 
 TEST(Diagnosis, OnlyTheMachinesOwnLibraryIsCuredByAReboot) {
-  const auto diagnosis = [](const char* library, int code, const Clues& clues) {
+  const auto diagnosis = [](const char* library, int code, const SystemState& system) {
     const Diagnosis found = diagnose(
         {.state = Driver::State::mismatch, .code = code, .library = library, .windows = false},
-        clues);
-    return found.cause + "\n" + found.cure;
+        system);
+    return found.cause + "\n" + found.hint;
   };
   const auto without_reboot = [](const char* text) {
     return testing::AllOf(HasSubstr(text), testing::Not(HasSubstr("reboot")));

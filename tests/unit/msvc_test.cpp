@@ -57,7 +57,7 @@ TEST(Diagnosis, NoCureOnWindowsIsForLinux) {
   for (const State state :
        {State::absent, State::no_device, State::mismatch, State::hung, State::broken}) {
     for (const int code : {802, 803, 804, 999}) {
-      EXPECT_THAT(diagnose({.state = state, .code = code, .windows = true}, {}).cure,
+      EXPECT_THAT(diagnose({.state = state, .code = code, .windows = true}, {}).hint,
                   testing::AnyOf(HasSubstr("Windows"), HasSubstr("Device Manager")));
     }
   }

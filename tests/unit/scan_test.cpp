@@ -15,9 +15,9 @@ class Scan : public InFolder {
     const Uses found = scan_project(system, {folder, folder / "build", options, false, v("12.9")});
     Strings words;
     for (const auto& [name, use] : found.all())
-      words.push_back(name + (use.certainty == Truth::yes  ? ""
-                              : use.certainty == Truth::no ? "!"
-                                                           : "?"));
+      words.push_back(name + (use.certainty == Tristate::yes  ? ""
+                              : use.certainty == Tristate::no ? "!"
+                                                              : "?"));
     return join(words, " ");
   }
 
@@ -234,13 +234,14 @@ TEST(Conditions, AreRightWhenAllIsKnownAndNeverWrongWhenNot) {
     const CMakeVariables variables([&](const std::string& name) {
       return name == "A" && !knows_a ? unknown_text : std::to_string(value_of(name));
     });
-    const Truth in_cmake = evaluate_cmake_condition(
+    const Tristate in_cmake = evaluate_cmake_condition(
         variables.words_of(parse_cmake("if(" + condition.cmake + ")").at(0)), variables, {});
-    const Truth in_c = evaluate_c_condition(condition.c, [&](const std::string& name) {
-      return name == "A" && !knows_a ? Macro{Truth::maybe} : Macro{Truth::yes, value_of(name)};
+    const Tristate in_c = evaluate_c_condition(condition.c, [&](const std::string& name) {
+      return name == "A" && !knows_a ? Macro{Tristate::maybe}
+                                     : Macro{Tristate::yes, value_of(name)};
     });
     EXPECT_EQ(in_cmake, in_c) << condition.c;
-    EXPECT_TRUE(in_c == truth_of(condition.holds) || (in_c == Truth::maybe && !knows_a))
+    EXPECT_TRUE(in_c == tristate_of(condition.holds) || (in_c == Tristate::maybe && !knows_a))
         << condition.c;
   }
 }

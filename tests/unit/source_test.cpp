@@ -31,7 +31,9 @@ TEST(Request, HasOneSpelling) {
               HasSubstr("takes no version"));
 }
 
-std::string placed(const std::string& name) { return place_of(name).value_or(Place()).path; }
+std::string placed(const std::string& name) {
+  return location_in_prefix(name).value_or(PrefixLocation()).path;
+}
 
 TEST(Layout, EveryFormatLandsInOnePlace) {
   for (const auto& [name, path] : StringMap{

@@ -60,12 +60,25 @@ TEST(Xz, AnyReadsAndSkipsGiveTheOriginalBytes) {
   }
 }
 
+// Counts the large reads, with which a decoder takes in a block. The scan of headers makes none.
+class DecoderWatchingBlob : public MemoryBlob {
+ public:
+  using MemoryBlob::MemoryBlob;
+  size_t read_at(uint64_t offset, std::span<char> into) override {
+    if (into.size() > 4096) ++decoder_reads;
+    return MemoryBlob::read_at(offset, into);
+  }
+
+  std::atomic<size_t> decoder_reads{0};
+};
+
 TEST(Xz, SkippedBlocksAreNotDecoded) {
-  MemoryBlob blob(as_xz(std::string(100'000, 'x') + "end", 1000, true));
+  DecoderWatchingBlob blob(as_xz(std::string(100'000, 'x') + "end", 1000, true));
   XzStream stream(blob, 2);
   stream.skip(100'001 - stream.next().size());
   EXPECT_EQ(read_to_end(stream), "end");
-  EXPECT_LE(stream.blocks_started(), 4U);
+  // Of 101 blocks: the first, two read ahead, the last, and the index.
+  EXPECT_THAT(blob.decoder_reads.load(), testing::AllOf(testing::Ge(2U), testing::Le(5U)));
 }
 
 TEST(Xz, DamageIsAnErrorOrHarmless) {
@@ -103,8 +116,8 @@ TEST(Makeself, FindsThePayloadInOldAndNewScripts) {
 }
 
 TEST(Inventory, IsWholeOrNothing) {
-  const Inventory inventory{{Record::Kind::program, "lib/a b.so", 7, sha256_of(""), "a.so.1"},
-                            {Record::Kind::link, "lib/é", 0, "", "../x"}};
+  const Inventory inventory{{FileRecord::Kind::program, "lib/a b.so", 7, sha256_of(""), "a.so.1"},
+                            {FileRecord::Kind::link, "lib/é", 0, "", "../x"}};
   const std::string text = inventory_text(inventory, 1);
   EXPECT_TRUE(parse_inventory(text) == inventory);
   for (size_t size = 0; size < text.size(); ++size)

@@ -22,14 +22,50 @@ function(try_example example version generator)
   string(MAKE_C_IDENTIFIER "${generator}" name)
   set(work "${repository}/build/try/${version}-${name}")
   set(build "${work}/${example}")
-  set(configure "${CMAKE_COMMAND}" -S "${repository}/examples/${example}" -B "${build}" --fresh --no-warn-unused-cli
-    -DCMAKE_BUILD_TYPE=Release -DAPP_CUDA=${version} -DPINNED=ON "-DCMAKE_PREFIX_PATH=${work}/installed")
+  set(
+    configure
+    "${CMAKE_COMMAND}"
+    -S
+    "${repository}/examples/${example}"
+    -B
+    "${build}"
+    --fresh
+    --no-warn-unused-cli
+    -DCMAKE_BUILD_TYPE=Release
+    -DAPP_CUDA=${version}
+    -DPINNED=ON
+    "-DCMAKE_PREFIX_PATH=${work}/installed"
+  )
   if(NOT generator STREQUAL "default")
     list(APPEND configure -G "${generator}")
   endif()
-  set(compile "${CMAKE_COMMAND}" --build "${build}" --config Release)
-  set(install "${CMAKE_COMMAND}" --install "${build}" --config Release --prefix "${work}/installed")
-  set(test "${CMAKE_CTEST_COMMAND}" --test-dir "${build}" -C Release --output-on-failure)
+  set(
+    compile
+    "${CMAKE_COMMAND}"
+    --build
+    "${build}"
+    --config
+    Release
+  )
+  set(
+    install
+    "${CMAKE_COMMAND}"
+    --install
+    "${build}"
+    --config
+    Release
+    --prefix
+    "${work}/installed"
+  )
+  set(
+    test
+    "${CMAKE_CTEST_COMMAND}"
+    --test-dir
+    "${build}"
+    -C
+    Release
+    --output-on-failure
+  )
   set(title "${example} with CUDA ${version} and the ${generator} generator")
   foreach(step IN ITEMS configure compile install test)
     message(STATUS "${title}: ${step}")

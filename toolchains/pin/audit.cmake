@@ -1,22 +1,35 @@
 # Stops a configure that has ended up using any part of another toolkit.
 
+# Fails if the build's platform or compilers are not the ones that the pin was made for.
 function(_cuda_provision_audit_platform)
-  _cuda_provision_load(SYSTEM PROCESSOR PROCESSOR_SPELLINGS CUDA_COMPILER PROBED_COMPILER)
+  _cuda_provision_get(
+    SYSTEM
+    PROCESSOR
+    PROCESSOR_SPELLINGS
+    CUDA_COMPILER
+    PROBED_COMPILER
+  )
   string(TOLOWER "${CMAKE_SYSTEM_PROCESSOR}" processor)
   if(processor AND NOT (CMAKE_SYSTEM_NAME STREQUAL SYSTEM AND processor IN_LIST PROCESSOR_SPELLINGS))
-    _cuda_provision_fail("the toolkit is for another platform than the build"
+    _cuda_provision_fail(
+      "the toolkit is for another platform than the build"
       "it is for ${SYSTEM} on ${PROCESSOR}, and CMake builds for ${CMAKE_SYSTEM_NAME} on ${processor}"
-      "name the target in PLATFORM, or in a toolchain file that is set before cuda_provision()")
+      "name the target in PLATFORM, or in a toolchain file that is set before cuda_provision()"
+    )
   endif()
   if(PROBED_COMPILER AND CMAKE_CXX_COMPILER_LOADED AND NOT CMAKE_CXX_COMPILER STREQUAL PROBED_COMPILER)
-    _cuda_provision_fail("the C++ compiler is not the one that the host compiler was chosen for"
+    _cuda_provision_fail(
+      "the C++ compiler is not the one that the host compiler was chosen for"
       "the toolchain file gave ${PROBED_COMPILER}, and the project uses ${CMAKE_CXX_COMPILER}"
-      "call cuda_provision() after project(... LANGUAGES CXX), then enable_language(CUDA)")
+      "call cuda_provision() after project(... LANGUAGES CXX), then enable_language(CUDA)"
+    )
   endif()
   if(CMAKE_CUDA_COMPILER_LOADED AND NOT CMAKE_CUDA_COMPILER STREQUAL CUDA_COMPILER)
-    _cuda_provision_fail("the CUDA compiler is not the pinned one"
+    _cuda_provision_fail(
+      "the CUDA compiler is not the pinned one"
       "CMAKE_CUDA_COMPILER is ${CMAKE_CUDA_COMPILER}, and the pin is ${CUDA_COMPILER}"
-      "do not set CMAKE_CUDA_COMPILER in the project after cuda_provision(); name a Clang before it, or with -D")
+      "do not set CMAKE_CUDA_COMPILER in the project after cuda_provision(); name a Clang before it, or with -D"
+    )
   endif()
 endfunction()
 
@@ -34,13 +47,14 @@ function(_cuda_provision_audit_library library cause result)
   set(${result} "${component}" PARENT_SCOPE)
 endfunction()
 
+# Checks a path that `user`, a cache variable or a target, names.
 function(_cuda_provision_audit_file user file)
   cmake_path(GET file FILENAME name)
   if(NOT name MATCHES "^(nvcc(\\.exe)?$|(lib)?(cu[a-z]|nv|npp|nccl)[A-Za-z_]*\\.(so|a$|lib$))")
     return()
   endif()
   string(REGEX REPLACE "^lib|\\..*$" "" library "${name}")
-  _cuda_provision_load(ROOT LIBRARIES)
+  _cuda_provision_get(ROOT LIBRARIES)
   file(REAL_PATH "${file}" real)
   file(REAL_PATH "${ROOT}" real_root)
   cmake_path(IS_PREFIX real_root "${real}" ours)
@@ -57,15 +71,19 @@ function(_cuda_provision_audit_file user file)
   _cuda_provision_can_guard(can_guard)
   if(library STREQUAL "nvcc" OR (NOT is_missing AND NOT can_guard AND EXISTS "${LIBRARIES}/${name}"))
     unset("${user}" CACHE)
-    _cuda_provision_fail("${user} uses another toolkit" "it names ${file}"
-      "take that path out of the project or its options; the pin is in CUDA_PROVISION_ROOT")
+    _cuda_provision_fail(
+      "${user} uses another toolkit"
+      "it names ${file}"
+      "take that path out of the project or its options; the pin is in CUDA_PROVISION_ROOT"
+    )
   elseif(is_missing)
     unset("${user}" CACHE)
   endif()
 endfunction()
 
+# Checks one item that a target links to.
 function(_cuda_provision_audit_link target item)
-  _cuda_provision_load(NAMESPACES)
+  _cuda_provision_get(NAMESPACES)
   list(JOIN NAMESPACES "::|" spaces)
   get_property(product GLOBAL PROPERTY "_CUDA_PROVISION_OWNER_OF_TARGET_${item}")
   if(product AND NOT TARGET "${item}")
@@ -81,6 +99,7 @@ function(_cuda_provision_audit_link target item)
   endif()
 endfunction()
 
+# Checks everything that a target links to.
 function(_cuda_provision_audit_links target)
   _cuda_provision_linked_items(${target} items)
   foreach(item IN LISTS items)
@@ -88,16 +107,20 @@ function(_cuda_provision_audit_links target)
   endforeach()
 endfunction()
 
+# Checks the paths in the cache, and removes those of other toolkits.
 function(_cuda_provision_audit_cache)
   get_cmake_property(names CACHE_VARIABLES)
   list(FILTER names EXCLUDE REGEX "^_?CMAKE_")
-  _cuda_provision_load(NAMESPACES)
+  _cuda_provision_get(NAMESPACES)
   list(JOIN NAMESPACES "|" products)
   foreach(name IN LISTS names)
     set(value "$CACHE{${name}}")
     if(value MATCHES "^[^;]*/(nvcc|(lib)?(cu|nv|npp|nccl))[^/;]*$")
       _cuda_provision_audit_file("${name}" "${value}")
-    elseif(name MATCHES "^(CCCL|CUB|Thrust|libcudacxx)_DIR$|^CUDAToolkit_BIN_DIR$|^(${products})_INCLUDE" AND IS_DIRECTORY "${value}")
+    elseif(
+      name MATCHES "^(CCCL|CUB|Thrust|libcudacxx)_DIR$|^CUDAToolkit_BIN_DIR$|^(${products})_INCLUDE"
+      AND IS_DIRECTORY "${value}"
+    )
       # A project may use its own copy of CCCL, but not one inside another toolkit.
       foreach(include IN ITEMS . ../include ../../../include)
         _cuda_provision_is_other_toolkit("${value}/${include}" other)
@@ -110,8 +133,11 @@ function(_cuda_provision_audit_cache)
             _cuda_provision_note_missing(${component} "${name} uses another toolkit: it names ${value}")
             break()
           endif()
-          _cuda_provision_fail("${name} uses another toolkit" "it names ${value}"
-            "unset it, and ask cuda_provision() for what it should find")
+          _cuda_provision_fail(
+            "${name} uses another toolkit"
+            "it names ${value}"
+            "unset it, and ask cuda_provision() for what it should find"
+          )
         endif()
       endforeach()
     endif()

@@ -1,6 +1,7 @@
 # Supports projects that have our .clangd. That file names the pin by a relative path, which clangd
 # resolves from the folder of each compile command.
 
+# Sets `result` to whether the project has a .clangd that names the pin.
 function(_cuda_provision_has_clangd_file result)
   set(lines "")
   if(EXISTS "${CMAKE_SOURCE_DIR}/.clangd")
@@ -31,6 +32,7 @@ function(_cuda_provision_on_nvcc_spelling variable access value)
   endif()
 endfunction()
 
+# Creates the link .cuda/clangd in each folder in which compile commands run.
 function(_cuda_provision_link_for_clangd targets)
   _cuda_provision_has_clangd_file(is_wanted)
   if(NOT is_wanted)
@@ -44,7 +46,7 @@ function(_cuda_provision_link_for_clangd targets)
     endforeach()
     list(REMOVE_DUPLICATES folders)
   endif()
-  _cuda_provision_load(CLANGD_FOLDER)
+  _cuda_provision_get(CLANGD_FOLDER)
   foreach(folder IN LISTS folders)
     get_filename_component(present "${folder}/.cuda/clangd" REALPATH)
     get_filename_component(wanted "${CLANGD_FOLDER}" REALPATH)

@@ -1,14 +1,15 @@
 # Keeps other toolkits out of this configure's environment, which try_compile and every program
 # that configure runs inherit. The user's shell is not touched.
 
+# Sets `result` to whether the folder holds headers or libraries of another toolkit than the pin.
 function(_cuda_provision_is_other_toolkit folder result)
-  _cuda_provision_load(ROOT TOOLKIT_SIGNS)
+  _cuda_provision_get(ROOT TOOLKIT_MARKERS)
   set(${result} OFF PARENT_SCOPE)
   if(folder MATCHES "/stubs/?$")
-    list(APPEND TOOLKIT_SIGNS libcuda.so)
+    list(APPEND TOOLKIT_MARKERS libcuda.so)
   endif()
-  foreach(sign IN LISTS TOOLKIT_SIGNS)
-    if(EXISTS "${folder}/${sign}")
+  foreach(marker IN LISTS TOOLKIT_MARKERS)
+    if(EXISTS "${folder}/${marker}")
       file(REAL_PATH "${folder}" real)
       file(REAL_PATH "${ROOT}" real_root)
       cmake_path(IS_PREFIX real_root "${real}" ours)
@@ -24,11 +25,17 @@ endfunction()
 # holds other things, such as /usr or a conda environment, cannot be skipped; audit.cmake covers
 # those.
 function(_cuda_provision_find_other_toolkits)
-  _cuda_provision_load(ROOT)
+  _cuda_provision_get(ROOT)
   file(GLOB roots /usr/local/cuda* /opt/cuda*)
   cmake_path(CONVERT "$ENV{CMAKE_PREFIX_PATH}" TO_CMAKE_PATH_LIST from_environment)
-  list(APPEND roots ${from_environment} ${CMAKE_PREFIX_PATH} $ENV{CUDA_HOME} $ENV{CUDA_PATH}
-    $ENV{CUDAToolkit_ROOT})
+  list(
+    APPEND roots
+    ${from_environment}
+    ${CMAKE_PREFIX_PATH}
+    $ENV{CUDA_HOME}
+    $ENV{CUDA_PATH}
+    $ENV{CUDAToolkit_ROOT}
+  )
   list(REMOVE_DUPLICATES roots)
   set(folders "")
   foreach(root IN LISTS roots)
@@ -36,10 +43,18 @@ function(_cuda_provision_find_other_toolkits)
     if(other AND IS_DIRECTORY "${root}/nvvm" AND NOT EXISTS "${root}/conda-meta")
       _cuda_provision_glob_literal("${root}" pattern)
       file(GLOB targets "${pattern}/targets/*/lib" "${pattern}/targets/*/include")
-      list(APPEND folders "${root}" "${root}/bin" "${root}/include" "${root}/lib" "${root}/lib64" ${targets})
+      list(
+        APPEND folders
+        "${root}"
+        "${root}/bin"
+        "${root}/include"
+        "${root}/lib"
+        "${root}/lib64"
+        ${targets}
+      )
     endif()
   endforeach()
-  _cuda_provision_facts(OTHER_TOOLKITS "${folders}")
+  _cuda_provision_set(OTHER_TOOLKITS "${folders}")
   _cuda_provision_ignore_in_all_folders("${folders}")
 endfunction()
 
@@ -56,6 +71,7 @@ function(_cuda_provision_ignore_in_all_folders folders)
   endif()
 endfunction()
 
+# Applies the environment changes that the guard computes for a configure.
 function(_cuda_provision_clean_environment)
   _cuda_provision_find_other_toolkits()
   _cuda_provision_guard(guard)

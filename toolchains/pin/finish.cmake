@@ -1,6 +1,7 @@
 # The work that is done when configure ends, once every target exists. Setting variables at the call
 # would only reach later targets in the same directory and below.
 
+# Schedules the functions below for the end of each enclosing directory, and of configure.
 function(_cuda_provision_finish_later)
   set(folder "${CMAKE_CURRENT_SOURCE_DIR}")
   while(folder)
@@ -12,10 +13,11 @@ endfunction()
 
 # CMake adds no run path for an implicit link folder, so declare the stubs as one.
 macro(_cuda_provision_keep_stubs_out_of_run_paths)
-  _cuda_provision_load(LIBRARIES)
+  _cuda_provision_get(LIBRARIES)
   _cuda_provision_prepend(CMAKE_PLATFORM_IMPLICIT_LINK_DIRECTORIES "${LIBRARIES}/stubs")
 endmacro()
 
+# Runs at the end of the calling directory and of each one above it.
 function(_cuda_provision_finish_folder)
   _cuda_provision_keep_stubs_out_of_run_paths()
   # A language that was enabled before the call has recorded LIBRARY_PATH with other toolkits still
@@ -32,6 +34,7 @@ function(_cuda_provision_finish_folder)
   endforeach()
 endfunction()
 
+# Sets `result` to the targets of a directory and all its subdirectories.
 function(_cuda_provision_targets_below folder result)
   get_directory_property(targets DIRECTORY "${folder}" BUILDSYSTEM_TARGETS)
   get_directory_property(children DIRECTORY "${folder}" SUBDIRECTORIES)
@@ -42,8 +45,9 @@ function(_cuda_provision_targets_below folder result)
   set(${result} "${targets}" PARENT_SCOPE)
 endfunction()
 
+# Completes a target's include folders and GPU architectures.
 function(_cuda_provision_finish_compiling target)
-  _cuda_provision_load(INCLUDE SYSTEM)
+  _cuda_provision_get(INCLUDE SYSTEM)
   if(SYSTEM STREQUAL "Windows" AND IS_DIRECTORY "${INCLUDE}/cccl")
     target_include_directories(${target} SYSTEM PRIVATE "${INCLUDE}/cccl")
   endif()
@@ -53,8 +57,9 @@ function(_cuda_provision_finish_compiling target)
   endif()
 endfunction()
 
+# Keeps the prefixes out of CPack's source package.
 function(_cuda_provision_keep_out_of_source_package)
-  _cuda_provision_load(FOLDER)
+  _cuda_provision_get(FOLDER)
   set(config "${CMAKE_BINARY_DIR}/CPackSourceConfig.cmake")
   if(EXISTS "${config}")
     cmake_path(GET FOLDER PARENT_PATH prefixes)
@@ -63,6 +68,7 @@ function(_cuda_provision_keep_out_of_source_package)
   endif()
 endfunction()
 
+# Runs once, when configure ends.
 function(_cuda_provision_finish)
   _cuda_provision_ignore_in_all_folders("")
   _cuda_provision_add_remaining_product_targets()
@@ -81,7 +87,7 @@ function(_cuda_provision_finish)
       _cuda_provision_finish_linking(${target})
     endif()
   endforeach()
-  _cuda_provision_settle_missing()
+  _cuda_provision_handle_missing()
   _cuda_provision_guard_the_build()
   _cuda_provision_link_for_clangd("${targets}")
   _cuda_provision_keep_out_of_source_package()

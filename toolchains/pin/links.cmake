@@ -43,14 +43,17 @@ endfunction()
 # .cu file, ahead of the linking compiler's own. An older GCC's libasan or libstdc++ would then
 # replace the newer one's.
 function(_cuda_provision_on_cuda_link_folders variable access)
-  _cuda_provision_load(HOST_COMPILER HOST_COMPILER_VERSION)
-  if(NOT access STREQUAL "MODIFIED_ACCESS" OR
-     (CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS HOST_COMPILER_VERSION))
+  _cuda_provision_get(HOST_COMPILER HOST_COMPILER_VERSION)
+  if(
+    NOT access STREQUAL "MODIFIED_ACCESS"
+    OR
+      (CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS HOST_COMPILER_VERSION)
+  )
     return()
   endif()
   set(supplied_start "")
   if(HOST_COMPILER MATCHES "^(.*)/(gcc|glibc)-[0-9.]+-[0-9a-f]+/bin/g[+][+]$")
-    set(supplied_start "${CMAKE_MATCH_1}/gcc-")  # which the one with older headers may run
+    set(supplied_start "${CMAKE_MATCH_1}/gcc-") # which the one with older headers may run
   endif()
   set(kept "")
   foreach(folder IN LISTS ${variable})
@@ -90,8 +93,15 @@ function(_cuda_provision_own_build_run_path target result)
   set(${result} "${run_path}" PARENT_SCOPE)
 endfunction()
 
+# Gives a target the pin's library folders and run path, or on Windows its DLLs.
 function(_cuda_provision_finish_linking target)
-  _cuda_provision_load(ROOT FOLDER LIBRARIES RUNTIME SYSTEM)
+  _cuda_provision_get(
+    ROOT
+    FOLDER
+    LIBRARIES
+    RUNTIME
+    SYSTEM
+  )
   _cuda_provision_linked_items(${target} items)
   if(SYSTEM STREQUAL "Windows")
     _cuda_provision_place_dlls(${target})

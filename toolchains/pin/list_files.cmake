@@ -1,6 +1,7 @@
 # Lets absent.cmake and products.cmake read each of the project's CMake files just before CMake runs
 # it.
 
+# Examines one CMake file, unless it is CMake's or ours.
 function(_cuda_provision_before_list_file file)
   string(FIND "${file}" "${CMAKE_ROOT}/" in_cmakes_own)
   if(NOT in_cmakes_own EQUAL 0 AND NOT file MATCHES "/share/cuda-provision/|/CudaProvision/")
@@ -9,12 +10,14 @@ function(_cuda_provision_before_list_file file)
   endif()
 endfunction()
 
+# A variable_watch callback, for when CMake enters a file or returns to one.
 function(_cuda_provision_on_list_file variable access)
   if(access STREQUAL "MODIFIED_ACCESS")
     _cuda_provision_before_list_file("${CMAKE_CURRENT_LIST_FILE}")
   endif()
 endfunction()
 
+# Starts examining the project's files.
 function(_cuda_provision_watch_list_files)
   # First the files that CMake is already running, and then each one that it enters or returns to.
   _cuda_provision_before_list_file("${CMAKE_CURRENT_LIST_FILE}")

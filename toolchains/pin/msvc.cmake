@@ -3,11 +3,13 @@
 # A Visual Studio generator needs NVIDIA's MSBuild files, and CMake's own error would not say where
 # to get them.
 function(_cuda_provision_require_msbuild_files)
-  _cuda_provision_load(ROOT)
+  _cuda_provision_get(ROOT)
   if(NOT IS_DIRECTORY "${ROOT}/extras/visual_studio_integration/MSBuildExtensions")
-    _cuda_provision_fail("cannot use the generator ${CMAKE_GENERATOR} with this toolkit"
+    _cuda_provision_fail(
+      "cannot use the generator ${CMAKE_GENERATOR} with this toolkit"
       "it lacks NVIDIA's files for MSBuild, which only the source `nvidia` has"
-      "use SOURCES nvidia, or the Ninja generator")
+      "use SOURCES nvidia, or the Ninja generator"
+    )
   endif()
 endfunction()
 
@@ -28,7 +30,7 @@ endfunction()
 # Completes the user's -T, `given`, with the pin's toolset. Sets `property` if the version has to
 # reach MSBuild as a property instead.
 function(_cuda_provision_toolset_specification given result property)
-  _cuda_provision_load(ROOT MSVC_INSTANCE MSVC_PLATFORM MSVC_TOOLSET)
+  _cuda_provision_get(ROOT MSVC_INSTANCE MSVC_PLATFORM MSVC_TOOLSET)
   # MSBuild takes nvcc and its rules from this folder. Without it: "No CUDA toolset found".
   string(REPLACE "," ";" fields "${given}")
   list(FILTER fields EXCLUDE REGEX "^(cuda=|$)")
@@ -40,7 +42,7 @@ function(_cuda_provision_toolset_specification given result property)
     _cuda_provision_default_msvc_toolset("${MSVC_INSTANCE}" ${MSVC_PLATFORM} default)
     if(fields MATCHES "(^|;)version=" OR MSVC_TOOLSET STREQUAL default)
     elseif(MSVC_TOOLSET MATCHES "^14[.]4" AND CMAKE_VERSION VERSION_LESS 3.29.7)
-      set(${property} "VCToolsVersion=${MSVC_TOOLSET}" PARENT_SCOPE)  # it would ask for a v144
+      set(${property} "VCToolsVersion=${MSVC_TOOLSET}" PARENT_SCOPE) # it would ask for a v144
     else()
       list(APPEND fields "version=${MSVC_TOOLSET}")
     endif()
@@ -50,10 +52,13 @@ function(_cuda_provision_toolset_specification given result property)
   set(${result} "${specification}" PARENT_SCOPE)
 endfunction()
 
+# A variable_watch callback, for when CUDA is enabled after it is too late to choose the toolset.
 function(_cuda_provision_refuse_cuda_after_project variable access)
-  _cuda_provision_fail("cannot enable CUDA with the generator ${CMAKE_GENERATOR}"
+  _cuda_provision_fail(
+    "cannot enable CUDA with the generator ${CMAKE_GENERATOR}"
     "cuda_provision() came after project(), where this generator has already chosen its CUDA"
-    "call it before the first project(), or use the Ninja generator")
+    "call it before the first project(), or use the Ninja generator"
+  )
 endfunction()
 
 # Call it from a function, whose caller gets the variables.
@@ -66,6 +71,7 @@ macro(_cuda_provision_set_up_visual_studio)
   endif()
 endmacro()
 
+# Sets the generator's toolset and instance in the scope of the calling function's caller.
 macro(_cuda_provision_choose_visual_studio_toolset)
   _cuda_provision_require_msbuild_files()
   _cuda_provision_toolset_specification("${CMAKE_GENERATOR_TOOLSET}" specification property)
@@ -74,7 +80,7 @@ macro(_cuda_provision_choose_visual_studio_toolset)
     _cuda_provision_prepend(CMAKE_VS_GLOBALS "${property}")
     _cuda_provision_prepend(CMAKE_TRY_COMPILE_PLATFORM_VARIABLES CMAKE_VS_GLOBALS)
   endif()
-  _cuda_provision_load(MSVC_INSTANCE)
+  _cuda_provision_get(MSVC_INSTANCE)
   if(MSVC_INSTANCE AND NOT CMAKE_GENERATOR_INSTANCE)
     set(CMAKE_GENERATOR_INSTANCE "${MSVC_INSTANCE}" CACHE INTERNAL "")
   endif()
@@ -83,7 +89,7 @@ endmacro()
 # Defaults the C and C++ compilers to MSVC. CMake would prefer a MinGW or Clang on PATH, and nvcc
 # works with neither.
 macro(_cuda_provision_default_to_msvc)
-  _cuda_provision_load(HOST_COMPILER MSVC_TOOLSET)
+  _cuda_provision_get(HOST_COMPILER MSVC_TOOLSET)
   if(MSVC_TOOLSET AND NOT CMAKE_C_COMPILER AND NOT DEFINED ENV{CC})
     set(CMAKE_C_COMPILER "${HOST_COMPILER}" CACHE FILEPATH "C compiler")
   endif()

@@ -2,7 +2,7 @@
 
 # Sets `result` to those of the folders that hold a CCCL which is not part of a toolkit.
 function(_cuda_provision_folders_with_own_cccl folders result)
-  _cuda_provision_load(ROOT)
+  _cuda_provision_get(ROOT)
   set(found "")
   foreach(folder IN LISTS folders)
     _cuda_provision_glob_literal("${folder}" pattern)
@@ -18,7 +18,7 @@ endfunction()
 # Adds the prefix to a list of search folders. The user's folders, such as one with their own CCCL,
 # stay ahead of it unless they hold another toolkit.
 function(_cuda_provision_with_prefix folders result)
-  _cuda_provision_load(ROOT FOLDER)
+  _cuda_provision_get(ROOT FOLDER)
   set(ours "${ROOT}" "${FOLDER}")
   list(REMOVE_DUPLICATES ours)
   list(REMOVE_ITEM folders ${ours})
@@ -48,7 +48,7 @@ function(_cuda_provision_on_prefix_path variable access)
   if(NOT access STREQUAL "MODIFIED_ACCESS")
     return()
   endif()
-  _cuda_provision_load(FOLDER)
+  _cuda_provision_get(FOLDER)
   list(FIND CMAKE_PREFIX_PATH "${FOLDER}" at)
   if(at GREATER -1)
     list(SUBLIST CMAKE_PREFIX_PATH ${at} -1 later)
@@ -64,8 +64,12 @@ endfunction()
 # prefix to CMAKE_FIND_ROOT_PATH. A project may set that variable at any time, and may use it as a
 # single path.
 function(_cuda_provision_on_find_mode variable access)
-  if(access STREQUAL "READ_ACCESS" AND "${${variable}}" STREQUAL "ONLY" AND (CMAKE_FIND_ROOT_PATH OR CMAKE_SYSROOT))
-    _cuda_provision_load(ROOT)
+  if(
+    access STREQUAL "READ_ACCESS"
+    AND "${${variable}}" STREQUAL "ONLY"
+    AND (CMAKE_FIND_ROOT_PATH OR CMAKE_SYSROOT)
+  )
+    _cuda_provision_get(ROOT)
     if(NOT ROOT STREQUAL "/usr" AND NOT ROOT IN_LIST CMAKE_FIND_ROOT_PATH)
       set(CMAKE_FIND_ROOT_PATH "${ROOT}" ${CMAKE_FIND_ROOT_PATH} PARENT_SCOPE)
     endif()
@@ -75,12 +79,13 @@ endfunction()
 # A variable_watch callback. If the prefix has no cuBLAS, FindCUDAToolkit would search everywhere
 # for it and add another toolkit's folder to its results. It unsets this variable each time.
 function(_cuda_provision_on_cublas_folder variable access)
-  _cuda_provision_load(ROOT FOLDER INCLUDE)
+  _cuda_provision_get(ROOT FOLDER INCLUDE)
   if(access STREQUAL "UNKNOWN_READ_ACCESS" AND ROOT STREQUAL FOLDER)
     set(${variable} "${INCLUDE}" PARENT_SCOPE)
   endif()
 endfunction()
 
+# Installs the callbacks above.
 function(_cuda_provision_watch_searches)
   variable_watch(CUDAToolkit_CUBLAS_INCLUDE_DIR _cuda_provision_on_cublas_folder)
   variable_watch(CMAKE_PREFIX_PATH _cuda_provision_on_prefix_path)

@@ -7,7 +7,7 @@ include("${CMAKE_CURRENT_LIST_DIR}/share/cuda-provision/apply.cmake")
 
 function(_cuda_provision_describe)
   cmake_path(GET CMAKE_CURRENT_FUNCTION_LIST_DIR PARENT_PATH prefixes)
-  _cuda_provision_facts(
+  _cuda_provision_set(
     FOLDER "${CMAKE_CURRENT_FUNCTION_LIST_DIR}"
     ROOT @ROOT@
     INCLUDE @INCLUDE@
@@ -26,8 +26,8 @@ function(_cuda_provision_describe)
     VERSION @VERSION@
     TITLE @QUOTED_TITLE@
     PROVIDED @PROVIDED@
-    TOOLKIT_SIGNS @TOOLKIT_SIGNS@
-@PRODUCT_FACTS@    PROCESSOR_SPELLINGS @PROCESSOR_SPELLINGS@
+    TOOLKIT_MARKERS @TOOLKIT_MARKERS@
+@PRODUCT_PROPERTIES@    PROCESSOR_SPELLINGS @PROCESSOR_SPELLINGS@
     ARCHITECTURES @ARCHITECTURES@
     DEFAULT_ARCHITECTURES @DEFAULT_ARCHITECTURES@
     SYSTEM @SYSTEM@
@@ -40,6 +40,6 @@ cmake_policy(POP)
 _cuda_provision_describe()
 if(NOT _cuda_provision_module_applies)
   _cuda_provision_start()  # first, as vcpkg's file builds its ports
-  _cuda_provision_chain()
+  _cuda_provision_include_chained_toolchain()
   _cuda_provision_apply()
 endif()

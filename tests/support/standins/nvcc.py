@@ -14,8 +14,6 @@ WITH_VALUE = {"-o", "-x", "-MT", "-MF", "-isystem", "-I", "-L", "-D", "-include"
 IGNORED_WITH_VALUE = {"--threads", "--keep-dir", "-gencode", "--generate-code", "-arch"}
 IGNORED = ("--generate-code", "-gencode", "-arch", "-forward", "--keep", "-Wno-deprecated-gpu", "-rdc")
 IGNORED += ("-allow-unsupported", "-G", "-lineinfo", "-dlto", "--fatbin", "--cubin")
-# With this the helper's trial reads the C++ library, which takes a second and here shows nothing.
-IGNORED += ("-DTRIAL_FOR_HOST",)
 
 
 def step(words, verbose):
