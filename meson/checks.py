@@ -86,8 +86,9 @@ def check_dependencies(pin: Pin, build: Path) -> None:
 def literal_subproject_call(build: Path) -> str:
     """The arguments of the project's one call of us, if they are only strings. Else empty."""
     files = [Path(name) for name in introspect(build, "buildsystem_files")]
-    ours = Path(__file__).resolve().parent.parent
-    files = [file for file in files if file.name == "meson.build" and ours not in file.resolve().parents]
+    ours = Path(__file__).resolve().parent
+    our_files = {ours.parent / "meson.build", *ours.rglob("meson.build")}
+    files = [file for file in files if file.name == "meson.build" and file.resolve() not in our_files]
     text = "".join(file.read_text(encoding="utf-8") for file in files)
     literal = r"subproject\(\s*'cuda-provision'(?:[\s,:\[\]{}]|default_options|'[^'@]*')*\)"
     call = re.search(literal, text)

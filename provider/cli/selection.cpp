@@ -68,8 +68,9 @@ std::vector<Request> requests_for(const Arguments& arguments, ProjectPins& pins,
     requests = fitting_requests(arguments, pins.default_requests(requester), platforms);
     if (!requests.empty()) return requests;
     if (arguments.archives.empty() && arguments.use.empty()) {
+      const Path lock = pins.file_of(PinOrigin::project);
       throw Error(Error::Kind::usage, "no CUDA version was given",
-                  pins.file_of(PinOrigin::project).string() + " has no request that fits",
+                  lock.string() + (is_file(lock) ? " has no request that fits" : " does not exist"),
                   "add one, as in --cuda 12.9, or run the command in the project's folder");
     }
   }
