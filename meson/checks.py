@@ -45,7 +45,7 @@ def check_cuda_compiler(pin: Pin, source: Path, build: Path) -> None:
 
 
 def component_for_module(pin: Pin, module: str) -> str:
-    """Raises if no component brings the module."""
+    """Returns the component to add. Raises if adding one would not help."""
     owner = pin.get(f"owner.{module}", [""])[0] + ("_static" if "_static" in module else "")
     if Path(pin["libraries"][0], f"lib{module}.a").exists():
         advice = f"use find_library('{module}', dirs: pin.get_variable('root') / 'lib64') of your compiler"
@@ -84,7 +84,7 @@ def check_dependencies(pin: Pin, build: Path) -> None:
 
 
 def literal_subproject_call(build: Path) -> str:
-    """The arguments of the project's one call of us, if they are only strings. Else empty."""
+    """The text of the only subproject('cuda-provision') call if its arguments are literals, or else empty."""
     files = [Path(name) for name in introspect(build, "buildsystem_files")]
     ours = Path(__file__).resolve().parent
     our_files = {ours.parent / "meson.build", *ours.rglob("meson.build")}
@@ -97,11 +97,11 @@ def literal_subproject_call(build: Path) -> str:
 
 def options_of_a_fresh_setup(meson: list[str], source: Path, build: Path) -> list[str] | None:
     """Runs a setup in an empty folder, as far as provision.py. None if it does not get there."""
-    typed = configparser.ConfigParser(interpolation=None, delimiters=["="])
-    typed.optionxform = str  # type: ignore[assignment,method-assign]
-    typed.read(build / "meson-private/cmd_line.txt", encoding="utf-8")
-    flags = [f"-D{name}={value}" for name, value in typed["options"].items()]
-    for name, files in typed["properties"].items():
+    command_line = configparser.ConfigParser(interpolation=None, delimiters=["="])
+    command_line.optionxform = str  # type: ignore[assignment,method-assign]
+    command_line.read(build / "meson-private/cmd_line.txt", encoding="utf-8")
+    flags = [f"-D{name}={value}" for name, value in command_line["options"].items()]
+    for name, files in command_line["properties"].items():
         flags += [f"--{name.replace('_', '-')}={file}" for file in ast.literal_eval(files)]
     with tempfile.TemporaryDirectory(dir=build / "meson-private") as folder:
         answer = Path(folder, "options")

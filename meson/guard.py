@@ -29,6 +29,7 @@ def guarded_command(pin: Pin, rule_name: str, command: str) -> str:
     is_guarded_by_machine_file = "/share/cuda-provision/" in command
     if is_guarded_by_machine_file or not re.search("_(COMPILER|LINKER|PCH)", rule_name):
         return command
+    # A static library's rule first removes the old file. The guard wraps the command after that.
     before, removal, step = command.rpartition("rm -f $out && ")
     return f"{before}{removal}{ninja_text([guard, 'run'])} {step}"
 

@@ -47,7 +47,8 @@ nvcc_program = find_program(pin['nvcc'][0], native: true)
 
 
 # after_setup.py empties this file, or puts its error there. Whatever uses the pin waits for that.
-error_file = configure_file(input: 'unchecked.txt', output: 'error.txt', copy: true)
+# Meson 1.0 warns about `copy: true`, and about a template with nothing to fill in.
+error_file = configure_file(input: 'unchecked.txt', output: 'error.txt', configuration: {'NAME': meson.project_name()})
 setup_is_sound = custom_target(
   'check',
   input: error_file,

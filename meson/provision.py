@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Runs `cuda-provision install` for the subproject, which can read neither JSON nor variables.
+"""Runs `cuda-provision install` for the subproject, which can read neither JSON nor the environment.
 
 Usage: provision.py SOURCE BUILD CXX CROSS_TARGET OPTION=VALUE...
 Prints a line for each property of the pin: its name and its values, with tabs between them."""
@@ -19,18 +19,18 @@ sys.dont_write_bytecode = True  # this folder is in the user's sources
 from checks import check_cuda_compiler  # noqa: E402
 from common import PIN_FILE, PROBE_VARIABLE, SetupError, setup_log  # noqa: E402
 
-HOME = Path(__file__).resolve().parent.parent
+REPOSITORY_ROOT = Path(__file__).resolve().parent.parent
 FLAGS = {"archives": "archive", "prefix_folder": "prefix"}
 
 
-def typed_options(build: Path) -> list[str]:
-    """Those that the user has given with -D, now or before, as NAME=VALUE."""
+def command_line_options(build: Path) -> list[str]:
+    """The options that the user has given with -D, in this setup or an earlier one, as NAME=VALUE."""
     line = re.search(r"(?m)^Build Options: (.*)", setup_log(build))
     return [word[2:] for word in shlex.split(line[1] if line else "") if word.startswith("-D")]
 
 
 def link_for_clangd(folder: Path, source: Path, build: Path) -> None:
-    """Our .clangd names the pin by a path that clangd takes from the build folder."""
+    """Creates the link in the build folder through which our .clangd finds the pin."""
     link = build / ".cuda/clangd"
     if os.name == "nt" or not (source / ".clangd").is_file() or link.resolve() == folder.resolve():
         return
@@ -40,14 +40,14 @@ def link_for_clangd(folder: Path, source: Path, build: Path) -> None:
     link.symlink_to(folder)
 
 
-def is_own_helper(program: str) -> bool:
+def has_matching_version(program: str) -> bool:
     said = subprocess.run([program, "--version"], capture_output=True, text=True, check=False)
-    return said.stdout.split() == ["cuda-provision", (HOME / "VERSION").read_text().strip()]
+    return said.stdout.split() == ["cuda-provision", (REPOSITORY_ROOT / "VERSION").read_text().strip()]
 
 
 def find_helper(sources: list[str]) -> str:
     installed = shutil.which(os.environ.get("CUDA_PROVISION_EXECUTABLE") or "cuda-provision")
-    if installed and is_own_helper(installed):
+    if installed and has_matching_version(installed):
         return os.path.abspath(installed)
     if not shutil.which("cmake"):
         raise SetupError(
@@ -55,7 +55,7 @@ def find_helper(sources: list[str]) -> str:
             "building one takes CMake 3.24",
             "install cmake, or name a helper in CUDA_PROVISION_EXECUTABLE",
         )
-    script = HOME / "cmake/CudaProvision/print_helper.cmake"
+    script = REPOSITORY_ROOT / "cmake/CudaProvision/print_helper.cmake"
     command = ["cmake", "-DSOURCES=" + ",".join(sources), "-P", str(script)]
     found = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=False)
     if found.returncode != 0:
@@ -67,7 +67,7 @@ def request_flags(request: list[str]) -> list[str]:
     flags = []
     for option in request:
         name, _, values = option.partition("=")
-        # A setting of the machine beats the project's option.
+        # The environment variable overrides the project's option, but a flag would override the variable.
         if name in ("sources", "smoke") and os.environ.get(f"CUDA_PROVISION_{name.upper()}"):
             continue
         flag = FLAGS.get(name, name.replace("_", "-"))
@@ -81,13 +81,13 @@ def main() -> None:
         Path(os.environ[PROBE_VARIABLE]).write_text(json.dumps(request))
         sys.exit(1)
 
-    flags = request_flags(request) + [f"--define={option}" for option in typed_options(Path(build))]
+    flags = request_flags(request) + [f"--define={option}" for option in command_line_options(Path(build))]
     if cross_target:
         flags.append(f"--target={cross_target}")
     helper = find_helper([flag.partition("=")[2] for flag in flags if flag.startswith("--sources=")])
-    command = [helper, "install", "--json", "--caller=meson", f"--build-dir={build}", f"--cxx={compiler}"]
+    install = [helper, "install", "--caller=meson", f"--build-dir={build}", f"--cxx={compiler}", *flags]
     result = subprocess.run(
-        [*command, "--tell-unpinned", *flags], cwd=source, stdout=subprocess.PIPE, check=False
+        [*install, "--json", "--tell-unpinned"], cwd=source, stdout=subprocess.PIPE, check=False
     )
     if result.returncode != 0:
         sys.exit(1)
@@ -98,7 +98,7 @@ def main() -> None:
     pin = {
         **answer["meson"],
         "helper": [helper],
-        "install_command": [helper, "install", "--caller=meson", f"--project={source}", *command[4:], *flags],
+        "install_command": [*install, f"--project={source}"],
         "watched": [str(lock)] if lock.is_file() and Path(build) not in lock.parents else [],
     }
     check_cuda_compiler(pin, Path(source), Path(build))

@@ -5,7 +5,7 @@
 #
 # Installs that toolkit if necessary, and makes the build use it. docs/cmake.md is the reference.
 function(cuda_provision)
-  _cuda_provision_pin_request(${ARGV})
+  _cuda_provision_handle_request(${ARGV})
   _cuda_provision_read_toolchain_file()
   _cuda_provision_apply_to_caller()
 endfunction()
@@ -18,7 +18,7 @@ function(_cuda_provision_read_toolchain_file)
 endfunction()
 
 # Runs the helper, and records which prefix it installed. `caller` is the file that asked for it.
-function(_cuda_provision_install_pin caller)
+function(_cuda_provision_run_install caller)
   _cuda_provision_run_helper(answer)
 
   foreach(key IN ITEMS folder cuda_compiler lock_file summary)
@@ -40,7 +40,7 @@ endfunction()
 
 # Checks the arguments of cuda_provision(), and has the helper install the toolkit. A second call is
 # only checked against the first.
-function(_cuda_provision_pin_request)
+function(_cuda_provision_handle_request)
   set(
     single
     VERSION
@@ -84,7 +84,7 @@ function(_cuda_provision_pin_request)
     NOT CMAKE_SCRIPT_MODE_FILE
     AND (NOT DEFINED CACHE{_CUDA_PROVISION_FOLDER} OR DEFINED CACHE{_CUDA_PROVISION_UNFINISHED})
   )
-    _cuda_provision_set(READS_PROJECT ON)
+    _cuda_provision_set(SCANS_PROJECT ON)
   endif()
-  _cuda_provision_install_pin("${caller}")
+  _cuda_provision_run_install("${caller}")
 endfunction()

@@ -1,7 +1,7 @@
 # Runs the helper's `install` with the properties HELPER_FLAGS, HELPER_SMOKE and HELPER_SOURCES, and
 # sets `result` to its JSON. Progress and errors go straight to the user.
 function(_cuda_provision_run_helper result)
-  _cuda_provision_get(HELPER_FLAGS HELPER_SMOKE HELPER_SOURCES READS_PROJECT)
+  _cuda_provision_get(HELPER_FLAGS HELPER_SMOKE HELPER_SOURCES SCANS_PROJECT)
   _cuda_provision_find_helper("${HELPER_SOURCES}" helper)
   _cuda_provision_set(HELPER "${helper}")
   # Pass the settings in the environment, which other users of the machine cannot read.
@@ -28,7 +28,7 @@ function(_cuda_provision_run_helper result)
     set(flags $CACHE{_CUDA_PROVISION_SEEN})
     list(TRANSFORM flags PREPEND "--seen=")
   endif()
-  if(READS_PROJECT)
+  if(SCANS_PROJECT)
     list(APPEND flags --tell-unpinned)
   endif()
   execute_process(

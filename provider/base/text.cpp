@@ -57,6 +57,11 @@ bool has_text(std::string_view text, std::string_view part) {
   return text.find(part) != std::string_view::npos;
 }
 
+bool starts_with_any(std::string_view text, const Strings& prefixes) {
+  return std::ranges::any_of(prefixes,
+                             [&](const std::string& prefix) { return text.starts_with(prefix); });
+}
+
 std::string text_after(std::string_view text, std::string_view open, std::string_view closers) {
   const size_t at = text.find(open);
   if (at == std::string_view::npos) return {};

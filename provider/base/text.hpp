@@ -23,6 +23,7 @@ std::string upper(std::string_view text);
 std::string replace_all(std::string_view text, std::string_view from, std::string_view to);
 bool has_text(std::string_view text, std::string_view part);
 
+bool starts_with_any(std::string_view text, const Strings& prefixes);
 // The trimmed text between the first `open` and the next character of `closers` (or the end). Empty
 // if `open` does not occur.
 std::string text_after(std::string_view text, std::string_view open, std::string_view closers);

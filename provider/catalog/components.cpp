@@ -125,14 +125,33 @@ std::string product_title(const std::string& product) {
 }
 
 Strings toolkit_marker_files() {
-  std::vector<const Component*> telling = keyword_products();
-  telling.push_back(find_component("cudart"));
+  std::vector<const Component*> marker_components = keyword_products();
+  marker_components.push_back(find_component("cudart"));
   Strings markers;
-  for (const Component* component : telling) {
+  for (const Component* component : marker_components) {
     markers.push_back(text_after(component->required.front(), "include/", ""));
     markers.push_back("lib" + component->library + ".so");
   }
   return markers;
+}
+
+const Strings& nvidia_name_prefixes() {
+  static const Strings all = [] {
+    Strings prefixes{"cu", "nv", "npp", "nccl"};
+    for (const Component* product : products()) {
+      for (const std::string& stem : product->stems) {
+        // Its other stems, such as TensorRT's onnx_proto, are names that anyone may use.
+        if (lower(product->library).starts_with(stem) && !starts_with_any(stem, prefixes))
+          prefixes.push_back(stem);
+      }
+    }
+    return prefixes;
+  }();
+  return all;
+}
+
+bool has_nvidia_name_prefix(std::string_view name) {
+  return starts_with_any(lower(name), nvidia_name_prefixes());
 }
 
 const Component* find_component(std::string_view name) {

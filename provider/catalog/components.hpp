@@ -106,6 +106,10 @@ std::string product_title(const std::string& product);
 // File names whose presence shows that a folder holds a toolkit's headers or libraries.
 Strings toolkit_marker_files();
 
+// How the names of NVIDIA's headers and libraries start, in lower case. Stems that start otherwise,
+// such as CUPTI's "checkpoint", are too common to identify a file outside a toolkit.
+const Strings& nvidia_name_prefixes();
+bool has_nvidia_name_prefix(std::string_view name);
 // Looks a component up by our name or NVIDIA's. Returns null if there is none.
 const Component* find_component(std::string_view name);
 // The component that a file belongs to, by its path in a prefix. Null for files of nvcc and the

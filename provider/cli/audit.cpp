@@ -47,10 +47,15 @@ Json audit_json(const Audit& audit) {
           {"objects_without_dependencies", audit.objects_without_dependencies}};
 }
 
+std::string counted(size_t count, const char* singular, const char* plural) {
+  return fmt::format("{} {}", count, count == 1 ? singular : plural);
+}
+
 std::string audit_text(const Audit& audit) {
-  std::string text = fmt::format(
-      "  From the pin: {} headers, the kernels of {} files, and {} libraries\n",
-      audit.pins_headers.size(), audit.pins_device_code.size(), audit.pins_libraries.size());
+  std::string text = fmt::format("  From the pin: {}, the kernels of {}, and {}\n",
+                                 counted(audit.pins_headers.size(), "header", "headers"),
+                                 counted(audit.pins_device_code.size(), "file", "files"),
+                                 counted(audit.pins_libraries.size(), "library", "libraries"));
   for (const std::string& library : audit.pins_libraries) text += "    " + library + "\n";
   if (audit.objects_without_dependencies != 0)
     text += fmt::format(

@@ -54,7 +54,7 @@ struct Arguments {
   bool user_files = false;
   bool micromamba = false;
   bool clangd = false;
-  bool tells_unpinned = false;
+  bool reports_unpinned = false;
 };
 
 // A command's output for stdout, both as JSON and as text, and its exit status.

@@ -35,7 +35,7 @@ ShellSelection shell_selection(const Arguments& arguments) {
   PinRules rules = is_file(rules_file) ? PinRules::parse(read_file(rules_file), installation.folder)
                                        : pin_rules_of(installation.toolkit);
   if (installation.pin().has(compat_component) &&
-      fit_prefix_to_driver(workspace, installation).compat == Driver::Compat::in_use)
+      switch_compat_driver(workspace, installation).compat == Driver::Compat::in_use)
     rules.compat = compat_folder(installation);
   return {rules,
           variables_for_torch(installation, !arguments.architectures.empty(), workspace.driver)};

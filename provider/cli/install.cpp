@@ -52,26 +52,27 @@ Strings found_components(const Request& asked, const Request& completed) {
 }
 
 // The scan of a project can be wrong, so this is only a message. It returns the components that the
-// project certainly uses, which a module lists in its error if something really is missing.
+// project certainly uses, which the CMake or Meson module lists in its error if something really is
+// missing.
 Strings report_unpinned_components(Workspace& workspace, const InstallResult& installed) {
   const LockEntry& entry = installed.installation.entry;
-  Strings sure;
-  Strings told;
+  Strings certainly_used;
+  Strings to_report;
   const Uses uses = workspace.needs.uses_of_project(entry.request);
   for (const auto& [name, use] : uses.all()) {
     if (use.certainty == Tristate::no || entry.pin.has(name) ||
         find_component(without_static(name))->may_be_users_own)
       continue;
-    if (use.certainty == Tristate::yes) sure.push_back(name);
-    if (use.certainty == Tristate::yes || installed.is_new) told.push_back(name);
+    if (use.certainty == Tristate::yes) certainly_used.push_back(name);
+    if (use.certainty == Tristate::yes || installed.is_new) to_report.push_back(name);
   }
-  if (!told.empty()) {
+  if (!to_report.empty()) {
     report::say(
         fmt::format("The project {} use {}. To have {}, add `{}` or `auto` to the components.",
-                    told == sure ? "seems to" : "may also", join(told),
-                    told.size() == 1 ? "it" : "them", join(told, " ")));
+                    to_report == certainly_used ? "seems to" : "may also", join(to_report),
+                    to_report.size() == 1 ? "it" : "them", join(to_report, " ")));
   }
-  return sure;
+  return certainly_used;
 }
 
 Json install_json(const Request& request, const InstallResult& installed,
@@ -124,7 +125,7 @@ CommandOutput install_command(const Arguments& arguments) {
       install_summary(installed, arguments.caller == "cmake" && options.architectures.empty());
   CommandOutput answer{install_json(request, installed, summary), summary};
   Strings unpinned;
-  if (arguments.tells_unpinned && !request.wants_auto() && !installation.is_external())
+  if (arguments.reports_unpinned && !request.wants_auto() && !installation.is_external())
     unpinned = report_unpinned_components(workspace, installed);
   answer.json["unpinned"] = unpinned;
   if (arguments.caller == "meson") answer.json["meson"] = json_for_meson(installed, unpinned);

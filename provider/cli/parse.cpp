@@ -209,7 +209,7 @@ void add_flags_for_modules(CommandLine& line, Arguments& arguments) {
   line.text("--caller", arguments.caller, "", "")->group("");
   line.text("--definitions", arguments.definitions_file, "", "")->group("");
   line.list("--seen", arguments.settings.build.components_seen, "", "")->group("");
-  line.flag("--tell-unpinned", arguments.tells_unpinned, "")->group("");
+  line.flag("--tell-unpinned", arguments.reports_unpinned, "")->group("");
   line.text("--target", arguments.target, "", "")->group("");
   line.text("--vs-version", arguments.msvc_limits.visual_studio, "", "")->group("");
   line.text("--vs-instance", arguments.msvc_limits.instance, "", "")->group("");

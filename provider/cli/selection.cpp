@@ -124,9 +124,9 @@ InstallOptions install_options(const Arguments& arguments, const Request& reques
                        .only_unpacks = smoke == SmokeMode::off,
                        .msvc_limits = arguments.msvc_limits},
           .smoke = smoke,
-          .use = arguments.use,
+          .external_toolkit = arguments.use,
           .build_folder = arguments.settings.paths.build_folder,
-          .as_last_time =
+          .reuses_last_choices =
               arguments.cuda.empty() && arguments.caller.empty() && arguments.host_compiler.empty(),
           .moves_stable_names = arguments.caller.empty()};
 }
@@ -141,7 +141,7 @@ Installation selected_installation(const Arguments& arguments, Workspace& worksp
   if (!arguments.cuda.empty() && arguments.use.empty())
     request = workspace.pins.request_for_version(request);
   InstallOptions options = install_options(arguments, request);
-  options.as_last_time = arguments.use.empty();
+  options.reuses_last_choices = arguments.use.empty();
   options.compiler.only_unpacks = true;
   return provide_for_shell(workspace, options);
 }

@@ -10,7 +10,7 @@ namespace provision {
 CommandOutput smoke_command(const Arguments& arguments) {
   Workspace workspace(arguments.settings);
   const Installation installation = selected_installation(arguments, workspace);
-  const Driver driver = fit_prefix_to_driver(workspace, installation);
+  const Driver driver = switch_compat_driver(workspace, installation);
   const SmokeReport report =
       run_smoke_test(installation, driver, SmokeDepth::full, workspace.saved_results);
 
@@ -21,7 +21,10 @@ CommandOutput smoke_command(const Arguments& arguments) {
   std::string heading =
       fmt::format("{} in {}\n", installation.pin().title(), installation.toolkit.root.string());
   if (driver.state == Driver::State::ok) heading += "On " + describe_machine(driver) + "\n";
-  const int skip_status = lower(arguments.smoke) == "required" ? 1 : arguments.skip_status;
+  const bool is_required = lower(arguments.smoke) == "required";
+  if (is_required && !report.passed() && !report.failed())
+    heading += "SMOKE is required, so a skipped test counts as a failure\n";
+  const int skip_status = is_required ? 1 : arguments.skip_status;
   return {json, heading + report.table(), report.passed() ? 0 : report.failed() ? 1 : skip_status};
 }
 

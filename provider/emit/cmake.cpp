@@ -23,6 +23,8 @@ std::string cmake_path(const Installation& installation, const Path& path) {
 
 bool has_cmake_library(const Installation& installation, const Component& component,
                        const std::string& library) {
+  // Older releases have this library among the core's files.
+  if (!component.only_static && installation.pin().cuda < component.folded_before) return true;
   const bool is_static = has_text(library, static_suffix) && !installation.platform().windows();
   return installation.pin().has(component.name + std::string(is_static ? static_suffix : ""));
 }
@@ -114,7 +116,8 @@ std::string lines_for_component(const Installation& installation, const Componen
 std::string component_lines(const Installation& installation) {
   std::string lines;
   for (const Component& component : components()) {
-    if (component.role != Component::Role::core && !component.stems.empty())
+    if (component.role != Component::Role::core &&
+        !(component.stems.empty() && component.cmake.empty()))
       lines += lines_for_component(installation, component);
   }
   return lines;
@@ -124,7 +127,7 @@ std::string cmake_list(const Strings& words) { return cmake_quote(join(words, ";
 
 Strings words_for_version(const Version& version, const WantedVersion& wanted) {
   Strings words{"latest", "auto"};
-  if (wanted.is_torchs()) words.push_back(wanted.str());
+  if (wanted.is_torch()) words.push_back(wanted.str());
   for (size_t parts = 1; parts <= std::min<size_t>(version.size(), 4); ++parts)
     words.push_back(version.first(parts).str());
   return words;
@@ -170,7 +173,9 @@ Strings versioned_names(const Installation& installation) {
 // The properties that describe products to the files of toolchains/pin/, as name and value pairs.
 std::string product_properties(const Pin& pin) {
   std::map<std::string, Strings> properties{{"ROOT_VARIABLES", {}}, {"CLEARED_VARIABLES", {}}};
+  properties["NAME_PATTERN"] = {join(nvidia_name_prefixes(), "|")};
   for (const Component* product : products()) {
+    properties["ALL_NAMESPACES"].push_back(upper(product->name));
     if (product->may_be_users_own && !pin.has(product->name)) continue;
     properties["NAMESPACES"].push_back(upper(product->name));
     append(properties[pin.has(product->name) ? "ROOT_VARIABLES" : "CLEARED_VARIABLES"],

@@ -39,6 +39,7 @@ PinRules rules_with(const Toolkit& toolkit,
   rules.libraries = toolkit.libraries;
   rules.runtime = toolkit.runtime;
   rules.nvcc = toolkit.nvcc;
+  rules.name_prefixes = nvidia_name_prefixes();
   const Component& runtime = *find_component("cudart");
   rules.parts.push_back(known_component(runtime, true));
   for (const Component& component : components()) {

@@ -43,7 +43,7 @@ bool is_ascii(std::string_view text) {
 
 // Writes only ASCII, because PowerShell reads a program's output in the console's code page.
 std::string powershell_string(const std::string& value) {
-  const std::string quoted = "'" + replace_all(value, "'", "''") + "'";
+  std::string quoted = "'" + replace_all(value, "'", "''") + "'";
   if (is_ascii(value)) return quoted;
   std::string escaped;
   for (const unsigned char c : quoted)

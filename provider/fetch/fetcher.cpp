@@ -66,7 +66,7 @@ HashedRead hash_while_in_use(Blob& blob, bool with_md5, const std::function<void
 }
 
 std::string published_md5(const Archive& archive) {
-  return std::get<OldInstaller>(archive.origin).md5;
+  return std::get<UnlistedFile>(archive.origin).md5;
 }
 
 bool is_as_expected(const Archive& archive, Blob& blob, const Hashes& got) {
@@ -94,7 +94,7 @@ Error wrong_bytes(const Archive& archive, Blob& blob, const Hashes& got) {
     return {
         "the download of " + name + " is a web page",
         "a login form or a proxy's error came in place of the archive",
-        archive.is_installer()
+        archive.is_unlisted_file()
             ? manual_download_hint(archive)
             : "sign in to the proxy or the network, or put the mirror's credentials in ~/.netrc"};
   }
@@ -252,9 +252,10 @@ std::string Fetcher::read(const Archive& archive, const Path& folder,
   }
   if (!problem.allows_next_source() || is_host_archive(archive)) throw;
   // A pinned archive cannot come from another source, so the error must not allow a fallback.
-  const bool dead_link = archive.is_installer() && (problem.kind == Error::Kind::not_found ||
-                                                    problem.reply == Error::Reply::wants_login ||
-                                                    problem.reply == Error::Reply::forbidden);
+  const bool dead_link =
+      archive.is_unlisted_file() &&
+      (problem.kind == Error::Kind::not_found || problem.reply == Error::Reply::wants_login ||
+       problem.reply == Error::Reply::forbidden);
   throw Error(problem.what(), problem.cause,
               dead_link ? manual_download_hint(archive) : problem.hint);
 }

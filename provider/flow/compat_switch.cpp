@@ -10,7 +10,7 @@
 
 namespace provision {
 
-Driver fit_prefix_to_driver(Workspace& workspace, const Installation& installation) {
+Driver switch_compat_driver(Workspace& workspace, const Installation& installation) {
   if (!installation.runs_here()) return {};
   const Driver& system_driver = workspace.driver.get();
   Driver driver = driver_for(installation, system_driver, workspace.saved_results);

@@ -9,6 +9,6 @@
 namespace provision {
 
 // Returns the driver that the programs will use.
-Driver fit_prefix_to_driver(Workspace& workspace, const Installation& installation);
+Driver switch_compat_driver(Workspace& workspace, const Installation& installation);
 
 }  // namespace provision

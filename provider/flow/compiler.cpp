@@ -9,6 +9,7 @@
 #include "host/choose.hpp"
 #include "host/clang.hpp"
 #include "host/environment.hpp"
+#include "host/gcc_layout.hpp"
 #include "host/msvc_environment.hpp"
 #include "prefix/folder.hpp"
 #include "prefix/placing.hpp"
@@ -35,13 +36,13 @@ CompilerRequirements compiler_requirements(const Installation& installation,
           project_compiler,
           installation.pin().cuda,
           platform,
-          installation.entry.request.cuda.is_torchs() ? oldest_gcc_for_torch : 0,
+          installation.entry.request.cuda.is_torch() ? oldest_gcc_for_torch : 0,
           options.msvc_limits};
 }
 
-// MSVC cannot be supplied, so without a supported one the install will probably fail.
+// False if no compiler can be supplied, as on Windows, and the machine has no supported one.
 bool may_find_compiler(const CompilerRequirements& requirements, SavedResults& saved_results) {
-  if (!os::windows) return true;
+  if (!os::windows && has_system_files_for(requirements.target)) return true;
   std::vector<HostCompiler> candidates =
       requirements.named.empty()
           ? installed_compilers(requirements.target, saved_results, requirements.msvc_limits)

@@ -108,7 +108,7 @@ class Collector {
       if (count(folder)) remove_folder(folder);
     }
     if (options_.dry_run) return;
-    for (const PrefixUse& use : unused.ended_uses) project.forget_use(use);
+    for (const PrefixUse& use : unused.ended_uses) project.forget_prefix_use(use);
     TemporaryFolder::sweep(state / "tmp");
     for (const Path& left_by_a_kill : list_folder(state)) {
       const std::string id = text_after(left_by_a_kill.filename().string(), "old-", "");

@@ -22,7 +22,8 @@ namespace {
 // this object lives.
 class PrefixJob {
  public:
-  // Chooses the pin and the architectures. Nothing large is downloaded yet.
+  // Chooses the pin and the architectures. Only pip and a few old installers need a large download
+  // for that.
   PrefixJob(Workspace& workspace, const InstallOptions& options, PinMode mode)
       : workspace_(workspace), project_(workspace.project), options_(options) {
     check_architecture_words(options.architectures);
@@ -55,13 +56,14 @@ class PrefixJob {
     installation_.folder = project_.prefix_folder / installation_.folder_name();
     if (pinned_)
       installation_.toolkit = Toolkit::prefix(installation_.folder, installation_.platform());
-    project_.note_use({installation_.folder.filename().string(), project_.lock_file, is_covered()});
+    project_.record_prefix_use(
+        {installation_.folder.filename().string(), project_.lock_file, is_covered()});
     ensure_prefix(workspace_.store, workspace_.fetcher, installation_);
     warn_of_missing_windows_files(installation_);
   }
 
-  void add_partial_downloads() {
-    if (pinned_) workspace_.pinner.add_partial_downloads(*pinned_);
+  void record_byte_ranges() {
+    if (pinned_) workspace_.pinner.record_byte_ranges(*pinned_);
   }
 
   void save_pin() {
@@ -70,14 +72,14 @@ class PrefixJob {
 
  private:
   void choose_pin(PinMode mode) {
-    if (!options_.use.empty()) {
+    if (!options_.external_toolkit.empty()) {
       Request request = options_.request;
       // an external toolkit cannot be extended
       std::erase(request.components, WantedComponent{"auto"});
       const auto locked = workspace_.pins.find(request, Requester::project);
       installation_ = external_installation(
-          workspace_.needs.with_torchs_versions(request),
-          locked ? std::optional(locked->entry.pin) : std::nullopt, options_.use);
+          workspace_.needs.with_pytorch_versions(request),
+          locked ? std::optional(locked->entry.pin) : std::nullopt, options_.external_toolkit);
       installation_.entry.request = request;
       return;
     }
@@ -88,7 +90,7 @@ class PrefixJob {
 
   void choose_cuda_compiler() {
     std::string name = options_.compiler.for_cuda;
-    if (name.empty() && options_.as_last_time && last_ && is_file(last_->cuda_compiler.path))
+    if (name.empty() && options_.reuses_last_choices && last_ && is_file(last_->cuda_compiler.path))
       name = last_->cuda_compiler.path.string();
     if (name.empty() || name == "nvcc") return;
     installation_.cuda_compiler = identify_cuda_compiler(
@@ -96,7 +98,7 @@ class PrefixJob {
   }
 
   void choose_architectures() {
-    if (options_.as_last_time && last_ && options_.architectures.empty() &&
+    if (options_.reuses_last_choices && last_ && options_.architectures.empty() &&
         last_->cuda_compiler.path == installation_.cuda_compiler.path) {
       installation_.architectures = last_->architectures;
       return;
@@ -112,7 +114,7 @@ class PrefixJob {
                                                       installation_, were_chosen);
   }
 
-  // If so, no download may be needed, because a prefix keeps working without the store.
+  // An existing prefix works without the store, so it needs no early download.
   [[nodiscard]] bool has_prefix_of_pin() const {
     const std::vector<Installation> all = installations_in(project_.prefix_folder);
     return std::ranges::any_of(all, [&](const Installation& other) {
@@ -122,7 +124,8 @@ class PrefixJob {
 
   HostCompiler choose_host_compiler(const std::function<void()>& before_trials) {
     CompilerOptions wanted = options_.compiler;
-    if (options_.as_last_time && last_ && wanted.named.empty() && wanted.project_compiler.empty()) {
+    if (options_.reuses_last_choices && last_ && wanted.named.empty() &&
+        wanted.project_compiler.empty()) {
       const HostCompiler& last = last_->compiler;
       if (!last.supplied_folder.empty() && supplied_compiler_is_intact(last)) return last;
       if (last.supplied_folder.empty() && is_file(last.path))
@@ -141,17 +144,17 @@ class PrefixJob {
   Installation installation_;
 };
 
-// Later commands use this when they are given no version and no folders.
-void remember_as_last_used(Store& store, const Project& project, const Installation& installation,
-                           const Path& build_folder) {
-  note_last_installation(installation);
+// Records this install as the default for later commands that name no version and no folders.
+void record_as_last_used(Store& store, const Project& project, const Installation& installation,
+                         const Path& build_folder) {
+  record_last_prefix_of_pin(installation);
   LastInstall last{project.folder, project.prefix_folder};
   for (const Archives* archives :
        {&installation.pin().archives, &installation.tools, &installation.compiler.archives}) {
     for (const Archive& archive : *archives) last.archives.push_back(archive.sha256);
   }
-  remember_install(store, project.folder, last);
-  if (is_folder(build_folder)) remember_install(store, build_folder, last);
+  record_project_folders(store, project.folder, last);
+  if (is_folder(build_folder)) record_project_folders(store, build_folder, last);
 }
 
 }  // namespace
@@ -168,7 +171,7 @@ InstallResult install(Workspace& workspace, const InstallOptions& options) {
   DriverVerdict verdict;
   if (!awaits_compat) verdict = check_machine(installation, driver, options.smoke);
   job.make_prefix();
-  if (has_compat) driver = fit_prefix_to_driver(workspace, installation);
+  if (has_compat) driver = switch_compat_driver(workspace, installation);
   if (awaits_compat) verdict = check_machine(installation, driver, options.smoke);
 
   const SmokeReport smoke =
@@ -178,10 +181,10 @@ InstallResult install(Workspace& workspace, const InstallOptions& options) {
   // A broken toolkit must not be left behind looking like a good one, or become the project's pin.
   if (smoke.toolkit_at_fault && !job.was_installed_before()) remove_folder(installation.folder);
   act_on_smoke_report(smoke, verdict, options.smoke);
-  job.add_partial_downloads();
+  job.record_byte_ranges();
   job.save_pin();
-  workspace.project.remember({installation.entry.request, job.is_covered()});
-  remember_as_last_used(workspace.store, workspace.project, installation, options.build_folder);
+  workspace.project.record_last_use({installation.entry.request, job.is_covered()});
+  record_as_last_used(workspace.store, workspace.project, installation, options.build_folder);
   write_stable_names(installation, options.moves_stable_names);
   return {installation, job.lock_file(), verdict, smoke, !job.was_installed_before()};
 }
@@ -190,7 +193,7 @@ Installation provide_for_shell(Workspace& workspace, const InstallOptions& optio
   PrefixJob job(workspace, options, PinMode::for_shell);
   job.make_prefix();
   job.save_pin();
-  if (!job.was_installed_before()) note_last_installation(job.installation());
+  if (!job.was_installed_before()) record_last_prefix_of_pin(job.installation());
   return job.installation();
 }
 

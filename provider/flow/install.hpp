@@ -14,11 +14,11 @@ struct InstallOptions {
   Strings architectures{};
   CompilerOptions compiler{};
   SmokeMode smoke = SmokeMode::automatic;
-  Path use{};           // CUDA_PROVISION_USE
-  Path build_folder{};  // set when a CMake or Meson module calls
+  Path external_toolkit{};  // CUDA_PROVISION_USE
+  Path build_folder{};      // set when a CMake or Meson module calls
   // reuse the last install's architectures and compiler unless they are named
-  bool as_last_time = false;
-  bool moves_stable_names = false;
+  bool reuses_last_choices = false;
+  bool moves_stable_names = false;  // see emit/stable_names.hpp
 };
 
 struct InstallResult {
@@ -29,7 +29,7 @@ struct InstallResult {
   bool is_new = false;  // the project has not had this pin before
 };
 
-// Runs every stage: pin, host compiler, store, prefix, generated files, smoke test and lock.
+// Runs every stage that docs/architecture.md lists, from the pin to the smoke test and the lock.
 InstallResult install(Workspace& workspace, const InstallOptions& options);
 
 // Only makes sure that the prefix exists and is intact. It does not probe the driver, run the smoke

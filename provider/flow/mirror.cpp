@@ -115,6 +115,10 @@ class MirrorFiller {
   }
 
   void add_compilers(const Archives& archives) {
+    Archives absent = archives;
+    std::erase_if(absent,
+                  [&](const Archive& archive) { return is_file(folder_ / server_path(archive)); });
+    services_.fetcher.announce(absent);
     std::map<std::string, Archives> compilers;
     for (const Archive& archive : archives) {
       add(archive);

@@ -56,7 +56,7 @@ Error outage_error(const std::string& what) {
 PinResult Pinner::pin(const Request& asked, const std::vector<Path>& user_files, PinMode mode) {
   pins_.team_lock();  // read it now, so that a damaged lock is the first thing reported
   const Archives files = hash_user_files(services_.saved_results, services_.fetcher, user_files);
-  const Request request = completed(asked, files, mode);
+  const Request request = expand_request(asked, files, mode);
   std::optional<PinResult> pinned = find_locked(request, mode);
   if (pinned) {
     require_usable(*pinned, files);
@@ -64,19 +64,19 @@ PinResult Pinner::pin(const Request& asked, const std::vector<Path>& user_files,
   } else {
     require_unlocked(request, mode);
     require_user_files(request, user_files);
-    pinned = pin_anew(request, files, mode);
+    pinned = make_new_pin(request, files, mode);
   }
   add_tools(*pinned, mode);
   // An update keeps no byte ranges from the old lock, only those that this machine has learnt.
   pinned->is_update = mode == PinMode::update;
-  if (pinned->is_update) add_partial_downloads(*pinned);
+  if (pinned->is_update) record_byte_ranges(*pinned);
   if (pinned->lock_state == PinResult::LockState::unsaved)
     earlier_pins_for(request, mode).add(pinned->entry.pin);
   return *pinned;
 }
 
-Request Pinner::completed(const Request& asked, const Archives& user_files, PinMode mode) {
-  if (!asked.wants_auto() && !asked.cuda.is_torchs()) return asked;
+Request Pinner::expand_request(const Request& asked, const Archives& user_files, PinMode mode) {
+  if (!asked.wants_auto() && !asked.cuda.is_torch()) return asked;
   const Sources& sources = services_.sources;
   Availability availability{
       .is_locked = [&](const Request& request) { return find_locked(request, mode).has_value(); },
@@ -102,7 +102,7 @@ std::optional<PinResult> Pinner::find_locked(const Request& request, PinMode mod
               "--update`");
 }
 
-void Pinner::add_partial_downloads(PinResult& pinned) {
+void Pinner::record_byte_ranges(PinResult& pinned) {
   // Byte ranges alone are no reason to rewrite a lock in a format that its older release cannot
   // read.
   const bool may_change =
@@ -113,9 +113,11 @@ void Pinner::add_partial_downloads(PinResult& pinned) {
   if (!may_change) return;
   bool changed = false;
   for (Archive& archive : pinned.entry.pin.archives) {
-    const bool stands = archive.partial && archive.partial->rules >= layout_rules &&
-                        has_valid_ranges(archive) && !services_.fetcher.has_refused_ranges(archive);
-    const auto learnt = stands ? std::nullopt : partial_download_learnt(services_.store, archive);
+    const bool ranges_are_valid = archive.partial && archive.partial->rules >= layout_rules &&
+                                  has_valid_ranges(archive) &&
+                                  !services_.fetcher.has_refused_ranges(archive);
+    const auto learnt =
+        ranges_are_valid ? std::nullopt : partial_download_learnt(services_.store, archive);
     if (!learnt || learnt == archive.partial) continue;
     archive.partial = learnt;
     if (pinned.lock_state == PinResult::LockState::locked)
@@ -129,7 +131,7 @@ void Pinner::save(const std::vector<PinResult>& pins) {
   pins_.save(pins);
   if (!services_.store.is_writable()) return;
   for (const PinResult& pinned : pins) {
-    // A shell's pin may have come from a fallback, so pin_anew decides whether to remember it.
+    // A shell's pin may have come from a fallback, so make_new_pin decides whether to remember it.
     if (pinned.origin == PinOrigin::project || pinned.origin == PinOrigin::read_only_project)
       remember_pin(services_.saved_results, pinned.entry);
   }
@@ -137,7 +139,10 @@ void Pinner::save(const std::vector<PinResult>& pins) {
 
 void Pinner::require_usable(const PinResult& pinned, const Archives& user_files) const {
   const auto& [request, pin] = pinned.entry;
-  const std::string update = "run `cuda-provision lock --update " + request.flags() + "`";
+  // The command does not see the project's SOURCES, so the hint passes them on.
+  const Strings listed = services_.sources.listed_names();
+  const std::string update = fmt::format("run `cuda-provision lock --update {}{}`", request.flags(),
+                                         listed.empty() ? "" : " --sources " + join(listed, ","));
   if (!services_.sources.allows_all(pin.all_archives())) {
     throw Error(
         fmt::format("the lock pins {} from {}", pin.title(), join(pin.source_names(), " and ")),
@@ -168,7 +173,8 @@ void Pinner::require_unlocked(const Request& request, PinMode mode) const {
               "run `cuda-provision lock " + request.flags() + "` without it, and commit the lock");
 }
 
-PinResult Pinner::pin_anew(const Request& request, const Archives& user_files, PinMode mode) {
+// Makes a pin for a request that no lock has: one that the store remembers, or else a resolved one.
+PinResult Pinner::make_new_pin(const Request& request, const Archives& user_files, PinMode mode) {
   const Server& server = services_.sources.server();
   const bool cannot_resolve = server.is_offline() && !server.is_folder();
   const bool may_reuse = mode == PinMode::for_shell || (mode != PinMode::update && cannot_resolve);
@@ -179,7 +185,7 @@ PinResult Pinner::pin_anew(const Request& request, const Archives& user_files, P
       remembered && services_.sources.allows_all(remembered->all_archives()) &&
       (earlier_pins.first_cuda().empty() || earlier_pins.has_release("cuda", remembered->cuda));
   const Resolution resolution =
-      reuses ? Resolution{*remembered} : resolve_anew(request, user_files, mode);
+      reuses ? Resolution{*remembered} : resolve_with_hashes(request, user_files, mode);
   if (resolution.by_fallback && pins_.team_lock().find(request) != nullptr)
     throw outage_error("cannot update " + request.flags());
 
@@ -192,13 +198,14 @@ PinResult Pinner::pin_anew(const Request& request, const Archives& user_files, P
   return pinned;
 }
 
-// This reads no archive except the user's own.
+// Resolves the request. It unpacks no archive except the user's own.
 Resolution Pinner::ask_sources(const Request& asked, const Archives& user_files, PinMode mode) {
-  Request request = needs_.with_torchs_versions(asked);
+  Request request = needs_.with_pytorch_versions(asked);
   Constraints constraints{.earlier_pins = &earlier_pins_for(asked, mode)};
   check_pairing(request);
   if (!user_files.empty()) {
-    constraints.supplied = read_user_files(services_.store, services_.fetcher, user_files, request);
+    constraints.user_files =
+        read_user_files(services_.store, services_.fetcher, user_files, request);
     check_pairing(request);
   }
   limit_auto_versions(request, constraints, driver_);
@@ -208,11 +215,14 @@ Resolution Pinner::ask_sources(const Request& asked, const Archives& user_files,
 }
 
 // Like ask_sources, but also downloads an old installer whose SHA-256 is not published.
-Resolution Pinner::resolve_anew(const Request& asked, const Archives& user_files, PinMode mode) {
+Resolution Pinner::resolve_with_hashes(const Request& asked, const Archives& user_files,
+                                       PinMode mode) {
   Resolution resolution = ask_sources(asked, user_files, mode);
   if (resolution.is_for_this_machine) {
     report::say(fmt::format("Chose {}, the newest that runs on {}", resolution.pin.title(),
                             describe_machine(driver_.get())));
+  } else if (asked.follows_torch()) {
+    report::say(fmt::format("Chose {}, to match PyTorch", resolution.pin.title()));
   }
   check_user_products(services_.store, services_.fetcher, resolution.pin,
                       Platform::named(asked.platform));

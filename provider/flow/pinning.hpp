@@ -27,17 +27,17 @@ class Pinner {
   PinResult pin(const Request& asked, const std::vector<Path>& user_files, PinMode mode);
   // Adds the byte ranges that were learnt from whole downloads to the pin, if the lock may be
   // changed.
-  void add_partial_downloads(PinResult& pinned);
+  void record_byte_ranges(PinResult& pinned);
   void save(const std::vector<PinResult>& pins);
 
  private:
-  Request completed(const Request& asked, const Archives& user_files, PinMode mode);
+  Request expand_request(const Request& asked, const Archives& user_files, PinMode mode);
   std::optional<PinResult> find_locked(const Request& request, PinMode mode);
   void require_usable(const PinResult& pinned, const Archives& user_files) const;
   void require_unlocked(const Request& request, PinMode mode) const;
-  PinResult pin_anew(const Request& request, const Archives& user_files, PinMode mode);
+  PinResult make_new_pin(const Request& request, const Archives& user_files, PinMode mode);
   Resolution ask_sources(const Request& asked, const Archives& user_files, PinMode mode);
-  Resolution resolve_anew(const Request& asked, const Archives& user_files, PinMode mode);
+  Resolution resolve_with_hashes(const Request& asked, const Archives& user_files, PinMode mode);
   void add_tools(PinResult& pinned, PinMode mode);
   void add_tools_for(const Platform& build_machine, PinResult& pinned, PinMode mode);
   EarlierPins& earlier_pins_for(const Request& request, PinMode mode);

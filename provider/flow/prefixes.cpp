@@ -122,8 +122,9 @@ void ensure_prefix(Store& store, Fetcher& fetcher, Installation& installation,
     try {
       return fill_prefix(store, fetcher, installation, check_depth);
     } catch (const Error& problem) {
-      report::warn("another release chose the files of " + folder.string() +
-                   ", and they must do: " + problem.with_cause());
+      report::warn("keeping " + folder.string() +
+                   " as another release of cuda-provision made it, because refreshing it failed: " +
+                   problem.with_cause());
     }
   }
   // List the libraries again, because the repair may have restored links.
@@ -137,7 +138,7 @@ std::optional<Installation> last_installation(const Path& prefix_folder, const P
   return name.empty() ? std::nullopt : Installation::read(prefix_folder / name);
 }
 
-void note_last_installation(const Installation& installation) {
+void record_last_prefix_of_pin(const Installation& installation) {
   refresh_file(last_use_file(installation.folder.parent_path(), installation.pin()),
                installation.folder.filename().string());
 }

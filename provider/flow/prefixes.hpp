@@ -28,6 +28,6 @@ void ensure_prefix(Store& store, Fetcher& fetcher, Installation& installation,
 
 // The prefix that was last installed for that pin, if it is still there.
 std::optional<Installation> last_installation(const Path& prefix_folder, const Pin& pin);
-void note_last_installation(const Installation& installation);
+void record_last_prefix_of_pin(const Installation& installation);
 
 }  // namespace provision

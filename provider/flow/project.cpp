@@ -53,7 +53,7 @@ Path use_file(const Project& project, const PrefixUse& use) {
 
 // `folder` is a project's folder, or one of its build folders.
 std::optional<LastInstall> last_install_from(const Path& folder, const Store& store) {
-  if (auto install = recall_install(store, folder);
+  if (auto install = recorded_project_folders(store, folder);
       install && is_folder(install->project) &&
       !last_record(install->project, install->prefix_folder).empty())
     return install;
@@ -177,7 +177,7 @@ std::optional<LastUse> Project::last_use() const {
   return std::nullopt;
 }
 
-void Project::remember(const LastUse& use) const {
+void Project::record_last_use(const LastUse& use) const {
   refresh_file(record_folder(folder, prefix_folder) / "last",
                dump_json({{"request", to_json(use.request)},
                           {"platform", use.request.platform},
@@ -208,12 +208,12 @@ Strings Project::prefixes_of_other_projects() const {
   return names;
 }
 
-void Project::note_use(const PrefixUse& use) const {
+void Project::record_prefix_use(const PrefixUse& use) const {
   Json record{{"prefix", use.prefix}, {"lock_file", stored_lock_path(use.lock_file, folder)}};
   if (use.is_covered) record["covered"] = true;
   refresh_file(use_file(*this, use), dump_json(record));
 }
 
-void Project::forget_use(const PrefixUse& use) const { fs::remove(use_file(*this, use)); }
+void Project::forget_prefix_use(const PrefixUse& use) const { fs::remove(use_file(*this, use)); }
 
 }  // namespace provision

@@ -50,12 +50,12 @@ struct Project {
 
   // The request of the last install or configure.
   [[nodiscard]] std::optional<LastUse> last_use() const;
-  void remember(const LastUse& use) const;
+  void record_last_use(const LastUse& use) const;
 
   [[nodiscard]] std::vector<PrefixUse> uses() const;
   [[nodiscard]] Strings prefixes_of_other_projects() const;
-  void note_use(const PrefixUse& use) const;
-  void forget_use(const PrefixUse& use) const;
+  void record_prefix_use(const PrefixUse& use) const;
+  void forget_prefix_use(const PrefixUse& use) const;
 };
 
 }  // namespace provision

@@ -18,7 +18,7 @@ const TorchSearch& ProjectNeeds::torch() {
 
 Uses ProjectNeeds::uses_of_project(const Request& request) {
   const report::Task task("Reading the project for the components that it uses");
-  const bool follows_torch = request.cuda.is_torchs() && torch().found;
+  const bool follows_torch = request.cuda.is_torch() && torch().found;
   ScanSettings settings{project_, build_.folder, build_.options,
                         Platform::named(request.platform).windows(),
                         follows_torch ? torch().found->cuda : request.cuda.numbers};
@@ -34,12 +34,12 @@ Uses ProjectNeeds::uses_to_add(const Request& request) {
     for (const std::string& component : build_.components_seen)
       uses.add(WantedComponent::parse(component).pinned_name(), Tristate::maybe, build_.folder);
   }
-  if (request.cuda.is_torchs() && torch().found)
+  if (request.cuda.is_torch() && torch().found)
     torch().found->add_uses(Platform::named(request.platform).windows(), uses);
   return uses;
 }
 
-Request ProjectNeeds::with_torchs_versions(Request request) {
+Request ProjectNeeds::with_pytorch_versions(Request request) {
   if (!request.follows_torch()) return request;
   const auto& [found, where] = torch();
   if (!found) {
@@ -51,9 +51,9 @@ Request ProjectNeeds::with_torchs_versions(Request request) {
                 where + " was built for the CPU, or for another maker's GPUs",
                 "install a PyTorch that was built with CUDA, or name a version in place of torch");
   }
-  if (request.cuda.is_torchs()) request.cuda = WantedVersion::of(found->cuda);
+  if (request.cuda.is_torch()) request.cuda = WantedVersion::of(found->cuda);
   for (WantedComponent& component : request.components) {
-    if (!component.version.is_torchs()) continue;
+    if (!component.version.is_torch()) continue;
     if (!found->products.contains(component.name)) {
       throw Error(fmt::format("cannot tell which {} this PyTorch was built with",
                               product_title(component.name)),
@@ -66,7 +66,7 @@ Request ProjectNeeds::with_torchs_versions(Request request) {
 
 std::string ProjectNeeds::mismatch_with_torch(const LockEntry& entry) {
   if (!entry.request.follows_torch() || !torch().found) return {};
-  const Request wanted = with_torchs_versions(entry.request);
+  const Request wanted = with_pytorch_versions(entry.request);
   Strings differences;
   if (!wanted.cuda.numbers.covers(entry.pin.cuda))
     differences.push_back("CUDA " + wanted.cuda.str());

@@ -29,7 +29,7 @@ class ProjectNeeds {
   Uses uses_to_add(const Request& request);
 
   // Replaces `torch` with version numbers. Throws if there is no PyTorch, or it has no CUDA.
-  Request with_torchs_versions(Request request);
+  Request with_pytorch_versions(Request request);
   // Says how the pin differs from the active PyTorch. Empty if it matches, or if there is no
   // PyTorch here.
   std::string mismatch_with_torch(const LockEntry& entry);

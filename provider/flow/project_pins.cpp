@@ -106,11 +106,11 @@ std::optional<Request> ProjectPins::last_used() {
 
 Request ProjectPins::request_for_version(const Request& request) {
   if (!request.components.empty() || request.archives != 0 ||
-      (request.cuda.numbers.empty() && !request.cuda.is_torchs()))
+      (request.cuda.numbers.empty() && !request.cuda.is_torch()))
     return request;
   const auto is_of_that_version = [&](const LockEntry& entry) {
     return entry.request.platform == request.platform && provides(entry, request) &&
-           (!request.cuda.is_torchs() || entry.request.cuda.is_torchs());
+           (!request.cuda.is_torch() || entry.request.cuda.is_torch());
   };
   if (const auto last = last_pinned(); last && is_of_that_version(last->entry))
     return last->entry.request;
@@ -182,6 +182,21 @@ std::vector<Request> ProjectPins::prune(const std::vector<Request>& kept) {
     }
   });
   locks_.erase(project_.lock_file);
+  append(dropped, drop_shell_pins());
+  return dropped;
+}
+
+// Otherwise `gc --prefixes` would keep the toolkit of every `env` and `exec` for ever.
+std::vector<Request> ProjectPins::drop_shell_pins() {
+  const Path file = file_of(PinOrigin::shell);
+  // A read-only project has its own pins in that file too.
+  if (!is_file(file) || !can_create(project_.lock_file)) return {};
+  std::vector<Request> dropped;
+  Lock::edit(file, [&](Lock& lock) {
+    for (const LockEntry& entry : lock.entries()) dropped.push_back(entry.request);
+    for (const Request& request : dropped) lock.remove(request);
+  });
+  locks_.erase(file);
   return dropped;
 }
 

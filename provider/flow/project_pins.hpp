@@ -74,6 +74,7 @@ class ProjectPins {
   std::vector<Request> prune(const std::vector<Request>& kept);
 
  private:
+  std::vector<Request> drop_shell_pins();
   [[nodiscard]] std::vector<PinOrigin> origins_for(Requester requester) const;
   const Lock& lock_of(PinOrigin origin);
   std::optional<PinResult> last_pinned();

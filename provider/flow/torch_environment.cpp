@@ -22,7 +22,7 @@ std::string torch_architecture_list(const Architectures& architectures) {
 StringMap variables_for_torch(const Installation& installation, bool architectures_were_chosen,
                               LazyDriver& driver) {
   StringMap variables;
-  if (!installation.entry.request.cuda.is_torchs()) return variables;
+  if (!installation.entry.request.cuda.is_torch()) return variables;
   // PyTorch refuses a CXX that is too new for the CUDA, and uses CC as nvcc's host compiler.
   const Path& host = installation.compiler.path;
   if (!os::windows && !host.empty() && host != default_compiler(installation.platform()))

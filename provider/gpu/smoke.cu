@@ -263,7 +263,7 @@ int main(int count, char** words) {
   if (strcmp(words[1], "load") != 0) {
     const bool full = strcmp(words[1], "full") == 0;
     int gpus = 0;
-    cudaGetDeviceCount(&gpus); // if this fails, starting the first GPU reports why
+    cudaGetDeviceCount(&gpus);  // if this fails, starting the first GPU reports why
     for (int gpu = 0; gpu == 0 || (full && gpu < gpus); ++gpu) test_gpu(gpu, full);
   }
   print_versions();

@@ -27,12 +27,6 @@ std::string library_name(const std::string& file_name) {
              : "";
 }
 
-// Other stems in the catalog, such as openmp, are too common to identify a header.
-bool has_cuda_like_name(std::string_view name) {
-  return name.starts_with("cu") || name.starts_with("nv") || name.starts_with("npp") ||
-         name.starts_with("nccl");
-}
-
 bool has_library(const Path& folder, const std::string& pattern) {
   const std::vector<Path> names = os::names_in(folder);
   return std::ranges::any_of(
@@ -127,7 +121,7 @@ std::optional<Finding> FileClassifier::check_header_path(const Path& file) const
     const auto [known, is_new] = has_other_runtime_.try_emplace(folder);
     if (is_new) known->second = holds_headers_of(rules_.parts.front(), folder);
     const KnownComponent* part =
-        has_cuda_like_name(name) ? component_of_header_name(name) : nullptr;
+        starts_with_any(name, rules_.name_prefixes) ? component_of_header_name(name) : nullptr;
     if (!known->second && (part == nullptr || !holds_headers_of(*part, folder))) continue;
     // The folder may hold unrelated headers too, and those in CL/ are Khronos's, not NVIDIA's.
     const bool is_a_toolkits =
@@ -148,7 +142,7 @@ std::optional<Finding> FileClassifier::check_header(const Path& file) const {
   if (path.starts_with(include_start_) && !has_text(path, "/../")) return std::nullopt;
   if (auto finding = check_header_path(path.find('/') == std::string::npos ? "." / file : file))
     return finding;
-  const bool is_link = has_cuda_like_name(file.filename().string()) &&
+  const bool is_link = starts_with_any(file.filename().string(), rules_.name_prefixes) &&
                        os::info(file).kind == os::FileInfo::Kind::link;
   return is_link ? check_header_path(real_path(file)) : std::nullopt;
 }

@@ -13,6 +13,7 @@ struct DeviceCompiler {
   Version version;        // X.Y, or only X if the code shows no more
   bool or_newer = false;  // the code is compressed, so only a lower bound is known
 
+  // NOLINTNEXTLINE(modernize-use-nullptr,readability-implicit-bool-conversion): a clang-tidy bug
   auto operator<=>(const DeviceCompiler&) const = default;
   [[nodiscard]] bool may_be(const Version& cuda) const {
     return or_newer ? cuda >= version : version.covers(cuda);

@@ -19,6 +19,7 @@ const std::map<std::string_view, Path PinRules::*> path_fields{
     {"gcc_hooks", &PinRules::gcc_hooks},
     {"clang_shims", &PinRules::clang_shims}};
 const std::map<std::string_view, Strings PinRules::*> list_fields{
+    {"name_prefixes", &PinRules::name_prefixes},
     {"root_variables", &PinRules::root_variables},
     {"cleared_variables", &PinRules::cleared_variables}};
 

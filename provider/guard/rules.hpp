@@ -43,6 +43,7 @@ struct PinRules {
   StringMap msvc_environment{};
   Strings root_variables{};
   Strings cleared_variables{};
+  Strings name_prefixes{};              // the catalog's nvidia_name_prefixes()
   std::vector<KnownComponent> parts{};  // the runtime is first
   Path compat{};  // not saved; `exec` and `env` set it if this machine needs compat
 

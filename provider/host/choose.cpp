@@ -13,7 +13,7 @@
 namespace provision {
 namespace {
 
-// How many ever older sets of glibc headers are tried with one compiler.
+// The most sets of older glibc headers to try with one compiler.
 constexpr int max_header_trials = 3;
 
 class CompilerChooser {
@@ -45,10 +45,15 @@ class CompilerChooser {
 
   std::optional<HostCompiler> accept_supplied_gcc() {
     if (supplier_ == nullptr || requirements_.target.windows()) return std::nullopt;
+    if (!has_system_files_for(requirements_.target)) {
+      note("a cross compiler cannot be supplied, as /usr/" + requirements_.target.triplet +
+           " lacks the target's C library or binutils");
+      return std::nullopt;
+    }
     const std::vector<int> majors = gcc_majors_to_supply(
         requirements_.cuda, newest_gcc_of_system_runtime(requirements_.target));
     for (const SupplyOffer& offer : supplier_->offers().gcc(majors, requirements_.target)) {
-      const auto gcc = take(offer, [&](const Archives& archives) {
+      const auto gcc = try_offer(offer, [&](const Archives& archives) {
         return supplier_->gcc(archives, requirements_.target);
       });
       if (auto accepted = gcc ? accept(*gcc) : std::nullopt) return accepted;
@@ -93,7 +98,7 @@ class CompilerChooser {
   }
 
  private:
-  using Make = std::function<HostCompiler(const Archives&)>;
+  using BuildCompiler = std::function<HostCompiler(const Archives&)>;
 
   bool set_up_msvc(HostCompiler& compiler) try {
     compiler.environment = capture_msvc_environment(compiler.path, trial_.work_folder());
@@ -129,7 +134,7 @@ class CompilerChooser {
     if (supplier_ == nullptr) return std::nullopt;
     for (const SupplyOffer& offer :
          supplier_->offers().glibc_headers(glibc, requirements_.target)) {
-      if (auto wrapped = take(offer, [&](const Archives& archives) {
+      if (auto wrapped = try_offer(offer, [&](const Archives& archives) {
             return supplier_->with_headers(compiler, archives.front(), requirements_.target);
           }))
         return wrapped;
@@ -138,9 +143,9 @@ class CompilerChooser {
   }
 
   // Returns nothing if the offer's packages cannot be had.
-  std::optional<HostCompiler> take(const SupplyOffer& offer, const Make& make) {
+  std::optional<HostCompiler> try_offer(const SupplyOffer& offer, const BuildCompiler& build) {
     try {
-      return make(offer.archives());
+      return build(offer.archives());
     } catch (const Error& problem) {
       if (!problem.allows_next_source()) throw;
       if (problem.kind == Error::Kind::unavailable) add_once(unavailable_, offer.origin);

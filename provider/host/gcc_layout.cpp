@@ -102,6 +102,12 @@ SupplyLayout gcc_layout(const std::vector<StoredArchive>& packages, const Platfo
   return {std::move(plan), wrapper};
 }
 
+bool has_system_files_for(const Platform& target) {
+  const Path root = Path("/usr") / target.triplet;
+  return target.same_machine(Platform::host()) ||
+         (is_file(root / "include" / "stdio.h") && is_file(root / "bin" / "as"));
+}
+
 int newest_gcc_of_system_runtime(const Platform& target) {
   // Each GCC major, with the N of its libstdc++.so.6.0.N.
   const std::map<int, int> runtime_of_gcc{{4, 19},  {5, 21},  {6, 22},  {7, 24},

@@ -9,6 +9,10 @@ namespace provision {
 
 SupplyLayout gcc_layout(const std::vector<StoredArchive>& packages, const Platform& target);
 
+// A supplied cross compiler uses the target's C library and binutils from this machine. Returns
+// whether they are installed, which is always true for a native build.
+bool has_system_files_for(const Platform& target);
+
 // The newest GCC whose programs can run with the system's libstdc++. 0 if that is unknown.
 int newest_gcc_of_system_runtime(const Platform& target);
 

@@ -64,8 +64,8 @@ SupplyOffer SupplyOffers::offline_offer(const Archives& archives) {
           }};
 }
 
-Archives SupplyOffers::remembered_or(const std::string& key, const Source& source,
-                                     const std::function<Archives()>& ask_client) {
+Archives SupplyOffers::saved_or_query(const std::string& key, const Source& source,
+                                      const std::function<Archives()>& ask_client) {
   const std::string saved = result_key_for(key);
   if (const auto known = saved_results_.get(saved)) {
     Archives archives = archives_from_json(known->at("archives"));
@@ -99,8 +99,8 @@ std::vector<SupplyOffer> SupplyOffers::gcc(const std::vector<int>& majors, const
       const std::string from =
           source->kind() == SourceKind::apt ? distribution.name() : source->name();
       offers.push_back({source->name(), [this, source, major, &target, name = key(major, from)] {
-                          return remembered_or(name, *source,
-                                               [&] { return source->gcc_archives(major, target); });
+                          return saved_or_query(
+                              name, *source, [&] { return source->gcc_archives(major, target); });
                         }});
     }
   }
@@ -125,7 +125,7 @@ std::vector<SupplyOffer> SupplyOffers::glibc_headers(const Version& older_than,
     const std::string key = fmt::format("glibc before {} on {} from {}", older_than.str(),
                                         target.processor, source->name());
     offers.push_back({source->name(), [this, source, older_than, &target, key] {
-                        return remembered_or(key, *source, [&] {
+                        return saved_or_query(key, *source, [&] {
                           return source->glibc_header_archives(older_than, target);
                         });
                       }});

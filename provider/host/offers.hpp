@@ -38,8 +38,8 @@ class SupplyOffers {
   // store.
   std::vector<Archives> available_offline(const Strings& key_patterns);
   SupplyOffer offline_offer(const Archives& archives);
-  Archives remembered_or(const std::string& key, const Source& source,
-                         const std::function<Archives()>& ask_client);
+  Archives saved_or_query(const std::string& key, const Source& source,
+                          const std::function<Archives()>& ask_client);
 
   Sources& sources_;
   const Store& store_;

@@ -48,7 +48,7 @@ decltype(Archive::origin) origin_from_json(const Json& item) {
   const std::string path = text_at(item, "relative_path");
   switch (source_named(source).value_or(SourceKind::micromamba)) {
     case SourceKind::nvidia:
-      if (item.value("installer", false)) return OldInstaller{path};
+      if (item.value("installer", false)) return UnlistedFile{path};
       return RedistArchive{path};
     case SourceKind::conda:
       return CondaBuild{build.substr(0, build.find('/')), text_after(build, "/", "")};
@@ -67,7 +67,7 @@ decltype(Archive::origin) origin_from_json(const Json& item) {
 Json origin_json(const Archive& archive) {
   if (const auto* redist = archive.from<RedistArchive>())
     return {{"relative_path", redist->relative_path}};
-  if (const auto* installer = archive.from<OldInstaller>())
+  if (const auto* installer = archive.from<UnlistedFile>())
     return {{"relative_path", installer->path}, {"installer", true}};
   if (const auto* conda = archive.from<CondaBuild>())
     return {{"build", conda->subdir + "/" + conda->build}};

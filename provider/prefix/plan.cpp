@@ -28,7 +28,7 @@ std::string prefix_path(const std::string& name, const Archive& archive, const P
   if (place->path.starts_with("licenses/"))
     return "licenses/" + archive.name + "/" + text_after(place->path, "/", "");
   const Component* owner = owner_of(place->path);
-  if (archive.mixed() && owner != nullptr && !pin.has(owner->name)) return {};
+  if (archive.has_several_components() && owner != nullptr && !pin.has(owner->name)) return {};
   return platform.windows() ? windows_path(place->path) : place->path;
 }
 
@@ -82,9 +82,10 @@ void require_files(const Plan& plan, const Pin& pin, const Platform& platform) {
         add_once(origins, archive.file.empty() ? "ARCHIVES" : archive.file);
     }
     throw Error(fmt::format("{} is incomplete: it lacks {}", pin.title(), join(missing)),
-                fmt::format("the component {} should bring that{}", component,
-                            origins.empty() ? "" : ", from " + join(origins)),
-                "check the mirror or the files of ARCHIVES, or choose another source");
+                fmt::format("the component {} should have that in its bin, include or lib folder{}",
+                            component, origins.empty() ? "" : ", from " + join(origins)),
+                "choose another source or version; with a mirror or ARCHIVES, check that they have "
+                "the right files");
   }
 }
 

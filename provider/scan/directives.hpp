@@ -28,6 +28,7 @@ struct Macro {
   Tristate is_defined = Tristate::no;
   std::optional<long> number{};  // nothing if its value is not a known number
 
+  // NOLINTNEXTLINE(modernize-use-nullptr,readability-implicit-bool-conversion): a clang-tidy bug
   auto operator<=>(const Macro&) const = default;
 };
 

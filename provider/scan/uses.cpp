@@ -59,8 +59,7 @@ std::string component_of_library(const std::string& spelling) {
 }
 
 std::string component_of_header(const std::string& name) {
-  // Other stems, such as CUPTI's "checkpoint", could match any project's headers.
-  if (!glob_match_any({"cu*", "nv*", "npp*", "nccl*"}, lower(name))) return {};
+  if (!has_nvidia_name_prefix(name)) return {};
   const Component* owner = owner_of("include/" + name);
   return owner == nullptr ? "" : owner->name;
 }

@@ -9,7 +9,7 @@ namespace {
 constexpr std::array source_kind_names{"nvidia", "conda", "pip", "apt", "files", "micromamba"};
 
 SourceKind source_of(const RedistArchive& /*origin*/) { return SourceKind::nvidia; }
-SourceKind source_of(const OldInstaller& /*origin*/) { return SourceKind::nvidia; }
+SourceKind source_of(const UnlistedFile& /*origin*/) { return SourceKind::nvidia; }
 SourceKind source_of(const CondaBuild& /*origin*/) { return SourceKind::conda; }
 SourceKind source_of(const Wheel& /*origin*/) { return SourceKind::pip; }
 SourceKind source_of(const AptPackage& /*origin*/) { return SourceKind::apt; }

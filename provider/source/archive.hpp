@@ -22,10 +22,11 @@ struct RedistArchive {
   std::string relative_path;  // as in NVIDIA's manifest
   bool operator==(const RedistArchive&) const = default;
 };
-struct OldInstaller {
+// A file on NVIDIA's servers that no manifest lists: an old installer, TensorRT or an NCCL tarball.
+struct UnlistedFile {
   std::string path;   // from the root of NVIDIA's server
   std::string md5{};  // some installers have no published SHA-256
-  bool operator==(const OldInstaller&) const = default;
+  bool operator==(const UnlistedFile&) const = default;
 };
 struct CondaBuild {
   std::string subdir;
@@ -50,7 +51,7 @@ struct MicromambaRelease {
 
 // One file that a source offers.
 struct Archive {
-  std::variant<RedistArchive, OldInstaller, CondaBuild, Wheel, AptPackage, UsersFile,
+  std::variant<RedistArchive, UnlistedFile, CondaBuild, Wheel, AptPackage, UsersFile,
                MicromambaRelease>
       origin;
   std::string name;
@@ -71,11 +72,11 @@ struct Archive {
     return std::get_if<Origin>(&origin);
   }
   [[nodiscard]] SourceKind source() const;
-  [[nodiscard]] bool is_installer() const { return from<OldInstaller>() != nullptr; }
+  [[nodiscard]] bool is_unlisted_file() const { return from<UnlistedFile>() != nullptr; }
   [[nodiscard]] bool is_users_file() const { return from<UsersFile>() != nullptr; }
   // Whether it holds several components, so that files of unwanted ones must be filtered out.
-  [[nodiscard]] bool mixed() const {
-    return is_installer() || is_users_file() || source() == SourceKind::apt;
+  [[nodiscard]] bool has_several_components() const {
+    return is_unlisted_file() || is_users_file() || source() == SourceKind::apt;
   }
   [[nodiscard]] bool serves_any_of(const Strings& wanted) const;
 };

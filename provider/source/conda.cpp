@@ -104,7 +104,11 @@ Archives CondaSource::toolkit_archives(const Version& release, const std::string
                                        const Platform& platform) {
   const Component* known = find_component(component);
   if (known == nullptr || known->conda.empty()) throw not_found("has no " + component);
-  return packages_of(release, component, known->conda, platform);
+  Archives archives = packages_of(release, component, known->conda, platform);
+  // A component may have no package of its own only while it is part of the core.
+  if (archives.empty() && known->role != Component::Role::core && release >= known->folded_before)
+    throw not_found(fmt::format("has no {} for CUDA {}", component, release.str()));
+  return archives;
 }
 
 Archives CondaSource::static_archives(const Version& release, const std::string& component,

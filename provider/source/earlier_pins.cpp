@@ -21,7 +21,8 @@ bool EarlierPins::has_release(const std::string& product, const Version& release
 const Archive* EarlierPins::find(const Archive& archive) const {
   // The lock does not store an installer's MD5, so the two origins would not compare equal.
   for (auto [at, end] = archives_.equal_range(archive.file); at != end; ++at) {
-    if (archive.is_installer() ? at->second.is_installer() : at->second.origin == archive.origin)
+    if (archive.is_unlisted_file() ? at->second.is_unlisted_file()
+                                   : at->second.origin == archive.origin)
       return &at->second;
   }
   return nullptr;

@@ -16,7 +16,7 @@ bool is_licence(const std::string& file) {
   return glob_match_any({"license*", "eula.txt", "nvidia_sla*", "copyright"}, lower(file));
 }
 
-// The folders of an installer that hold no part of a toolkit.
+// The folders of an archive that hold no part of a toolkit.
 bool is_unwanted_folder(const std::string& name) {
   static const Strings patterns{
       "*sample*",      "*demo_suite*", "*nvvp*",     "jre",           "*documentation*",
@@ -122,8 +122,7 @@ std::optional<PrefixLocation> location_in_prefix(const std::string& name_in_arch
   if (glob_match("*info/licenses/*", name_in_archive))
     return PrefixLocation{"licenses/" + parts.back()};
 
-  // Every format wraps bin/, include/ and lib/ in some folders of its own, so search the path for
-  // those three.
+  // Every format wraps a toolkit's top folders in some of its own, so find the first such folder.
   int cuda_major = 0;
   for (size_t i = 0; i + 1 < parts.size(); ++i) {
     const std::string& folder = parts[i];
@@ -166,7 +165,8 @@ std::string static_part_of(const std::string& prefix_path) {
 }
 
 bool is_kept_whole(const Archive& archive) {
-  if (archive.mixed() || is_host_archive(archive) || archive.components.empty()) return false;
+  if (archive.has_several_components() || is_host_archive(archive) || archive.components.empty())
+    return false;
   const Component* component = find_component(without_static(archive.components.front()));
   return component == nullptr || !component->whole_in.empty() || !component->extra_folder.empty();
 }

@@ -22,7 +22,8 @@ struct PrefixLocation {
   int cuda_major = 0;  // non-zero when the archive has one copy of the file for each CUDA major
 };
 
-// Returns nothing for a file that no prefix needs: drivers, samples, profilers, manuals, metadata.
+// Returns nothing for a file that no prefix needs: drivers, samples, profilers, manuals, metadata,
+// and anything else outside top folders such as bin/, include/ and lib/.
 std::optional<PrefixLocation> location_in_prefix(const std::string& name_in_archive);
 
 // Converts a PrefixLocation's path for a Windows prefix.

@@ -12,7 +12,7 @@ namespace provision {
 namespace {
 
 // Older wheels have no nvcc.
-constexpr int first_whole_wheel_toolkit = 13;
+constexpr int first_cuda_with_nvcc_wheel = 13;
 
 Strings wheel_platform_flags(const Platform& platform) {
   if (platform.windows())
@@ -116,7 +116,7 @@ std::map<std::string, Path> PipSource::fetch_wheels(const StringMap& versions,
   return files.size() == versions.size() ? files : std::map<std::string, Path>();
 }
 
-void PipSource::look_up_wheels(StringMap versions, const Platform& platform) {
+void PipSource::download_and_hash_wheels(StringMap versions, const Platform& platform) {
   std::erase_if(versions, [&](const auto& item) {
     return wheels_.contains(wheel_key(item.first, item.second, platform));
   });
@@ -139,7 +139,7 @@ void PipSource::look_up_wheels(StringMap versions, const Platform& platform) {
 
 Archive PipSource::wheel(const std::string& package, const std::string& version,
                          const Platform& platform) {
-  look_up_wheels({{package, version}}, platform);
+  download_and_hash_wheels({{package, version}}, platform);
   const auto found = wheels_.find(wheel_key(package, version, platform));
   if (found == wheels_.end())
     throw not_found(fmt::format("has no {}=={} for {}", package, version, platform.name));
@@ -156,7 +156,7 @@ Versions PipSource::releases(const std::string& product, const Version& /*wanted
        versions_of(toolkit ? "cuda-toolkit" : product_wheel_name(product, cuda), platform)) {
     const Version version = Version::leading(text);
     // A version such as 0.0.1 marks a placeholder.
-    if (toolkit ? version.part(0) >= first_whole_wheel_toolkit : version >= Version({0, 1}))
+    if (toolkit ? version.part(0) >= first_cuda_with_nvcc_wheel : version >= Version({0, 1}))
       found.push_back(toolkit ? version.first(3) : version);
   }
   return newest_first(found);
@@ -181,7 +181,7 @@ void PipSource::expect_components(const Version& release, const Strings& compone
     if (version.empty()) return;  // the release lacks this component, so download nothing
     versions[find_component(without_static(component))->pip.front()] = version;
   }
-  look_up_wheels(versions, platform);
+  download_and_hash_wheels(versions, platform);
 }
 
 Archives PipSource::toolkit_archives(const Version& release, const std::string& component,

@@ -39,7 +39,7 @@ class PipSource : public PackageSource {
   // Downloads these versions, and returns each package's file. Empty if the index lacks any of
   // them.
   std::map<std::string, Path> fetch_wheels(const StringMap& versions, const Platform& platform);
-  void look_up_wheels(StringMap versions, const Platform& platform);
+  void download_and_hash_wheels(StringMap versions, const Platform& platform);
   Archive wheel(const std::string& package, const std::string& version, const Platform& platform);
 
   FolderMaker make_folder_;

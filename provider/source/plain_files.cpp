@@ -33,7 +33,7 @@ std::optional<Archive> file_by_pattern(const Server& server, const std::string& 
 }  // namespace
 
 Archive installer_archive(const Installer& installer) {
-  return {.origin = OldInstaller{installer.path, installer.md5},
+  return {.origin = UnlistedFile{installer.path, installer.md5},
           .name = installer.product + (installer.patch ? "-patch" : ""),
           .version = installer.version.str(),
           .product = installer.product,

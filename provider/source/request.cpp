@@ -133,8 +133,8 @@ WantedVersion Request::version_of(const std::string& product) const {
 }
 
 bool Request::follows_torch() const {
-  return cuda.is_torchs() || std::ranges::any_of(components, [](const WantedComponent& wanted) {
-           return wanted.version.is_torchs();
+  return cuda.is_torch() || std::ranges::any_of(components, [](const WantedComponent& wanted) {
+           return wanted.version.is_torch();
          });
 }
 

@@ -25,7 +25,7 @@ struct WantedVersion {
   static WantedVersion parse(const std::string& typed, const std::string& subject);
 
   [[nodiscard]] bool is_automatic() const { return kind == Kind::automatic; }
-  [[nodiscard]] bool is_torchs() const { return kind == Kind::torch; }
+  [[nodiscard]] bool is_torch() const { return kind == Kind::torch; }
   [[nodiscard]] std::string str() const;
 };
 

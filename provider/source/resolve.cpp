@@ -25,13 +25,13 @@ class Resolver {
   Resolution run() {
     resolve_toolkit();
     for (const std::string& name : pin_.components) {
-      if (is_product(name) && !name.ends_with(static_suffix) && !constraints_.supplied.has(name))
+      if (is_product(name) && !name.ends_with(static_suffix) && !constraints_.user_files.has(name))
         resolve_product(name);
     }
     for (const auto& product : ProductVersions(pin_.products))
       add_products_brought_by(product.first);
-    append(pin_.archives, constraints_.supplied.archives);
-    for (const auto& [product, version] : constraints_.supplied.products) {
+    append(pin_.archives, constraints_.user_files.archives);
+    for (const auto& [product, version] : constraints_.user_files.products) {
       if (pin_.has(product)) pin_.products[product] = version;
     }
     return {pin_, by_fallback_};
@@ -96,8 +96,7 @@ class Resolver {
   // Drops the releases that cannot be used, and puts the preferred ones first.
   void filter_and_order(Versions& releases, const std::string& product,
                         const Version& wanted) const {
-    // The fourth number of a label is not that of the product, so it is checked later, on the
-    // offer.
+    // Compare only three numbers here. A manifest's fourth number can differ from the product's.
     std::erase_if(releases, [&](const Version& release) {
       return !wanted.first(3).overlaps(release) || !fits(product, release);
     });
@@ -105,13 +104,13 @@ class Resolver {
     // toolkit does.
     if (product != "cuda" && !constraints_.product_fits &&
         request_.version_of(product).kind != WantedVersion::Kind::latest) {
-      std::ranges::stable_partition(releases, [&](const Version& release) {
+      std::stable_partition(releases.begin(), releases.end(), [&](const Version& release) {
         return product_driver_floor(product, release, pin_.cuda).part(0) <=
                full_driver_floor(pin_.cuda, false).part(0);
       });
     }
     // Prefer the releases that other lock entries with the same VERSION chose.
-    std::ranges::stable_partition(releases, [&](const Version& release) {
+    std::stable_partition(releases.begin(), releases.end(), [&](const Version& release) {
       return earlier_pins_.has_release(product, release);
     });
   }
@@ -131,7 +130,8 @@ class Resolver {
       } catch (const Error& problem) {
         if (problem.kind != Error::Kind::not_found) throw;
         report::detail(problem.with_cause());
-        // Report a release that exists and lacks something, rather than one that does not exist.
+        // Prefer to report a release that exists and lacks something. An error with a server reply
+        // is about a manifest that does not exist.
         if (!found_a_release) reason = problem.with_cause();
         found_a_release |= problem.reply == Error::Reply::none;
       }
@@ -162,11 +162,11 @@ class Resolver {
 
   // Whether the component has to come from a source, as part of the toolkit.
   [[nodiscard]] bool needs_source(const std::string& name) const {
-    return !is_product(name) && !constraints_.supplied.has(without_static(name));
+    return !is_product(name) && !constraints_.user_files.has(without_static(name));
   }
 
   void resolve_toolkit() {
-    if (constraints_.supplied.has("nvcc")) {
+    if (constraints_.user_files.has("nvcc")) {
       pin_ = toolkit_of_user_files();
       if (std::ranges::none_of(pin_.components,
                                [&](const auto& name) { return needs_source(name); }))
@@ -178,9 +178,9 @@ class Resolver {
   }
 
   [[nodiscard]] Pin toolkit_of_user_files() const {
-    const Pin& supplied = constraints_.supplied;
-    Pin pin{supplied.cuda, {}, needed_components(supplied.cuda), {}};
-    for (const std::string& name : supplied.components) {
+    const Pin& from_user = constraints_.user_files;
+    Pin pin{from_user.cuda, {}, needed_components(from_user.cuda), {}};
+    for (const std::string& name : from_user.components) {
       if ((request_.wants_all() && !is_product(name)) || contains(loaded_by(pin.components), name))
         add_once(pin.components, name);
     }
@@ -202,8 +202,8 @@ class Resolver {
     Strings absent = optional_components({}, true, release, platform_);
     std::erase_if(absent, [&](const std::string& name) { return pin.has(name); });
     if (wants_all && !absent.empty())
-      report::say(fmt::format("`all` goes without {}, which {} does not have for CUDA {}",
-                              join(absent), source.name(), release.str()));
+      report::say(fmt::format("`all` omits {}, which {} does not have for CUDA {}", join(absent),
+                              source.name(), release.str()));
     return pin;
   }
 

@@ -20,7 +20,7 @@ struct Constraints {
       product_fits{};
   // What the user's own files provide: their CUDA release if known, products, components and
   // archives.
-  Pin supplied{};
+  Pin user_files{};
   const EarlierPins* earlier_pins = nullptr;
 };
 

@@ -137,7 +137,7 @@ std::string redist_folder(const std::string& product) { return "compute/" + prod
 std::string server_path(const Archive& archive) {
   std::string given = archive.file;
   std::string path = "cuda-provision/archives/" + archive.sha256 + "/" + given;
-  if (const auto* installer = archive.from<OldInstaller>()) {
+  if (const auto* installer = archive.from<UnlistedFile>()) {
     path = given = installer->path;
   } else if (const auto* redist = archive.from<RedistArchive>()) {
     given = redist->relative_path;

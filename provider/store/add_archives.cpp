@@ -152,7 +152,7 @@ class Unpacker {
     }
   }
 
-  // An intact tree is never replaced, because other installs may be linking to it.
+  // An intact, up-to-date tree is never replaced, because other installs may be linking to it.
   [[nodiscard]] bool is_needed(const std::string& key) const {
     const auto tree = store_.find(key, check_depth_);
     return !tree || tree->rules != layout_rules;
@@ -228,8 +228,10 @@ StoredArchive add_one_to_store(Store& store, Fetcher& fetcher, const Archive& ar
     Unpacker(store, fetcher, archive, components, check_depth).run();
   } catch (const Error& problem) {
     if (!found) throw with_note_on_partial_entries(store, archive, problem);
-    report::warn("another release chose which files of " + archive.name +
-                 " the store has, and they must do: " + problem.with_cause());
+    report::warn(
+        "keeping " + archive.name +
+        " as another release of cuda-provision unpacked it, because refreshing it failed: " +
+        problem.with_cause());
     return *found;
   }
   if (auto stored = find_stored(store, archive, components, CheckDepth::quick)) return *stored;
@@ -311,7 +313,7 @@ std::vector<StoredArchive> add_to_store(Store& store, Fetcher& fetcher, const Ar
 
 void learn_missing_hashes(Store& store, Fetcher& fetcher, Archives& archives) {
   for (Archive& archive : archives) {
-    auto* installer = std::get_if<OldInstaller>(&archive.origin);
+    auto* installer = std::get_if<UnlistedFile>(&archive.origin);
     if (installer == nullptr || !archive.sha256.empty()) continue;
     store.require_writable(archive.file);
     fetcher.announce_licences({archive});
@@ -322,7 +324,7 @@ void learn_missing_hashes(Store& store, Fetcher& fetcher, Archives& archives) {
     archive.sha256 = fetcher.read(archive, folder, [&](Blob& blob) { archive.size = blob.size(); });
     if (installer->md5.empty()) {
       report::warn("NVIDIA publishes no hash of " + archive.file +
-                   ", so this download fixes it in the lock: sha256 " + archive.sha256);
+                   ", so the lock records that of this download: sha256 " + archive.sha256);
     }
     installer->md5.clear();
     std::error_code only_saves_a_download;

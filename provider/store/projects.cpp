@@ -46,7 +46,7 @@ std::vector<Path> registered_prefix_folders(const Store& store) {
   return folders;
 }
 
-void remember_install(Store& store, const Path& folder, const LastInstall& install) {
+void record_project_folders(Store& store, const Path& folder, const LastInstall& install) {
   if (!store.is_writable()) return;
   refresh_file(last_install_file(store, folder),
                dump_json({{"project", install.project.string()},
@@ -54,7 +54,7 @@ void remember_install(Store& store, const Path& folder, const LastInstall& insta
                           {"archives", install.archives}}));
 }
 
-std::optional<LastInstall> recall_install(const Store& store, const Path& folder) {
+std::optional<LastInstall> recorded_project_folders(const Store& store, const Path& folder) {
   return read_last_install(last_install_file(store, folder));
 }
 

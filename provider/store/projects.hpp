@@ -20,8 +20,8 @@ void register_prefix_folder(Store& store, const Path& prefix_folder);
 std::vector<Path> registered_prefix_folders(const Store& store);
 
 // Lets a later command that runs in `folder` find the project's prefixes, wherever they are.
-void remember_install(Store& store, const Path& folder, const LastInstall& install);
-std::optional<LastInstall> recall_install(const Store& store, const Path& folder);
+void record_project_folders(Store& store, const Path& folder, const LastInstall& install);
+std::optional<LastInstall> recorded_project_folders(const Store& store, const Path& folder);
 
 // The archives that were last installed by projects which this user cannot read.
 std::set<std::string> archives_of_unreadable_projects(const Store& store);

@@ -13,7 +13,7 @@
 
 namespace provision {
 
-// The unpacked files of one archive, or of one of its static parts.
+// One entry of the store: the unpacked files of an archive, or of a part of one.
 struct Tree {
   std::string key;
   Path files;
@@ -27,7 +27,7 @@ inline std::string sha256_in_key(const std::string& key) { return key.substr(0, 
 // Whether the entry was filled from a partial download.
 inline bool is_partial_key(const std::string& key) {
   const std::string part = text_after(key, "-", "");
-  return is_sha256(part + part);
+  return part.size() == 32 && part.find_first_not_of("0123456789abcdef") == std::string::npos;
 }
 
 class Store {

@@ -177,12 +177,12 @@ Archive locked_form(const UserFile& file, const Version& cuda, bool windows) {
   return archive;
 }
 
-void adopt_versions(Request& request, const Pin& supplied) {
-  if (supplied.cuda.size() > request.cuda.numbers.size())
-    request.cuda = WantedVersion::of(supplied.cuda);
+void adopt_versions(Request& request, const Pin& from_user) {
+  if (from_user.cuda.size() > request.cuda.numbers.size())
+    request.cuda = WantedVersion::of(from_user.cuda);
   for (WantedComponent& wanted : request.components) {
-    if (supplied.products.contains(wanted.name))
-      wanted.version = WantedVersion::of(supplied.products.at(wanted.name));
+    if (from_user.products.contains(wanted.name))
+      wanted.version = WantedVersion::of(from_user.products.at(wanted.name));
   }
 }
 
@@ -207,7 +207,7 @@ Archives hash_user_files(SavedResults& saved_results, Fetcher& fetcher,
 Pin read_user_files(Store& store, Fetcher& fetcher, const Archives& archives, Request& request) {
   const bool windows = Platform::named(request.platform).windows();
   const std::vector<UserFile> files = identify_user_files(store, fetcher, archives, request);
-  Pin supplied{release_of(files, request)};
+  Pin from_user{release_of(files, request)};
   Plan all;
   Plan apart;  // the files that did not come bundled with nvcc
   for (const UserFile& file : files) {
@@ -216,18 +216,18 @@ Pin read_user_files(Store& store, Fetcher& fetcher, const Archives& archives, Re
     if (!file.has_nvcc()) apart.insert(contents.files.begin(), contents.files.end());
     for (const auto& [product, version] : contents.products) {
       if (!file.has_nvcc() || request.names(product))
-        merge_version(supplied.products[product], version, product_title(product), file);
+        merge_version(from_user.products[product], version, product_title(product), file);
     }
-    supplied.archives.push_back(locked_form(file, supplied.cuda, windows));
+    from_user.archives.push_back(locked_form(file, from_user.cuda, windows));
   }
   for (const Component* product : products())
     require_both_halves(*product, request.names(product->name) ? all : apart, windows);
-  supplied.components = components_in(all, windows);
+  from_user.components = components_in(all, windows);
   for (const std::string& name : components_in(apart, windows)) {
     if (!request.names(name)) request.add({name});
   }
-  adopt_versions(request, supplied);
-  return supplied;
+  adopt_versions(request, from_user);
+  return from_user;
 }
 
 void check_user_products(Store& store, Fetcher& fetcher, const Pin& pin, const Platform& platform) {

@@ -49,6 +49,21 @@ def test_conda_and_apt_without_root(ordinary_user, pin, series):
 
 
 @pytest.mark.large
+def test_cublas_of_cuda_13_from_conda_links_though_conda_has_no_culibos(real_machine):
+    real_machine.env |= {"CUDA_PROVISION_SOURCES": "conda", "CUDA_PROVISION_MIRROR": None}
+    real_machine.write_project("""
+        project(p CXX)
+        find_package(CUDAToolkit REQUIRED)
+        add_executable(app host.cpp)
+        target_link_libraries(app CUDA::cudart CUDA::cublas)
+    """)
+    real_machine.configure("VERSION 13.0 COMPONENTS cublas ARCHITECTURES 90")
+    commands = real_machine.build().text
+    assert real_machine.cached("CUDA_PROVISION_ROOT") + "/lib64/libcublas.so" in commands
+    assert "culibos" not in commands
+
+
+@pytest.mark.large
 def test_nvidias_own_wheels(real_machine):
     real_machine.env |= {"CUDA_PROVISION_SOURCES": "pip", "CUDA_PROVISION_MIRROR": None}
     real_machine.copy_project("mixed")

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from support import toolkits
 from support.machine import CMAKE
 
 
@@ -69,6 +70,26 @@ def test_absent_component_is_named(builder, how):
 def test_optional_search_for_an_absent_component_finds_nothing(builder):
     builder.copy_project("absent_component")
     assert "curand: CURAND-NOTFOUND" in builder.configure("VERSION 12.9", "-DHOW=optional").stdout
+
+
+def test_cublas_of_cuda_13_is_not_linked_to_the_culibos_of_another_toolkit(machine):
+    """FindCUDAToolkit adds libculibos.a to CUDA::cublas if it finds one anywhere."""
+    elsewhere = machine.root / "elsewhere"
+    toolkits.write_tree(elsewhere, {"libculibos.a": toolkits.static_library(b"")})
+    machine.write_project("""
+        project(p CXX)
+        find_package(CUDAToolkit REQUIRED)
+        add_executable(app host.cpp)
+        target_link_libraries(app CUDA::cudart CUDA::cublas ${ALSO})
+    """)
+    machine.configure("VERSION 13.0 COMPONENTS cublas", f"-DCMAKE_LIBRARY_PATH={elsewhere}")
+    assert "culibos" not in machine.build().text
+
+    error = machine.configure("VERSION 13.0 COMPONENTS cublas", "-DALSO=CUDA::culibos", status=1)
+    assert "add culibos to COMPONENTS" in error.stderr
+    for pin in ("VERSION 13.0 COMPONENTS cublas culibos", "VERSION 12.9 COMPONENTS cublas"):
+        machine.configure(pin, "-DALSO=CUDA::culibos")
+        assert machine.cached("CUDA_culibos_LIBRARY").startswith(machine.cached("CUDA_PROVISION_ROOT"))
 
 
 def test_toolkits_include_folders_are_the_pins_alone_though_another_has_cublas(builder):

@@ -114,6 +114,11 @@ def test_exported_library_serves_a_consumer_with_and_without_a_pin(builder):
         assert "cuDNN 8907" in builder.run(program, LD_LIBRARY_PATH=None).stdout
         assert f"libcudnn.so.8 => {root}/" in builder.run("ldd", program, LD_LIBRARY_PATH=None).stdout
 
+    builder.build_folder = builder.root / "newer"
+    newer = toolkits.install_by_hand(builder.root / "cudnn-9", "11.8.0", "9.1.0")
+    flags = [f"-DCMAKE_PREFIX_PATH={installed}", f"-DCUDAToolkit_ROOT={toolkit}", f"-DCUDNN_ROOT={newer}"]
+    assert 'unsuitable version "9.1.0"' in " ".join(builder.configure(None, *flags, status=1).stderr.split())
+
 
 @pytest.mark.parametrize("wrapping", ["{}", "$<INSTALL_INTERFACE:{}>", "$<$<COMPILE_LANGUAGE:CXX>:{}>"])
 def test_toolkits_folders_in_an_exported_target_become_the_consumers(machine, wrapping):

@@ -2,6 +2,11 @@
 
 import shutil
 import time
+from pathlib import Path
+
+import pytest
+
+from support import toolkits
 
 GXX = shutil.which("g++")
 TOO_NEW = f'exec {GXX} -DSTANDIN_TOO_NEW "$@"'
@@ -58,3 +63,12 @@ def test_compiler_whose_standard_library_does_not_compile_is_passed_over(machine
     fitting = machine.add_program("g++-9", FITTING)
     assert machine.json("install --cuda 12.9", CXX=broken)["host_compiler"] == str(fitting)
     assert "this library is broken" in machine.refused("install --cuda 12.9 --host-compiler", broken)
+
+
+@pytest.mark.skipif(Path("/usr/aarch64-linux-gnu").exists(), reason="this machine has an Arm C library")
+def test_cross_build_without_the_targets_c_library_says_so_before_any_download(machine, mirror, server):
+    for name, tree in toolkits.components("12.9.1").items():
+        mirror.add("12.9.1", name, tree, platform="linux-sbsa")
+    error = machine.refused("install --cuda 12.9 --components cublas --platform linux-sbsa")
+    assert "lacks the target's C library or binutils" in error and "aarch64-linux-gnu`" in error
+    assert server.archive_requests() == []

@@ -33,7 +33,8 @@ def test_apt_toolkit_with_condas_cudnn_has_only_what_was_asked_for(clients, serv
         (prefix / name).exists() for name in ("include/curand.h", "bin/cuobjdump", "lib64/libcublas_static.a")
     )
     assert sources_in(clients.lock) == {"apt", "conda"} and '"distribution"' in clients.lock.read_text()
-    assert "excludes" in clients.refused("install --sources conda")
+    error = clients.refused("install --sources conda")
+    assert "excludes" in error and "lock --update --cuda 11.8 --cudnn 8.9 --sources conda`" in error
 
 
 def test_pip_makes_the_links_that_wheels_lack_and_has_add_ons(clients):

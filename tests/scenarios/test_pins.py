@@ -84,6 +84,16 @@ def test_one_more_component(machine):
     assert [str(prefix) for prefix in machine.prefixes()] == [root]
 
 
+def test_prune_drops_the_pins_of_a_shell_so_that_gc_frees_them(machine):
+    kept = machine.install("--cuda 13.0")
+    cuda_home(machine, "--cuda 12.9")
+    machine.helper("gc --prefixes")
+    assert len(machine.prefixes()) == 2
+    assert "removed --cuda 12.9\n" in machine.helper("lock --prune").stdout
+    machine.helper("gc --prefixes")
+    assert machine.prefixes() == [kept]
+
+
 def test_project_remembers_its_lock_and_prefix_folder(machine):
     lock, prefixes = machine.another_project("locks") / "app.lock", machine.root / "toolkits"
     machine.copy_project("cxx_only")

@@ -192,7 +192,7 @@ def test_other_spellings_are_understood_and_all_names_what_it_goes_without(machi
     for cuda in ("118", "cu118"):
         assert machine.json(f"lock --cuda {cuda} --components thrust,cub")["cuda_version"] == "11.8.0"
     assert len(json.loads(machine.lock.read_text())["entries"]) == 1
-    assert "`all` goes without cudla, cufft," in machine.helper("lock --cuda 12.9 --components all").stderr
+    assert "`all` omits cudla, cufft," in machine.helper("lock --cuda 12.9 --components all").stderr
 
 
 def test_nppplus_links_and_brings_npp(machine, mirror):

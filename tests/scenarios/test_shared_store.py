@@ -153,7 +153,7 @@ def test_entry_of_other_rules_is_filled_again(machine, command):
     prefix = machine.install()
     leave_out_by_other_rules(machine, "device_functions.h")
     machine.helper("verify", status=1)
-    assert "they must do" in machine.helper("install --offline").stderr
+    assert "refreshing it failed" in machine.helper("install --offline").stderr
     machine.helper(command)
     assert (prefix / "include/device_functions.h").exists()
     machine.helper("verify")

@@ -111,7 +111,7 @@ def test_store_entry_that_an_earlier_release_broke_up_is_filled_again(machine, m
     (prefix / ".inventory").write_text("".join(line for line in lines if "nsight_compute/" not in line))
     (prefix / "bin/ncu").unlink()
 
-    assert "they must do" in machine.helper("install --offline").stderr
+    assert "refreshing it failed" in machine.helper("install --offline").stderr
     assert machine.helper("exec -- ncu").stdout == "ncu"
 
 

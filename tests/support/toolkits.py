@@ -98,10 +98,10 @@ def cudart(release):
             "include/device_functions.h": b"",
             "lib/libcudart_static.a": static_library(standin("cudart.cpp"), seen),
             "lib/libcudadevrt.a": static_library(b""),
-            "lib/libculibos.a": static_library(b""),
             "lib/stubs/libcuda.so": stub,
             "lib/stubs/libcuda.so.1": Link("libcuda.so"),
         }
+        | ({"lib/libculibos.a": static_library(b"")} if int(major) < 13 else {})
     )
 
 

@@ -112,7 +112,7 @@ macro(_cuda_provision_select_compilers)
 endmacro()
 
 # Points the find commands at the prefix, and away from other toolkits.
-macro(_cuda_provision_direct_searches)
+macro(_cuda_provision_redirect_find_commands)
   _cuda_provision_get(
     ROOT
     LIBRARIES
@@ -141,7 +141,7 @@ macro(_cuda_provision_direct_searches)
 endmacro()
 
 # Prepares the run paths of the build, and puts the guard into every try_compile.
-macro(_cuda_provision_prepare_steps)
+macro(_cuda_provision_set_up_run_paths_and_guard)
   _cuda_provision_get(FOLDER ROOT)
   if(CMAKE_SKIP_RPATH AND ROOT STREQUAL FOLDER)
     # Installed programs still get no run path, but those in the build tree must find the pin.
@@ -191,8 +191,8 @@ macro(_cuda_provision_apply_to_caller)
   _cuda_provision_start()
   _cuda_provision_set_result_variables()
   _cuda_provision_select_compilers()
-  _cuda_provision_direct_searches()
-  _cuda_provision_prepare_steps()
+  _cuda_provision_redirect_find_commands()
+  _cuda_provision_set_up_run_paths_and_guard()
   _cuda_provision_prepare_cross_build()
 endmacro()
 

@@ -50,7 +50,8 @@ endfunction()
 # Checks a path that `user`, a cache variable or a target, names.
 function(_cuda_provision_audit_file user file)
   cmake_path(GET file FILENAME name)
-  if(NOT name MATCHES "^(nvcc(\\.exe)?$|(lib)?(cu[a-z]|nv|npp|nccl)[A-Za-z_]*\\.(so|a$|lib$))")
+  _cuda_provision_get(NAME_PATTERN)
+  if(NOT name MATCHES "^(nvcc(\\.exe)?$|(lib)?(${NAME_PATTERN})[A-Za-z_]*\\.(so|a$|lib$))")
     return()
   endif()
   string(REGEX REPLACE "^lib|\\..*$" "" library "${name}")
@@ -99,7 +100,7 @@ function(_cuda_provision_audit_link target item)
   endif()
 endfunction()
 
-# Checks everything that a target links to.
+# Checks the items that a target links to whose names could be NVIDIA's.
 function(_cuda_provision_audit_links target)
   _cuda_provision_linked_items(${target} items)
   foreach(item IN LISTS items)
@@ -111,11 +112,11 @@ endfunction()
 function(_cuda_provision_audit_cache)
   get_cmake_property(names CACHE_VARIABLES)
   list(FILTER names EXCLUDE REGEX "^_?CMAKE_")
-  _cuda_provision_get(NAMESPACES)
+  _cuda_provision_get(NAMESPACES NAME_PATTERN)
   list(JOIN NAMESPACES "|" products)
   foreach(name IN LISTS names)
     set(value "$CACHE{${name}}")
-    if(value MATCHES "^[^;]*/(nvcc|(lib)?(cu|nv|npp|nccl))[^/;]*$")
+    if(value MATCHES "^[^;]*/(nvcc|(lib)?(${NAME_PATTERN}))[^/;]*$")
       _cuda_provision_audit_file("${name}" "${value}")
     elseif(
       name MATCHES "^(CCCL|CUB|Thrust|libcudacxx)_DIR$|^CUDAToolkit_BIN_DIR$|^(${products})_INCLUDE"

@@ -46,9 +46,9 @@ endfunction()
 function(_cuda_provision_fail_for_missing)
   # The helper's scan adds components that are only included as headers, or that configure has not
   # reached.
-  _cuda_provision_get(HELPER READS_PROJECT)
-  if(HELPER AND NOT READS_PROJECT)
-    _cuda_provision_set(READS_PROJECT ON)
+  _cuda_provision_get(HELPER SCANS_PROJECT)
+  if(HELPER AND NOT SCANS_PROJECT)
+    _cuda_provision_set(SCANS_PROJECT ON)
     _cuda_provision_run_helper(answer)
   endif()
   _cuda_provision_get(UNPINNED)

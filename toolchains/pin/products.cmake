@@ -1,6 +1,7 @@
 # Creates the imported targets of products, such as CUDNN::cudnn. A project may create one itself,
 # and CMake allows only one target of a name. So ours is created when configure ends, which is early
-# enough for linking. For a file that uses the target in another way it is created earlier, unless
+# enough for linking. If a CMake file inspects the target or uses it in a
+# try_compile, it is created before that file runs, unless
 # the project has its own.
 
 # Creates a target for those library files, unless one of that name exists.
@@ -42,7 +43,7 @@ endfunction()
 # Creates the product's target, and its _static one if the pin has that.
 function(_cuda_provision_add_product_target product)
   _cuda_provision_get(LIBRARIES SYSTEM LINKS_OF_${product} STATIC_OF_${product})
-  string(TOUPPER "${product}" space)
+  string(TOUPPER "${product}" namespace)
   set(files "")
   foreach(library IN LISTS LINKS_OF_${product})
     if(SYSTEM STREQUAL "Windows")
@@ -51,10 +52,10 @@ function(_cuda_provision_add_product_target product)
       list(APPEND files "${LIBRARIES}/lib${library}.so")
     endif()
   endforeach()
-  _cuda_provision_add_imported_target(${space}::${product} "${files}")
+  _cuda_provision_add_imported_target(${namespace}::${product} "${files}")
   if(STATIC_OF_${product} AND NOT SYSTEM STREQUAL "Windows")
     _cuda_provision_static_product_files(${product} files)
-    _cuda_provision_add_imported_target(${space}::${product}_static "${files}")
+    _cuda_provision_add_imported_target(${namespace}::${product}_static "${files}")
   endif()
 endfunction()
 
@@ -106,10 +107,10 @@ function(_cuda_provision_add_targets_wanted_by file)
   foreach(product IN LISTS PRODUCTS)
     # A Find module outside the source tree may be about to create it.
     set(
-      brings_it
+      may_define_target
       "add_library *\\([ \t\n\"]*${product}::|(find_package|find_dependency|fetchcontent_declare) *\\( *${product}"
     )
-    if(code MATCHES "${product}::" AND NOT code MATCHES "${brings_it}")
+    if(code MATCHES "${product}::" AND NOT code MATCHES "${may_define_target}")
       _cuda_provision_project_makes_target(${product} has_its_own)
       if(NOT has_its_own)
         _cuda_provision_add_product_target(${product})

@@ -20,7 +20,7 @@ function(_cuda_provision_get)
   endforeach()
 endfunction()
 
-# Records one component of the catalog, whether the prefix has it or not. ABSENT lists the libraries
+# Records one component of the catalog, which the prefix may or may not have. ABSENT lists the libraries
 # that the prefix lacks, by their names in FindCUDAToolkit. PACKAGES lists its names in
 # find_package().
 function(_cuda_provision_component name)
