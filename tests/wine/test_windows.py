@@ -43,6 +43,7 @@ def test_a_32_bit_prompt_is_passed_over_and_a_preview_is_seen(windows):
 
 
 def test_the_compiler_is_of_the_generators_visual_studio(windows):
+    windows.add_msbuild_files()
     windows.add_visual_studio("16.11.35931.194", ["14.29.30133"])
     windows.add_visual_studio("17.14.36301.6", [OLD, NEW])
     assert "14.29.30133" in windows.install("--vs-version=16")["host_compiler"]
