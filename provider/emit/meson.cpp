@@ -113,9 +113,13 @@ std::string meson_machine_text(const Installation& installation) {
                               installation.toolkit.runtime.generic_string();
   Strings cuda_link = architecture_flags(installation.architectures);
   cuda_link.emplace_back("-Wno-deprecated-gpu-targets");
-  // nvcc passes its -Xlinker arguments through a shell, so the path needs quotes.
-  if (!platform.windows())
+  if (!platform.windows()) {
+    // dependency('cuda') names every library, even the driver's. Meson drops the unused ones from a
+    // C++ link, but not from nvcc's.
+    cuda_link.emplace_back("-Xlinker=--as-needed");
+    // nvcc passes its -Xlinker arguments through a shell, so the path needs quotes.
     cuda_link.push_back("-Xlinker=--disable-new-dtags,-rpath=\"" + runtime + "\"");
+  }
 
   const std::string compiler = meson_quote(
       suits_ccbindir_option(installation) ? installation.compiler.path.generic_string() : "");

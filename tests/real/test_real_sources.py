@@ -88,7 +88,9 @@ def test_supplied_compiler_builds_a_mixed_target_with_the_systems_libraries(real
     if shutil.which("g++-11"):
         pytest.skip("this machine has a compiler that CUDA 11.8 accepts")
     real_machine.copy_project("mixed", "a project")
-    real_machine.configure(f"VERSION 11.8 ARCHITECTURES 80 SOURCES nvidia {source}")
+    has_mirror = bool(real_machine.env.get("CUDA_PROVISION_MIRROR"))
+    real_machine.env["CUDA_PROVISION_SOURCES"] = f"nvidia,{source}" if has_mirror else f"{source},apt"
+    real_machine.configure("VERSION 11.8 ARCHITECTURES 80")
     wrapper = Path(real_machine.cached("CMAKE_CUDA_HOST_COMPILER"))
     assert ("conda" in wrapper.read_text()) == (source == "conda")
     real_machine.build()

@@ -60,6 +60,16 @@ def test_cuda_language_with_the_native_file(builder, series, options, loads):
     builder.check_program("app", series, prefix, loads)
 
 
+@pytest.mark.skipif(not shutil.which("clang++"), reason="needs Clang")
+def test_program_that_nvcc_links_needs_no_driver_though_the_host_compiler_keeps_unused_libraries(builder):
+    adopt(builder, "meson_language", "cuda=12.9", "host_compiler=clang++")
+    prefix = builder.install("--cuda 12.9 --host-compiler clang++")
+    meson_setup(builder, "--native-file", ".cuda/cuda-12.9.ini")
+    ninja(builder)
+    assert "libcuda.so.1" not in builder.run("readelf", "-d", builder.build_folder / "app").stdout
+    builder.check_program("app", "12.9", prefix, ["cudart"])
+
+
 def test_native_file_alone_gives_the_run_path(builder):
     builder.copy_project("meson_language", "a project")
     (builder.project / "meson.build").write_text(

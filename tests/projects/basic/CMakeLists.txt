@@ -9,6 +9,8 @@ option(USERS_OPTION "Must outlive a change of toolkit" OFF)
 find_package(CUDAToolkit REQUIRED)
 add_executable(app main.cu kernel.cu)
 target_link_libraries(app PRIVATE CUDA::cudart CUDA::cuda_driver)
+# The program must start without a driver, and not every compiler drops an unused library.
+target_link_options(app PRIVATE LINKER:--as-needed)
 if(CUDA_PROVISION_CUDNN_VERSION)
   target_compile_definitions(app PRIVATE WITH_CUDNN)
   target_link_libraries(app PRIVATE CUDNN::cudnn)
