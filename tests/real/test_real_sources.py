@@ -59,7 +59,7 @@ def test_cublas_of_cuda_13_from_conda_links_though_conda_has_no_culibos(real_mac
     """)
     real_machine.configure("VERSION 13.0 COMPONENTS cublas ARCHITECTURES 90")
     commands = real_machine.build().text
-    assert real_machine.cached("CUDA_PROVISION_ROOT") + "/lib64/libcublas.so" in commands
+    assert real_machine.cached("CUDA_PROVISION_ROOT") + "/lib/libcublas.so" in commands
     assert "culibos" not in commands
 
 
