@@ -199,8 +199,7 @@ def test_cross_build_for_arm_servers_starts_under_qemu(real_machine):
     assert "compiled and linked for linux-sbsa" in said
     real_machine.build()
     qemu = ["qemu-aarch64", "-L", "/usr/aarch64-linux-gnu"]
-    real_machine.launcher = qemu
-    real_machine.check_program("app", "11.8")
+    real_machine.check_program("app", "11.8", emulator=qemu)
 
     prefix = Path(real_machine.cached("CUDA_PROVISION_ROOT"))
     for project, configure in [
@@ -213,7 +212,6 @@ def test_cross_build_for_arm_servers_starts_under_qemu(real_machine):
             ["meson", "setup", real_machine.build_folder, "--cross-file", prefix / "cross.ini"],
         ),
     ]:
-        real_machine.launcher = []
         shutil.rmtree(real_machine.build_folder)
         folder = real_machine.copy_project(project)
         (folder / "meson.build").write_text(
@@ -221,8 +219,7 @@ def test_cross_build_for_arm_servers_starts_under_qemu(real_machine):
         )
         real_machine.run(*configure)
         real_machine.run("ninja", "-C", real_machine.build_folder)
-        real_machine.launcher = qemu
-        real_machine.check_program("app", "11.8", prefix)
+        real_machine.check_program("app", "11.8", prefix, emulator=qemu)
 
 
 def test_compiler_that_fails_only_in_the_device_pass_is_passed_over(real_machine):

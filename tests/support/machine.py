@@ -163,9 +163,9 @@ class Machine:
         found = re.search(rf"^{name}:\w+=(.*)$", (self.build_folder / "CMakeCache.txt").read_text(), re.M)
         return found and found[1]
 
-    def check_program(self, program, series, prefix=None, loads=("cudart",), **options):
+    def check_program(self, program, series, prefix=None, loads=("cudart",), emulator=(), **options):
         """Runs a test project's program: it was built for this CUDA, and loads only from the prefix."""
-        output = self.run(self.build_folder / program, **options).stdout
+        output = self.run(*emulator, self.build_folder / program, **options).stdout
         assert f"headers {series}\n" in output
         root = Path(prefix or self.cached("CUDA_PROVISION_ROOT")).resolve()
         loaded = {line for line in output.splitlines() if TOOLKIT_LIBRARY.search(line)}
