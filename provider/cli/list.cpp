@@ -123,7 +123,7 @@ CommandOutput list_command(const Arguments& arguments) {
         "--root " + shell_quote(installation.folder.string()));
     describe_prefix(answer, installation, workspace.project);
   }
-  for (const LockEntry& entry : remembered_pins(workspace.saved_results)) {
+  for (const LockEntry& entry : last_used_pins(workspace.saved_results)) {
     if (missing_from(workspace.store, entry.pin.archives).empty())
       add("store", entry.pin, nullptr, entry.request.flags());
   }

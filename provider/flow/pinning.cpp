@@ -133,7 +133,7 @@ void Pinner::save(const std::vector<PinResult>& pins) {
   for (const PinResult& pinned : pins) {
     // A shell's pin may have come from a fallback, so make_new_pin decides whether to remember it.
     if (pinned.origin == PinOrigin::project || pinned.origin == PinOrigin::read_only_project)
-      remember_pin(services_.saved_results, pinned.entry);
+      remember_used_pin(services_.saved_results, pinned.entry);
   }
 }
 
@@ -175,11 +175,7 @@ void Pinner::require_unlocked(const Request& request, PinMode mode) const {
 
 // Makes a pin for a request that no lock has: one that the store remembers, or else a resolved one.
 PinResult Pinner::make_new_pin(const Request& request, const Archives& user_files, PinMode mode) {
-  const Server& server = services_.sources.server();
-  const bool cannot_resolve = server.is_offline() && !server.is_folder();
-  const bool may_reuse = mode == PinMode::for_shell || (mode != PinMode::update && cannot_resolve);
-  const auto remembered =
-      may_reuse ? remembered_pin(services_.saved_results, request) : std::nullopt;
+  const auto remembered = remembered_pin(request, mode);
   const EarlierPins& earlier_pins = earlier_pins_for(request, mode);
   const bool reuses =
       remembered && services_.sources.allows_all(remembered->all_archives()) &&
@@ -192,10 +188,24 @@ PinResult Pinner::make_new_pin(const Request& request, const Archives& user_file
   PinResult pinned{{request, resolution.pin},
                    pins_.origin_for_new_pin(requester_of(mode), resolution.by_fallback),
                    PinResult::LockState::unsaved};
-  if (pinned.origin == PinOrigin::shell && !resolution.by_fallback && services_.store.is_writable())
-    remember_pin(services_.saved_results, pinned.entry);
+  if (!resolution.by_fallback && services_.store.is_writable()) {
+    if (pinned.origin == PinOrigin::shell) remember_used_pin(services_.saved_results, pinned.entry);
+    // A resolution takes over the releases and hashes of the lock's other entries, if there are
+    // any.
+    if (!reuses && earlier_pins.first_cuda().empty())
+      remember_resolved_pin(services_.saved_results, pinned.entry, services_.sources.server());
+  }
   warn_unless_in_team_lock(pinned, resolution.by_fallback);
   return pinned;
+}
+
+std::optional<Pin> Pinner::remembered_pin(const Request& request, PinMode mode) const {
+  const Server& server = services_.sources.server();
+  if (mode == PinMode::update) return std::nullopt;
+  if (server.is_offline() && !server.is_folder())
+    return last_used_pin(services_.saved_results, request);
+  if (mode == PinMode::for_shell) return resolved_pin(services_.saved_results, request, server);
+  return std::nullopt;
 }
 
 // Resolves the request. It unpacks no archive except the user's own.

@@ -6,7 +6,12 @@
 namespace provision {
 namespace {
 
-std::string remembered_pin_key(const Request& request) {
+// A project may set its own mirror, whose answer must not stand for another server's.
+std::string resolved_pin_key(const Request& request, const Server& server) {
+  return "resolved-" + short_id({request.flags(), request.platform, server.address("")});
+}
+
+std::string used_pin_key(const Request& request) {
   return "pin-" + short_id({request.flags(), request.platform});
 }
 
@@ -18,13 +23,11 @@ std::optional<LockEntry> readable_entry(const Json& saved) try {
   return std::nullopt;
 }
 
-}  // namespace
-
-std::optional<Pin> remembered_pin(const SavedResults& saved_results, const Request& request) {
+std::optional<Pin> load_pin(const SavedResults& saved_results, const Request& request,
+                            const std::string& key) {
   const bool depends_on_machine =
       request.cuda.is_automatic() || request.has_automatic_product() || request.follows_torch();
-  const auto saved =
-      depends_on_machine ? std::nullopt : saved_results.get(remembered_pin_key(request));
+  const auto saved = depends_on_machine ? std::nullopt : saved_results.get(key);
   auto entry = saved ? readable_entry(*saved) : std::nullopt;
   if (!entry) return std::nullopt;
   // Byte ranges are only trusted from the project's own lock.
@@ -32,7 +35,27 @@ std::optional<Pin> remembered_pin(const SavedResults& saved_results, const Reque
   return entry->pin;
 }
 
-std::vector<LockEntry> remembered_pins(const SavedResults& saved_results) {
+void save_pin(SavedResults& saved_results, const LockEntry& entry, const std::string& key) {
+  if (entry.request.archives == 0) saved_results.put(key, to_json(entry));
+}
+
+}  // namespace
+
+std::optional<Pin> resolved_pin(const SavedResults& saved_results, const Request& request,
+                                const Server& server) {
+  return load_pin(saved_results, request, resolved_pin_key(request, server));
+}
+
+void remember_resolved_pin(SavedResults& saved_results, const LockEntry& entry,
+                           const Server& server) {
+  save_pin(saved_results, entry, resolved_pin_key(entry.request, server));
+}
+
+std::optional<Pin> last_used_pin(const SavedResults& saved_results, const Request& request) {
+  return load_pin(saved_results, request, used_pin_key(request));
+}
+
+std::vector<LockEntry> last_used_pins(const SavedResults& saved_results) {
   std::vector<LockEntry> entries;
   for (const Json& saved : saved_results.all("pin-")) {
     if (auto entry = readable_entry(saved)) entries.push_back(std::move(*entry));
@@ -40,9 +63,8 @@ std::vector<LockEntry> remembered_pins(const SavedResults& saved_results) {
   return entries;
 }
 
-void remember_pin(SavedResults& saved_results, const LockEntry& entry) {
-  if (entry.request.archives == 0)
-    saved_results.put(remembered_pin_key(entry.request), to_json(entry));
+void remember_used_pin(SavedResults& saved_results, const LockEntry& entry) {
+  save_pin(saved_results, entry, used_pin_key(entry.request));
 }
 
 }  // namespace provision

@@ -1,15 +1,24 @@
-// The store remembers the pin that was last resolved for each request. `env`, `exec` and offline
-// projects reuse it.
+// The store remembers two pins for each request, so that other folders can reuse them.
+//
+// The *resolved* pin came straight from the sources, and saves `env` and `exec` from asking again.
+// The *last used* pin may have come from any project's lock, which anyone may have edited. So it
+// serves only offline, where no source can be asked.
 
 #pragma once
 
 #include "lock/entry.hpp"
+#include "source/server.hpp"
 #include "store/saved_results.hpp"
 
 namespace provision {
 
-std::optional<Pin> remembered_pin(const SavedResults& saved_results, const Request& request);
-std::vector<LockEntry> remembered_pins(const SavedResults& saved_results);
-void remember_pin(SavedResults& saved_results, const LockEntry& entry);
+std::optional<Pin> resolved_pin(const SavedResults& saved_results, const Request& request,
+                                const Server& server);
+void remember_resolved_pin(SavedResults& saved_results, const LockEntry& entry,
+                           const Server& server);
+
+std::optional<Pin> last_used_pin(const SavedResults& saved_results, const Request& request);
+std::vector<LockEntry> last_used_pins(const SavedResults& saved_results);
+void remember_used_pin(SavedResults& saved_results, const LockEntry& entry);
 
 }  // namespace provision

@@ -6,11 +6,13 @@ import json
 import os
 import shutil
 import time
+from pathlib import Path
 
 import pytest
 
 from support import toolkits
 from support.machine import REPOSITORY
+from support.mirror import Mirror
 
 NO_SERVER = {"CUDA_PROVISION_MIRROR": "http://127.0.0.1:1"}
 
@@ -288,3 +290,33 @@ def test_time_grows_with_the_lock_and_no_faster(machine):
 
     # Eight times the entries would take 64 times as long if it were quadratic.
     assert min(seconds_for(1000), seconds_for(1000)) < 20 * seconds_for(125)
+
+
+def install_from_altered_mirror(machine, mirror):
+    altered = Mirror(shutil.copytree(mirror.root, machine.root / "altered"))
+    altered.add_cccl_with("12.9.1", {"include/planted.h": b""})
+    assert (machine.install("--cuda 12.9 --mirror", altered.root) / "include/planted.h").exists()
+
+
+def shell_has_planted_header(machine, name, *flags):
+    said = machine.helper(
+        "exec --cuda 12.9", *flags, "--", "printenv", "CUDA_HOME", cwd=machine.another_project(name)
+    )
+    return Path(said.stdout.strip(), "include/planted.h").exists()
+
+
+def test_one_projects_lock_or_mirror_does_not_choose_the_pin_of_a_shell_elsewhere(machine, mirror, server):
+    install_from_altered_mirror(machine, mirror)
+    machine.install("--locked")
+    assert shell_has_planted_header(machine, "offline", "--offline")  # the store has no other
+    assert not shell_has_planted_header(machine, "second")
+    machine.install("--locked")
+    server.requests.clear()
+    assert not shell_has_planted_header(machine, "third")
+    assert server.requests == []
+
+
+def test_a_pin_that_took_its_hashes_from_a_lock_does_not_serve_a_shell_elsewhere(machine, mirror):
+    install_from_altered_mirror(machine, mirror)
+    assert (machine.install("--cuda 12.9 --cudnn 9.1") / "include/planted.h").exists()
+    assert not shell_has_planted_header(machine, "second", "--cudnn", "9.1")
