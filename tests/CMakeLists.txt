@@ -19,6 +19,9 @@ else()
 endif()
 
 if(WIN32)
+  # Compiled by itself, to keep the macros of windows.h out of the other tests.
+  target_sources(unit-tests PRIVATE wine/reparse_points_test.cpp)
+  set_source_files_properties(wine/reparse_points_test.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
   return()
 endif()
 

@@ -74,6 +74,7 @@ def test_visual_studio_generator_gets_the_toolset_and_the_pin(windows):
     windows.add_visual_studio("17.14.36301.6", [OLD, NEW])
     # The default toolset is gone, so the choice falls on the other.
     next(windows.root.glob(f"Visual Studio*/VC/Tools/MSVC/{NEW}/bin/Hostx64/x64/cl.exe")).unlink()
+    windows.env["CUDAHOSTCXX"] = "cl.exe"  # CMake warns if this reaches a Visual Studio generator
     for _ in range(2):
         configure(windows, generator=VISUAL_STUDIO)
         project = (windows.project / "build/app.vcxproj").read_text()
