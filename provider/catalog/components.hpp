@@ -81,6 +81,7 @@ struct Component {
   Retired retired;
 
   [[nodiscard]] bool is_product() const { return role == Role::product; }
+  [[nodiscard]] bool has_libraries() const { return !library.empty() || !cmake.empty(); }
   // What to write in a request to get it, as in "add cublas to COMPONENTS".
   [[nodiscard]] std::string how_to_ask() const;
   [[nodiscard]] bool exists_in(const Version& cuda, const Platform& platform) const;

@@ -99,7 +99,7 @@ std::string lines_for_component(const Installation& installation, const Componen
   if (has_retired_library(installation, component))
     lines += fmt::format("  _cuda_provision_set(ADVICE_{} {})\n", component.retired.library,
                          cmake_quote(component.retired.advice));
-  if (component.library.empty() && component.cmake.empty()) return lines;
+  if (!component.has_libraries()) return lines;
   const bool has_target = present && component.is_product();
   if (has_target) lines += product_link_properties(installation, component);
   // CMake 3.31 and later warn about a keyword with an empty value.

@@ -52,6 +52,7 @@ void write_pkg_config_files(const Installation& installation, const Path& into) 
 }
 
 // Wheels and Debian's packages have libnvvm among the other libraries. nvlink looks only in nvvm/.
+// The link is not part of the plan, so that an existing prefix gets it without being filled again.
 void link_nvvm_for_nvlink(const Installation& installation, const Path& into) {
   if (!installation.is_external() && is_file(into / "lib64" / "libnvvm.so") &&
       !is_folder(into / "nvvm" / "lib64"))

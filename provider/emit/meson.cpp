@@ -164,7 +164,7 @@ Json meson_values(const Installation& installation) {
     for (const Strings* names : {&component.cmake, &component.stems}) {
       for (const std::string& library : *names) values["owner." + library] = {component.name};
     }
-    if (pin.has(component.name) && !(component.library.empty() && component.cmake.empty()))
+    if (pin.has(component.name) && component.has_libraries())
       add_pinned_component(values, installation, component);
   }
   return values;

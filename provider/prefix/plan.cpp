@@ -73,13 +73,13 @@ void add_whole_trees(Plan& plan, const std::vector<StoredArchive>& stored,
 }
 
 // nvlink loads libnvvm, so a cross build needs the build machine's. Wheels and Debian's packages
-// have it in the library folder, where the target's copy goes.
-void move_libnvvm_among_tools(Plan& plan) {
-  Plan moved;
+// have it in the library folder, which is the target's here, so a link to that folder won't do.
+void copy_libnvvm_among_tools(Plan& plan) {
+  Plan copies;
   for (const auto& [path, file] : plan) {
-    if (path.starts_with("lib64/libnvvm.so")) plan_file(moved, "nvvm/" + path, file);
+    if (path.starts_with("lib64/libnvvm.so")) plan_file(copies, "nvvm/" + path, file);
   }
-  plan.merge(moved);
+  plan.merge(copies);
 }
 
 void require_files(const Plan& plan, const Pin& pin, const Platform& platform) {
@@ -188,7 +188,7 @@ Plan plan_prefix(const std::vector<StoredArchive>& stored, const std::vector<Sto
     Plan for_this_machine = place_files(tools, pin, Platform::host());
     if (!platform.windows()) link_by_soname(for_this_machine, {});
     add_whole_trees(for_this_machine, tools, Platform::host());
-    move_libnvvm_among_tools(for_this_machine);
+    copy_libnvvm_among_tools(for_this_machine);
     std::erase_if(plan, [](const auto& item) { return is_tool_path(item.first); });
     std::erase_if(for_this_machine, [](const auto& item) { return !is_tool_path(item.first); });
     plan.merge(for_this_machine);

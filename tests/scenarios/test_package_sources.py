@@ -6,7 +6,7 @@ import shutil
 
 import pytest
 
-from support import packages
+from support import packages, toolkits
 from support.machine import toolkit_files
 
 needs_apt = pytest.mark.skipif(not shutil.which("apt-get"), reason="no apt")
@@ -21,6 +21,30 @@ def test_conda_takes_one_release_and_leaves_the_home_folder_alone(clients, serve
     assert (prefix / "lib64/libcudart.so").exists() and (prefix / "licenses/cuda-nvcc-tools/LICENSE").exists()
     assert "12.9.99" not in clients.lock.read_text()
     assert list((clients.root / "home").iterdir()) == [] and server.requests == []
+
+
+def test_conda_refuses_a_component_that_it_lacks_unless_that_is_part_of_the_core(clients):
+    parts = toolkits.components("13.0.2")
+    packages.add_conda(
+        clients,
+        [
+            ("cuda-nvcc-tools", "13.0.88", "h0", parts["cuda_nvcc"], []),
+            ("cuda-crt-dev_linux-64", "13.0.88", "h0", parts["cuda_crt"], []),
+            ("cuda-crt-tools", "13.0.88", "h0", {}, []),
+            ("cuda-nvvm-tools", "13.0.88", "h0", parts["libnvvm"], []),
+            ("cuda-nvvm-impl", "13.0.88", "h0", {}, []),
+            ("cuda-cudart_linux-64", "13.0.96", "h0", parts["cuda_cudart"], []),
+            ("cuda-cudart-dev_linux-64", "13.0.96", "h0", {}, []),
+            ("cuda-cudart-static_linux-64", "13.0.96", "h0", {}, []),
+            ("cuda-cccl_linux-64", "13.0.85", "h0", parts["cuda_cccl"], []),
+        ],
+    )
+    assert "conda has no culibos for CUDA 13.0.2" in clients.refused(
+        "lock --cuda 13.0.2 --components culibos --sources conda"
+    )
+    clients.helper("lock --cuda 13.0.2 --components all --sources conda")
+    assert "culibos" not in clients.lock.read_text()
+    clients.helper("lock --cuda 12.9 --components culibos --sources conda")
 
 
 @needs_apt

@@ -1,8 +1,7 @@
 # Creates the imported targets of products, such as CUDNN::cudnn. A project may create one itself,
 # and CMake allows only one target of a name. So ours is created when configure ends, which is early
-# enough for linking. If a CMake file inspects the target or uses it in a
-# try_compile, it is created before that file runs, unless
-# the project has its own.
+# enough for linking. If a CMake file inspects the target or uses it in a try_compile, it is
+# created before that file runs, unless the project has its own.
 
 # Creates a target for those library files, unless one of that name exists.
 function(_cuda_provision_add_imported_target name files)
