@@ -190,8 +190,7 @@ PinResult Pinner::make_new_pin(const Request& request, const Archives& user_file
                    PinResult::LockState::unsaved};
   if (!resolution.by_fallback && services_.store.is_writable()) {
     if (pinned.origin == PinOrigin::shell) remember_used_pin(services_.saved_results, pinned.entry);
-    // A resolution takes over the releases and hashes of the lock's other entries, if there are
-    // any.
+    // With earlier pins, the releases and hashes may have come from this project's lock.
     if (!reuses && earlier_pins.first_cuda().empty())
       remember_resolved_pin(services_.saved_results, pinned.entry, services_.sources.server());
   }
