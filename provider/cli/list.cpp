@@ -124,8 +124,12 @@ CommandOutput list_command(const Arguments& arguments) {
     describe_prefix(answer, installation, workspace.project);
   }
   for (const LockEntry& entry : last_used_pins(workspace.saved_results)) {
-    if (missing_from(workspace.store, entry.pin.archives).empty())
-      add("store", entry.pin, nullptr, entry.request.flags());
+    if (!missing_from(workspace.store, entry.pin.archives).empty()) continue;
+    // A pin from another project's lock is selected only when no source is asked.
+    const auto resolved =
+        resolved_pin(workspace.saved_results, entry.request, workspace.sources.server());
+    const bool is_resolved = resolved && resolved->id() == entry.pin.id();
+    add("store", entry.pin, nullptr, entry.request.flags() + (is_resolved ? "" : " --offline"));
   }
   for (const Toolkit& toolkit : system_toolkits()) {
     add("system", {toolkit.cuda_version(), toolkit.product_versions()}, &toolkit,

@@ -51,6 +51,11 @@ Error outage_error(const std::string& what) {
           "try again later, or name other sources with --sources"};
 }
 
+Resolution reuse_during_outage(const Pin& pin) {
+  report::say("Using the store's " + pin.title() + ", as the server is out of reach");
+  return {pin};
+}
+
 }  // namespace
 
 PinResult Pinner::pin(const Request& asked, const std::vector<Path>& user_files, PinMode mode) {
@@ -173,38 +178,51 @@ void Pinner::require_unlocked(const Request& request, PinMode mode) const {
               "run `cuda-provision lock " + request.flags() + "` without it, and commit the lock");
 }
 
-// Makes a pin for a request that no lock has: one that the store remembers, or else a resolved one.
+// Makes a pin for a request that no lock has.
 PinResult Pinner::make_new_pin(const Request& request, const Archives& user_files, PinMode mode) {
-  const auto remembered = remembered_pin(request, mode);
-  const EarlierPins& earlier_pins = earlier_pins_for(request, mode);
-  const bool reuses =
-      remembered && services_.sources.allows_all(remembered->all_archives()) &&
-      (earlier_pins.first_cuda().empty() || earlier_pins.has_release("cuda", remembered->cuda));
-  const Resolution resolution =
-      reuses ? Resolution{*remembered} : resolve_with_hashes(request, user_files, mode);
+  const Resolution resolution = reuse_or_resolve(request, user_files, mode);
   if (resolution.by_fallback && pins_.team_lock().find(request) != nullptr)
     throw outage_error("cannot update " + request.flags());
 
   PinResult pinned{{request, resolution.pin},
                    pins_.origin_for_new_pin(requester_of(mode), resolution.by_fallback),
                    PinResult::LockState::unsaved};
-  if (!resolution.by_fallback && services_.store.is_writable()) {
-    if (pinned.origin == PinOrigin::shell) remember_used_pin(services_.saved_results, pinned.entry);
-    // With earlier pins, the releases and hashes may have come from this project's lock.
-    if (!reuses && earlier_pins.first_cuda().empty())
-      remember_resolved_pin(services_.saved_results, pinned.entry, services_.sources.server());
-  }
+  if (pinned.origin == PinOrigin::shell && !resolution.by_fallback && services_.store.is_writable())
+    remember_used_pin(services_.saved_results, pinned.entry);
   warn_unless_in_team_lock(pinned, resolution.by_fallback);
   return pinned;
 }
 
-std::optional<Pin> Pinner::remembered_pin(const Request& request, PinMode mode) const {
+// flow/remembered_pins.hpp says when each kind of remembered pin may be reused.
+Resolution Pinner::reuse_or_resolve(const Request& request, const Archives& user_files,
+                                    PinMode mode) {
   const Server& server = services_.sources.server();
-  if (mode == PinMode::update) return std::nullopt;
-  if (server.is_offline() && !server.is_folder())
-    return last_used_pin(services_.saved_results, request);
-  if (mode == PinMode::for_shell) return resolved_pin(services_.saved_results, request, server);
-  return std::nullopt;
+  SavedResults& saved_results = services_.saved_results;
+  const EarlierPins& earlier_pins = earlier_pins_for(request, mode);
+  const bool has_earlier_pins = !earlier_pins.first_cuda().empty();
+  const auto fits = [&](const Pin& pin) {
+    return mode != PinMode::update && services_.sources.allows_all(pin.all_archives()) &&
+           (!has_earlier_pins || earlier_pins.has_release("cuda", pin.cuda));
+  };
+  const auto last_used = last_used_pin(saved_results, request);
+  if (server.is_offline() && !server.is_folder() && last_used && fits(*last_used))
+    return {*last_used};
+  const auto resolved = resolved_pin(saved_results, request, server);
+  if (mode == PinMode::for_shell && resolved && fits(*resolved)) return {*resolved};
+
+  const auto for_outage =
+      mode == PinMode::for_shell && last_used && fits(*last_used) ? last_used : std::nullopt;
+  try {
+    Resolution resolution = resolve_with_hashes(request, user_files, mode);
+    if (resolution.by_fallback && for_outage) return reuse_during_outage(*for_outage);
+    // With earlier pins, the releases and hashes may have come from this project's lock.
+    if (!resolution.by_fallback && !has_earlier_pins && services_.store.is_writable())
+      remember_resolved_pin(saved_results, {request, resolution.pin}, server);
+    return resolution;
+  } catch (const Error& problem) {
+    if (problem.kind != Error::Kind::unavailable || !for_outage) throw;
+    return reuse_during_outage(*for_outage);
+  }
 }
 
 // Resolves the request. It unpacks no archive except the user's own.

@@ -36,7 +36,7 @@ class Pinner {
   void require_usable(const PinResult& pinned, const Archives& user_files) const;
   void require_unlocked(const Request& request, PinMode mode) const;
   PinResult make_new_pin(const Request& request, const Archives& user_files, PinMode mode);
-  [[nodiscard]] std::optional<Pin> remembered_pin(const Request& request, PinMode mode) const;
+  Resolution reuse_or_resolve(const Request& request, const Archives& user_files, PinMode mode);
   Resolution ask_sources(const Request& asked, const Archives& user_files, PinMode mode);
   Resolution resolve_with_hashes(const Request& asked, const Archives& user_files, PinMode mode);
   void add_tools(PinResult& pinned, PinMode mode);

@@ -2,7 +2,7 @@
 //
 // The *resolved* pin came straight from the sources, and saves `env` and `exec` from asking again.
 // The *last used* pin may have come from any project's lock, which anyone may have edited. So it
-// serves only offline, where no source can be asked.
+// serves only when the sources cannot be asked: offline, or for `env` and `exec` during an outage.
 
 #pragma once
 

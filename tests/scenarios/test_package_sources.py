@@ -122,6 +122,12 @@ def test_locked_nvidia_entry_never_falls_back(clients, server):
     assert "outage" in clients.refused("lock --update")
 
 
+def test_during_an_outage_a_shell_takes_the_stores_toolkit_and_no_fallback(clients, server):
+    prefix = clients.install("--cuda 12.9 --mirror", server.url)
+    result = clients.helper("env --cuda 12.9 --shell bash", cwd=clients.another_project())
+    assert prefix.name in result.stdout and "Using the store's CUDA 12.9.1" in result.stderr
+
+
 def test_with_a_mirror_there_is_no_fallback(clients):
     assert "no such folder" in clients.refused("install --cuda 12.9 --mirror /absent")
 

@@ -308,7 +308,11 @@ def shell_has_planted_header(machine, name, *flags):
 def test_one_projects_lock_or_mirror_does_not_choose_the_pin_of_a_shell_elsewhere(machine, mirror, server):
     install_from_altered_mirror(machine, mirror)
     machine.install("--locked")
-    assert shell_has_planted_header(machine, "offline", "--offline")  # the store has no other
+    # Without a source, the store has no other pin to offer.
+    (listed,) = (each for each in machine.json("list")["toolkits"] if each["where"] == "store")
+    assert listed["select"] == "--cuda 12.9 --offline"
+    assert shell_has_planted_header(machine, "offline", "--offline")
+    assert shell_has_planted_header(machine, "outage", "--mirror", "http://127.0.0.1:1")
     assert not shell_has_planted_header(machine, "second")
     machine.install("--locked")
     server.requests.clear()
