@@ -347,7 +347,6 @@ def test_option_that_libcurl_refuses_is_an_error(machine, tls_server):
     refuses = b'extern "C" int curl_easy_setopt(void*, int option) { return option == 10065 ? 4 : 0; }'
     (machine.root / "refuses.so").write_bytes(toolkits.compiled(refuses, "-shared"))
     machine.env |= {"LD_PRELOAD": machine.root / "refuses.so", "SSL_CERT_FILE": tls_server.certificate}
-    machine.env["ASAN_OPTIONS"] = machine.env.get("ASAN_OPTIONS", "") + " verify_asan_link_order=0"
     assert "refuses the setting CURLOPT_CAINFO" in machine.refused(INSTALL + " --mirror", tls_server.url)
 
 

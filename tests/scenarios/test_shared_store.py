@@ -121,7 +121,7 @@ def test_late_waiter_on_a_stale_lock_does_not_take_it_from_the_early_one(machine
     for path in (dead, dead.parent):
         os.utime(path, (0, 0))
     server.fault = lambda handler: "cuda_cccl" in handler.path and time.sleep(2)
-    nfs = {"LD_PRELOAD": machine.root / "nfs.so", "ASAN_OPTIONS": "verify_asan_link_order=0"}
+    nfs = {"LD_PRELOAD": machine.root / "nfs.so"}
     source = SLOW_AND_WITHOUT_LOCKS.replace(b'".held"', f'"{sha256}.held"'.encode())
     (machine.root / "nfs.so").write_bytes(toolkits.compiled(source, "-shared"))
     waiters = [
@@ -193,7 +193,8 @@ def test_gc_counts_only_the_bytes_that_come_free(machine, mirror):
     if (prefix / "lib64/libbig.a").stat().st_nlink == 1:
         pytest.skip("this file system has reflinks, whose sharing does not show")
     machine.helper("lock --cuda 13.0 --prune")
-    assert 0 < machine.json("gc --prefixes --dry-run")["bytes"] < size / 4
+    guard = (prefix / "share/cuda-provision/guard").stat().st_size  # large in a sanitized build
+    assert 0 < machine.json("gc --prefixes --dry-run")["bytes"] - guard < size / 4
     shutil.rmtree(machine.root / "second")
     foreseen = machine.json("gc --prefixes --dry-run")["bytes"]
-    assert size < foreseen < size * 1.25 and machine.json("gc --prefixes")["bytes"] == foreseen
+    assert size < foreseen - guard < size * 1.25 and machine.json("gc --prefixes")["bytes"] == foreseen

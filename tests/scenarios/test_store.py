@@ -69,7 +69,6 @@ def test_file_system_without_locks(machine, server):
     source = b'#include <errno.h>\nextern "C" int flock(int, int) { errno = ENOLCK; return -1; }'
     (machine.root / "nolock.so").write_bytes(toolkits.compiled(source, "-shared"))
     machine.env["LD_PRELOAD"] = machine.root / "nolock.so"
-    machine.env["ASAN_OPTIONS"] = "verify_asan_link_order=0"
     sha256 = machine.json("lock --cuda 12.9")["entries"][0]["archives"][0]["sha256"]
     dead_holder = machine.store / f"v1/locks/{sha256}.held/its-mark"
     dead_holder.mkdir(parents=True)
