@@ -24,6 +24,16 @@ void collect_hashes(const std::string& record, std::set<std::string>& hashes) {
   }
 }
 
+// Each prefix has a folder of generated links and headers in these areas. Going by what is missing
+// also clears up after a gc that was killed, and after a prefix that the user deleted.
+void remove_state_of_missing_prefixes(const Path& prefix_folder) {
+  for (const char* area : {"clangd", "guards", "stubs", "views"}) {
+    for (const Path& folder : list_folder(state_folder(prefix_folder) / area)) {
+      if (!is_folder(prefix_folder / folder.filename())) remove_tree(folder);
+    }
+  }
+}
+
 // A file's space is only freed when its last hard link is removed.
 class SpaceCounter {
  public:
@@ -101,14 +111,13 @@ class Collector {
       if (!count(installation.folder)) continue;
       remove_stable_names(installation);
       remove_folder(installation.folder);
-      for (const char* area : {"clangd", "guards", "stubs", "views"})
-        remove_tree(state / area / installation.folder.filename());
     }
     for (const Path& folder : unused.supplied_folders) {
       if (count(folder)) remove_folder(folder);
     }
     if (options_.dry_run) return;
     for (const PrefixUse& use : unused.ended_uses) project.forget_prefix_use(use);
+    remove_state_of_missing_prefixes(project.prefix_folder);
     TemporaryFolder::sweep(state / "tmp");
     for (const Path& left_by_a_kill : list_folder(state)) {
       const std::string id = text_after(left_by_a_kill.filename().string(), "old-", "");

@@ -99,6 +99,15 @@ def test_killed_gc_leaves_no_heap(machine, mirror):
         assert list(machine.root.glob("[ps]*/**/many")) == []
 
 
+def test_gc_removes_the_state_of_a_prefix_that_is_gone(machine):
+    gone, kept = machine.install("--cuda 12.9"), machine.install("--cuda 13.0")
+    assert (machine.project / ".cuda/.state/views" / gone.name).exists()
+    shutil.rmtree(gone)
+    machine.helper("gc --prefixes")
+    for area in ("clangd", "stubs", "views"):
+        assert os.listdir(machine.project / ".cuda/.state" / area) == [kept.name]
+
+
 SLOW_AND_WITHOUT_LOCKS = b"""#include <dlfcn.h>
 #include <errno.h>
 #include <stdlib.h>
