@@ -39,7 +39,7 @@ void make_folder_hold_only(const Path& folder, const StringMap& headers) {
 
 Path write_blocking_headers(const Installation& installation) {
   if (installation.is_external() || installation.platform().windows()) return {};
-  const SystemHeaders system = system_headers(installation.platform());
+  const SystemHeaders system = system_headers(installation.platform(), installation.folder);
   const StringMap headers = blocking_headers_for(installation.pin(), system);
   Path folder =
       state_folder(installation.folder.parent_path()) / "guards" / installation.folder.filename();

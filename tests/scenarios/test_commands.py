@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from support import toolkits
-from support.machine import HELPER, snapshot
+from support.machine import HELPER, snapshot, snapshot
 from support.toolkits import Link, write_tree
 
 COMMANDS = "install lock smoke doctor list env exec verify audit repair mirror gc init completions".split()
@@ -116,6 +116,15 @@ def test_list_shows_the_projects_the_stores_and_the_systems(machine):
     )
     assert "* project CUDA 12.9.1" in machine.helper("exec --cuda 12.9 --", HELPER, "list").stdout
     assert "CUDA 11.8.0    cuDNN 8.0.0 to 9.10.2" in machine.helper("list --available").stdout
+
+
+def test_under_exec_the_pins_headers_are_not_taken_for_the_systems(machine, mirror):
+    # A rare header of an absent component shows this even on a machine that has a CUDA of its own.
+    mirror.add_cccl_with("12.9.1", {"include/cudla.h": b""})
+    machine.install()
+    before = snapshot(machine.project)
+    machine.helper("exec --", HELPER, "install")
+    assert snapshot(machine.project) == before
 
 
 @pytest.mark.parametrize("shell", ["bash", "zsh", "fish"])
