@@ -42,17 +42,17 @@ def add_lines(file, lines):
 @pytest.mark.slow_if_real
 def test_one_configure_fetches_what_is_used_and_more_when_more_is(builder):
     builder.write_project(USES)
-    builder.configure("VERSION 11.8 COMPONENTS auto")
+    builder.configure("VERSION 12.9 COMPONENTS auto")
     assert requested(builder) == [["cublas"]] and has(builder, "cublas") and not has(builder, "cudnn")
     before = snapshot(builder.project)
-    builder.configure("VERSION 11.8 COMPONENTS auto", CUDA_PROVISION_OFFLINE=1, CUDA_PROVISION_LOCKED=1)
+    builder.configure("VERSION 12.9 COMPONENTS auto", CUDA_PROVISION_OFFLINE=1, CUDA_PROVISION_LOCKED=1)
     assert snapshot(builder.project) == before
 
     error = builder.configure(None, "-DWITH_DNN=ON", CUDA_PROVISION_LOCKED=1, status=1).stderr
     builder.helper(re.search(r"`cuda-provision (lock .*)` without", error)[1])
     builder.configure(CUDA_PROVISION_LOCKED=1)
     builder.build()
-    builder.check_program("app", "11.8")
+    builder.check_program("app", "12.9")
     assert has(builder, "cudnn") and ["cublas", "cudnn"] in requested(builder)
 
 
