@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from support import toolkits
-from support.machine import HELPER, snapshot, snapshot
+from support.machine import HELPER, snapshot
 from support.toolkits import Link, write_tree
 
 COMMANDS = "install lock smoke doctor list env exec verify audit repair mirror gc init completions".split()
