@@ -40,12 +40,9 @@ using RedirectedSearch = RedirectedImport<decltype(&FindFirstFileW)>;
 // The name of a file or folder decides which tag it has. Zero is none.
 DWORD reparse_tag_of(const Path& path) {
   static const std::map<Path, DWORD> tags{
-      {"onedrive-folder", 0x9000701A},  // IO_REPARSE_TAG_CLOUD_7
-      {"onedrive-file", 0x9000601A},    // IO_REPARSE_TAG_CLOUD_6
-      {"compressed-file", IO_REPARSE_TAG_WOF},
-      {"deduplicated-file", IO_REPARSE_TAG_DEDUP},
-      {"symbolic-link", IO_REPARSE_TAG_SYMLINK},
-      {"junction", IO_REPARSE_TAG_MOUNT_POINT}};
+      {"onedrive-folder", IO_REPARSE_TAG_CLOUD_7}, {"onedrive-file", IO_REPARSE_TAG_CLOUD_6},
+      {"compressed-file", IO_REPARSE_TAG_WOF},     {"deduplicated-file", IO_REPARSE_TAG_DEDUP},
+      {"symbolic-link", IO_REPARSE_TAG_SYMLINK},   {"junction", IO_REPARSE_TAG_MOUNT_POINT}};
   const auto found = tags.find(path.filename());
   return found == tags.end() ? 0 : found->second;
 }
