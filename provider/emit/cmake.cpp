@@ -113,11 +113,15 @@ std::string lines_for_component(const Installation& installation, const Componen
                      join(absent_libraries(installation, component), " "));
 }
 
+// Whether a project could link to it, through a CMake target or by a library's file name.
+bool is_linkable(const Component& component) {
+  return !component.cmake.empty() || !component.stems.empty();
+}
+
 std::string component_lines(const Installation& installation) {
   std::string lines;
   for (const Component& component : components()) {
-    if (component.role != Component::Role::core &&
-        !(component.stems.empty() && component.cmake.empty()))
+    if (component.role != Component::Role::core && is_linkable(component))
       lines += lines_for_component(installation, component);
   }
   return lines;
