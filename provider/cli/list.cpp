@@ -125,11 +125,8 @@ CommandOutput list_command(const Arguments& arguments) {
   }
   for (const LockEntry& entry : last_used_pins(workspace.saved_results)) {
     if (!missing_from(workspace.store, entry.pin.archives).empty()) continue;
-    // A pin from another project's lock is selected only when no source is asked.
-    const auto resolved =
-        resolved_pin(workspace.saved_results, entry.request, workspace.sources.server());
-    const bool is_resolved = resolved && resolved->id() == entry.pin.id();
-    add("store", entry.pin, nullptr, entry.request.flags() + (is_resolved ? "" : " --offline"));
+    add("store", entry.pin, nullptr,
+        flags_that_select(workspace.saved_results, entry, workspace.sources.server()));
   }
   for (const Toolkit& toolkit : system_toolkits()) {
     add("system", {toolkit.cuda_version(), toolkit.product_versions()}, &toolkit,

@@ -51,11 +51,6 @@ Error outage_error(const std::string& what) {
           "try again later, or name other sources with --sources"};
 }
 
-Resolution reuse_during_outage(const Pin& pin) {
-  report::say("Using the store's " + pin.title() + ", as the server is out of reach");
-  return {pin};
-}
-
 }  // namespace
 
 PinResult Pinner::pin(const Request& asked, const std::vector<Path>& user_files, PinMode mode) {
@@ -85,7 +80,10 @@ Request Pinner::expand_request(const Request& asked, const Archives& user_files,
   const Sources& sources = services_.sources;
   Availability availability{
       .is_locked = [&](const Request& request) { return find_locked(request, mode).has_value(); },
-      .resolve = [&](const Request& request) { ask_sources(request, user_files, mode); },
+      .resolve =
+          [&](const Request& request) {
+            ask_sources(request, user_files, mode, Fallback::allowed);
+          },
       .absences_folder =
           state_folder(pins_.file_of(PinOrigin::shell).parent_path()) / "facts" /
           ("absent-" + short_id({asked.cuda.str(), asked.platform, join(sources.listed_names()),
@@ -200,35 +198,39 @@ Resolution Pinner::reuse_or_resolve(const Request& request, const Archives& user
   SavedResults& saved_results = services_.saved_results;
   const EarlierPins& earlier_pins = earlier_pins_for(request, mode);
   const bool has_earlier_pins = !earlier_pins.first_cuda().empty();
-  const auto fits = [&](const Pin& pin) {
-    return mode != PinMode::update && services_.sources.allows_all(pin.all_archives()) &&
-           (!has_earlier_pins || earlier_pins.has_release("cuda", pin.cuda));
+  const auto if_it_fits = [&](const std::optional<Pin>& pin) {
+    const bool fits = pin && services_.sources.allows_all(pin->all_archives()) &&
+                      (!has_earlier_pins || earlier_pins.has_release("cuda", pin->cuda));
+    return fits ? pin : std::nullopt;
   };
-  const auto last_used = last_used_pin(saved_results, request);
-  if (server.is_offline() && !server.is_folder() && last_used && fits(*last_used))
-    return {*last_used};
-  const auto resolved = resolved_pin(saved_results, request, server);
-  if (mode == PinMode::for_shell && resolved && fits(*resolved)) return {*resolved};
 
-  const auto for_outage =
-      mode == PinMode::for_shell && last_used && fits(*last_used) ? last_used : std::nullopt;
+  if (mode != PinMode::update && server.is_offline() && !server.is_folder()) {
+    if (const auto pin = if_it_fits(last_used_pin(saved_results, request))) return {*pin};
+  }
+  std::optional<Pin> for_outage;
+  if (mode == PinMode::for_shell) {
+    if (const auto pin = if_it_fits(resolved_pin(saved_results, request, server))) return {*pin};
+    for_outage = if_it_fits(last_used_pin(saved_results, request));
+  }
   try {
-    Resolution resolution = resolve_with_hashes(request, user_files, mode);
-    if (resolution.by_fallback && for_outage) return reuse_during_outage(*for_outage);
+    Resolution resolution = resolve_with_hashes(
+        request, user_files, mode, for_outage ? Fallback::forbidden : Fallback::allowed);
     // With earlier pins, the releases and hashes may have come from this project's lock.
     if (!resolution.by_fallback && !has_earlier_pins && services_.store.is_writable())
       remember_resolved_pin(saved_results, {request, resolution.pin}, server);
     return resolution;
   } catch (const Error& problem) {
     if (problem.kind != Error::Kind::unavailable || !for_outage) throw;
-    return reuse_during_outage(*for_outage);
+    report::say("Using the store's " + for_outage->title() + ", as the server is out of reach");
+    return {*for_outage};
   }
 }
 
 // Resolves the request. It unpacks no archive except the user's own.
-Resolution Pinner::ask_sources(const Request& asked, const Archives& user_files, PinMode mode) {
+Resolution Pinner::ask_sources(const Request& asked, const Archives& user_files, PinMode mode,
+                               Fallback fallback) {
   Request request = needs_.with_pytorch_versions(asked);
-  Constraints constraints{.earlier_pins = &earlier_pins_for(asked, mode)};
+  Constraints constraints{.earlier_pins = &earlier_pins_for(asked, mode), .fallback = fallback};
   check_pairing(request);
   if (!user_files.empty()) {
     constraints.user_files =
@@ -243,8 +245,8 @@ Resolution Pinner::ask_sources(const Request& asked, const Archives& user_files,
 
 // Like ask_sources, but also downloads an old installer whose SHA-256 is not published.
 Resolution Pinner::resolve_with_hashes(const Request& asked, const Archives& user_files,
-                                       PinMode mode) {
-  Resolution resolution = ask_sources(asked, user_files, mode);
+                                       PinMode mode, Fallback fallback) {
+  Resolution resolution = ask_sources(asked, user_files, mode, fallback);
   if (resolution.is_for_this_machine) {
     report::say(fmt::format("Chose {}, the newest that runs on {}", resolution.pin.title(),
                             describe_machine(driver_.get())));

@@ -37,8 +37,10 @@ class Pinner {
   void require_unlocked(const Request& request, PinMode mode) const;
   PinResult make_new_pin(const Request& request, const Archives& user_files, PinMode mode);
   Resolution reuse_or_resolve(const Request& request, const Archives& user_files, PinMode mode);
-  Resolution ask_sources(const Request& asked, const Archives& user_files, PinMode mode);
-  Resolution resolve_with_hashes(const Request& asked, const Archives& user_files, PinMode mode);
+  Resolution ask_sources(const Request& asked, const Archives& user_files, PinMode mode,
+                         Fallback fallback);
+  Resolution resolve_with_hashes(const Request& asked, const Archives& user_files, PinMode mode,
+                                 Fallback fallback);
   void add_tools(PinResult& pinned, PinMode mode);
   void add_tools_for(const Platform& build_machine, PinResult& pinned, PinMode mode);
   EarlierPins& earlier_pins_for(const Request& request, PinMode mode);

@@ -39,6 +39,16 @@ void save_pin(SavedResults& saved_results, const LockEntry& entry, const std::st
   if (entry.request.archives == 0) saved_results.put(key, to_json(entry));
 }
 
+Request with_exact_versions(const LockEntry& entry) {
+  Request request = entry.request;
+  request.cuda = WantedVersion::of(entry.pin.cuda);
+  for (WantedComponent& component : request.components) {
+    if (entry.pin.products.contains(component.name))
+      component.version = WantedVersion::of(entry.pin.version_of(component.name));
+  }
+  return request;
+}
+
 }  // namespace
 
 std::optional<Pin> resolved_pin(const SavedResults& saved_results, const Request& request,
@@ -65,6 +75,17 @@ std::vector<LockEntry> last_used_pins(const SavedResults& saved_results) {
 
 void remember_used_pin(SavedResults& saved_results, const LockEntry& entry) {
   save_pin(saved_results, entry, used_pin_key(entry.request));
+}
+
+std::string flags_that_select(const SavedResults& saved_results, const LockEntry& entry,
+                              const Server& server) {
+  const Request& request = entry.request;
+  const auto resolved = resolved_pin(saved_results, request, server);
+  if (resolved && resolved->id() == entry.pin.id()) return request.flags();
+  // A mirror that is a folder is asked even offline, and may have a newer release.
+  if (!server.is_folder() && last_used_pin(saved_results, request))
+    return request.flags() + " --offline";
+  return with_exact_versions(entry).flags();
 }
 
 }  // namespace provision

@@ -21,4 +21,8 @@ std::optional<Pin> last_used_pin(const SavedResults& saved_results, const Reques
 std::vector<LockEntry> last_used_pins(const SavedResults& saved_results);
 void remember_used_pin(SavedResults& saved_results, const LockEntry& entry);
 
+// The flags with which `env` and `exec` select one of the last used pins, in any folder.
+std::string flags_that_select(const SavedResults& saved_results, const LockEntry& entry,
+                              const Server& server);
+
 }  // namespace provision

@@ -60,6 +60,7 @@ class Resolver {
         if (unreachable && hint.empty()) hint = problem.hint;
         all_answered &= !unreachable;
         if (source->kind() != SourceKind::nvidia || !sources_.is_default_order()) continue;
+        if (unreachable && constraints_.fallback == Fallback::forbidden) break;
         by_fallback_ |= unreachable;
         // Fall back to the other sources only if NVIDIA is unreachable, or does not list all
         // releases of this product.

@@ -13,6 +13,9 @@
 
 namespace provision {
 
+// Whether the other sources may stand in when NVIDIA is unreachable.
+enum class Fallback { allowed, forbidden };
+
 // Limits on the choice, in addition to the request.
 struct Constraints {
   std::function<bool(const Version& cuda)> cuda_fits{};
@@ -22,6 +25,7 @@ struct Constraints {
   // archives.
   Pin user_files{};
   const EarlierPins* earlier_pins = nullptr;
+  Fallback fallback = Fallback::allowed;
 };
 
 struct Resolution {

@@ -126,6 +126,7 @@ def test_during_an_outage_a_shell_takes_the_stores_toolkit_and_no_fallback(clien
     prefix = clients.install("--cuda 12.9 --mirror", server.url)
     result = clients.helper("env --cuda 12.9 --shell bash", cwd=clients.another_project())
     assert prefix.name in result.stdout and "Using the store's CUDA 12.9.1" in result.stderr
+    assert "Trying conda" not in result.stderr
 
 
 def test_with_a_mirror_there_is_no_fallback(clients):

@@ -305,6 +305,18 @@ def shell_has_planted_header(machine, name, *flags):
     return Path(said.stdout.strip(), "include/planted.h").exists()
 
 
+def test_listed_flags_select_the_listed_pin_when_a_folder_mirror_has_a_newer_one(machine, mirror):
+    older = shutil.copytree(mirror.root, machine.root / "older")
+    (older / "compute/cudnn/redist/redistrib_9.14.0.json").unlink()
+    prefix = machine.install("--cuda 12.9 --cudnn latest --mirror", older)
+    (listed,) = (
+        each for each in machine.json("list --mirror", mirror.root)["toolkits"] if each["where"] == "store"
+    )
+    assert listed["cudnn_version"].startswith("9.10.2")
+    command = f"env --shell bash {listed['select']} --mirror"
+    assert prefix.name in machine.helper(command, mirror.root, cwd=machine.another_project()).stdout
+
+
 def test_one_projects_lock_or_mirror_does_not_choose_the_pin_of_a_shell_elsewhere(machine, mirror, server):
     install_from_altered_mirror(machine, mirror)
     machine.install("--locked")
